@@ -1,0 +1,134 @@
+//! What the engine tells a front end.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Message, Mode, Part, Question, Reply, ToolResult, Usage};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// Always the first event.
+    Session {
+        session_id: String,
+        /// The conversation so far, for front ends that redraw it.
+        #[serde(skip)]
+        history: Vec<Arc<Message>>,
+    },
+    /// Follows `Session`, and every change to what it holds.
+    Status(Status),
+    TurnStarted {
+        content: Vec<Part>,
+    },
+    TextDelta {
+        text: String,
+    },
+    ReasoningDelta {
+        text: String,
+    },
+    /// The request failed and goes out again. The deltas since the last `Reply` are void.
+    Retry {
+        attempt: u32,
+        wait_ms: u64,
+        error: String,
+    },
+    /// The whole of what the deltas spelled out, as it enters the history.
+    Reply(Reply),
+    /// Each is followed by exactly one `ToolFinished`. Calls that only read overlap.
+    ToolStarted {
+        call_id: String,
+        name: String,
+        input: Value,
+    },
+    /// The latest output of a running call. It replaces the last.
+    ToolProgress {
+        call_id: String,
+        text: String,
+    },
+    ToolFinished(ToolResult),
+    /// At most one is open at a time.
+    Question {
+        id: u64,
+        question: Question,
+    },
+    /// The question was answered, or no longer matters.
+    QuestionClosed {
+        id: u64,
+    },
+    Notice {
+        level: Level,
+        text: String,
+    },
+    /// Exactly one for each prompt that was not dropped.
+    #[serde(rename = "result")]
+    TurnEnded(Outcome),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// `provider:model`, unless none is configured.
+    pub model: Option<String>,
+    pub mode: Mode,
+    pub folder: String,
+    pub tools: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Info,
+    Warning,
+    Error,
+}
+
+/// How a turn ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The final answer or, when `stop_reason` is `Error`, what went wrong.
+    pub text: String,
+    pub session_id: String,
+    pub is_error: bool,
+    pub stop_reason: StopReason,
+    pub refused: Vec<Refusal>,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopReason {
+    EndTurn,
+    MaxTurns,
+    MaxTokens,
+    /// The provider declined to answer.
+    Refusal,
+    Cancelled,
+    Error,
+}
+
+impl StopReason {
+    /// Why the answer is unfinished and what to do, where the outcome's text does not say.
+    pub fn explanation(self) -> Option<&'static str> {
+        match self {
+            Self::EndTurn | Self::Error => None,
+            Self::MaxTurns => Some("Stopped at the limit that --max-turns set."),
+            Self::MaxTokens => Some(
+                "The reply reached the model's output limit. \
+                 Ask it to go on, or raise the provider's `maxOutputTokens`.",
+            ),
+            Self::Refusal => Some("The provider declined to answer. Try other words."),
+            Self::Cancelled => Some("Interrupted."),
+        }
+    }
+}
+
+/// A tool call that the gate did not let run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Refusal {
+    pub tool: String,
+    pub input: Value,
+    pub reason: String,
+    /// The allow rules that together would let it run. Empty where no rule would.
+    pub rules: Vec<String>,
+}

@@ -1,0 +1,16 @@
+//! The data that the engine and its front ends exchange.
+//!
+//! A front end sends [`Request`]s and receives [`Event`]s, and knows nothing else of the engine.
+
+mod event;
+mod message;
+mod mode;
+mod question;
+mod request;
+pub mod text;
+
+pub use event::{Event, Level, Outcome, Refusal, Status, StopReason};
+pub use message::{Block, Message, Origin, Part, Reply, ToolCall, ToolResult, Usage};
+pub use mode::Mode;
+pub use question::{Answer, Approval, Preview, Question};
+pub use request::Request;

@@ -1,0 +1,42 @@
+//! What the engine asks a person, and the answers.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Question {
+    Approval(Approval),
+}
+
+/// Whether a tool call may run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub call_id: String,
+    pub tool: String,
+    /// What the call acts on: a resolved path, or a command.
+    pub subject: String,
+    /// Why it needs approval, as a clause such as "it runs a command".
+    pub reason: String,
+    pub preview: Option<Preview>,
+}
+
+/// The whole of what would happen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "text", rename_all = "snake_case")]
+pub enum Preview {
+    Command(String),
+    /// A unified diff: hunks, with no file header.
+    Diff(String),
+    /// The call's arguments, as indented JSON.
+    Arguments(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Answer {
+    Yes,
+    No {
+        /// Passed on to the model.
+        reason: Option<String>,
+    },
+}
