@@ -1,0 +1,207 @@
+//! The conversation and the session's data, as entries that are only ever added.
+
+use std::{
+    collections::{HashMap, HashSet, VecDeque},
+    io,
+    sync::Arc,
+};
+
+use agent_protocol::{Block, Message, Reply, ToolResult};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(crate) const CANCELLED: &str = "The call was cancelled before it finished, and may have had \
+    part of its effect. Check before you repeat it.";
+
+/// Entries form a tree. A session is the path from the root to the entry that came last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Greater than every earlier id.
+    pub id: u64,
+    pub parent: Option<u64>,
+    #[serde(flatten)]
+    pub record: Record,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Record {
+    Message {
+        message: Arc<Message>,
+    },
+    /// State that follows the conversation, such as which files were read. Null removes the key.
+    Data {
+        owner: String,
+        key: String,
+        value: Value,
+    },
+}
+
+pub trait SessionStore: Send {
+    /// Adds the whole entry or, on an error, none of it.
+    fn append(&mut self, entry: &Entry) -> io::Result<()>;
+
+    /// Makes what was appended survive a power cut.
+    fn sync(&mut self) -> io::Result<()>;
+}
+
+#[derive(Default)]
+pub struct History {
+    messages: Vec<Arc<Message>>,
+    data: HashMap<String, HashMap<String, Value>>,
+    call_ids: HashSet<String>,
+    last_id: Option<u64>,
+    /// Entries that the store has yet to take. They stay queued while it fails.
+    unsaved: VecDeque<Entry>,
+    store: Option<Box<dyn SessionStore>>,
+}
+
+impl History {
+    /// Replays stored entries, some of which may be missing. Without a store, nothing is saved.
+    pub fn restore(entries: Vec<Entry>, store: Option<Box<dyn SessionStore>>) -> Self {
+        let last_id = entries.iter().map(|entry| entry.id).max();
+        let mut history = Self {
+            last_id,
+            store,
+            ..Self::default()
+        };
+        for record in last_branch(entries) {
+            history.apply(record);
+        }
+        for result in history.missing_results() {
+            history.push(Message::Tool(result));
+        }
+        history
+    }
+
+    /// Every call but those of a running turn is followed by its result.
+    pub fn messages(&self) -> &[Arc<Message>] {
+        &self.messages
+    }
+
+    pub fn data(&self, owner: &str, key: &str) -> Option<&Value> {
+        self.data.get(owner)?.get(key)
+    }
+
+    pub fn set_data(&mut self, owner: &str, key: &str, value: Value) {
+        if self.data(owner, key).unwrap_or(&Value::Null) != &value {
+            self.record(Record::Data {
+                owner: owner.to_owned(),
+                key: key.to_owned(),
+                value,
+            });
+        }
+    }
+
+    pub(crate) fn push(&mut self, message: Message) {
+        self.record(Record::Message {
+            message: Arc::new(message),
+        });
+    }
+
+    /// Gives each call an id that is unique in the session, keeping the provider's where it is.
+    pub(crate) fn name_calls(&mut self, reply: &mut Reply) {
+        for block in &mut reply.content {
+            let Block::ToolCall(call) = block else {
+                continue;
+            };
+            let mut serial = self.call_ids.len();
+            while call.id.is_empty() || !self.call_ids.insert(call.id.clone()) {
+                serial += 1;
+                call.id = format!("call_{serial}");
+            }
+        }
+    }
+
+    /// Hands the store whatever it has not taken yet.
+    pub(crate) fn save(&mut self) -> io::Result<()> {
+        while let Some(entry) = self.unsaved.front() {
+            if let Some(store) = &mut self.store {
+                store.append(entry)?;
+            }
+            self.unsaved.pop_front();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn sync(&mut self) -> io::Result<()> {
+        self.save()?;
+        self.store.as_mut().map_or(Ok(()), |store| store.sync())
+    }
+
+    fn record(&mut self, record: Record) {
+        let id = self.last_id.map_or(1, |last| last.saturating_add(1));
+        let parent = self.last_id.replace(id);
+        self.unsaved.push_back(Entry {
+            id,
+            parent,
+            record: record.clone(),
+        });
+        self.apply(record);
+        // The turn loop saves again before its next step, and reports a failure there.
+        _ = self.save();
+    }
+
+    fn apply(&mut self, record: Record) {
+        match record {
+            Record::Message { message } => self.apply_message(message),
+            Record::Data { owner, key, value } => {
+                let data = self.data.entry(owner).or_default();
+                match value {
+                    Value::Null => data.remove(&key),
+                    value => data.insert(key, value),
+                };
+            }
+        }
+    }
+
+    /// Keeps calls and results paired, even where a damaged file lost one of the two.
+    fn apply_message(&mut self, message: Arc<Message>) {
+        let missing = self.missing_results();
+        if let Message::Tool(result) = &*message {
+            if !missing.iter().any(|open| open.call_id == result.call_id) {
+                return;
+            }
+        } else {
+            self.messages
+                .extend(missing.into_iter().map(Message::Tool).map(Arc::new));
+        }
+        if let Message::Assistant(reply) = &*message {
+            self.call_ids
+                .extend(reply.calls().map(|call| call.id.clone()));
+        }
+        self.messages.push(message);
+    }
+
+    /// A "cancelled" result for each call of the last reply that has none.
+    fn missing_results(&self) -> Vec<ToolResult> {
+        let mut answered = HashSet::new();
+        for message in self.messages.iter().rev() {
+            match &**message {
+                Message::Tool(result) => _ = answered.insert(&result.call_id),
+                Message::Assistant(reply) => {
+                    let open = reply.calls().filter(|call| !answered.contains(&call.id));
+                    return open
+                        .map(|call| ToolResult::error(&call.id, CANCELLED))
+                        .collect();
+                }
+                Message::User { .. } => break,
+            }
+        }
+        Vec::new()
+    }
+}
+
+/// The records from the root to the last entry. The entry before a lost parent stands in for it.
+fn last_branch(entries: Vec<Entry>) -> Vec<Record> {
+    let mut wanted = Some(u64::MAX);
+    let mut branch = Vec::new();
+    for entry in entries.into_iter().rev() {
+        if wanted.is_some_and(|id| entry.id <= id) {
+            wanted = entry.parent;
+            branch.push(entry.record);
+        }
+    }
+    branch.reverse();
+    branch
+}

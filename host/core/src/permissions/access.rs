@@ -1,0 +1,110 @@
+//! What a call would touch, in the terms that rules speak of.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Access {
+    Read(Target),
+    Write(Target),
+    Run(CommandLine),
+    /// A call to a tool that the host cannot see into. `subject` is what a rule's pattern matches.
+    Use {
+        subject: String,
+        reach: Reach,
+    },
+}
+
+impl Access {
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Read(target) | Self::Write(target) => Some(target),
+            Self::Run(_) | Self::Use { .. } => None,
+        }
+    }
+
+    pub fn subject(&self) -> String {
+        match self {
+            Self::Read(target) | Self::Write(target) => target.to_string(),
+            Self::Run(line) => line.text.clone(),
+            Self::Use { subject, .. } => subject.clone(),
+        }
+    }
+}
+
+/// The most that a tool can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Reads,
+    Network,
+    /// It may write files or run programs.
+    Changes,
+}
+
+/// A file or folder, which need not exist.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Target {
+    /// Absolute, with every link followed.
+    pub path: PathBuf,
+    /// Absolute, as it was asked for. Deny rules match this too, so that they can name a link.
+    pub named: PathBuf,
+    /// `path` from the workspace's root, if it is under that.
+    pub relative: Option<PathBuf>,
+    pub zone: Zone,
+    /// Whether writing here could change what git or an agent runs.
+    pub protected: bool,
+}
+
+impl Target {
+    /// The path as rules name it.
+    pub fn shown(&self) -> &Path {
+        match &self.relative {
+            Some(relative) if relative.as_os_str().is_empty() => Path::new("."),
+            Some(relative) => relative,
+            None => &self.path,
+        }
+    }
+}
+
+impl std::fmt::Display for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.shown().display().fmt(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zone {
+    Workspace,
+    /// Files that the agent made for the model to read, such as the rest of a long output.
+    Readable,
+    Outside,
+    /// Keys, trust records and caches.
+    Private,
+}
+
+/// A shell line, parsed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CommandLine {
+    pub text: String,
+    /// The commands that the shell itself would run. Allow rules must cover each.
+    pub commands: Vec<Command>,
+    /// Those that they seem to run in turn, as `sudo` and `sh -c` do. Only deny rules see them.
+    pub nested: Vec<Command>,
+    /// The files that its redirects read and write.
+    pub redirects: Vec<Access>,
+    /// Whether it has syntax whose effect the lists above may miss.
+    pub opaque: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Command {
+    /// The `NAME=value` words before the program.
+    pub assignments: Vec<String>,
+    /// The program and its arguments, unquoted.
+    pub words: Vec<String>,
+}
+
+impl std::fmt::Display for Command {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&[&self.assignments[..], &self.words].concat().join(" "))
+    }
+}

@@ -1,0 +1,223 @@
+//! The mode, `-y` and the rules, combined into one verdict.
+
+use agent_protocol::Mode;
+
+use super::{Access, CommandLine, Reach, Rule, Target, Zone};
+
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    /// The mode that a session starts in.
+    pub mode: Mode,
+    /// Whether every question of the policy's own is answered with yes.
+    pub approve_all: bool,
+    pub allow: Vec<Rule>,
+    pub deny: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Allow,
+    Ask(Doubt),
+    /// The reason, as a clause.
+    Deny(String),
+}
+
+/// Why a call needs approval.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Doubt {
+    /// A clause.
+    pub reason: String,
+    /// The allow rules that together would settle it. Empty where none would.
+    pub rules: Vec<String>,
+    /// Whether even reading the call's file is in question.
+    pub about_reading: bool,
+}
+
+impl Doubt {
+    fn new(reason: impl Into<String>, rules: impl IntoIterator<Item = String>) -> Self {
+        Self {
+            reason: reason.into(),
+            rules: rules.into_iter().collect(),
+            about_reading: false,
+        }
+    }
+
+    fn and(mut self, other: Self) -> Self {
+        if !self.reason.contains(&other.reason) {
+            self.reason = format!("{}; {}", self.reason, other.reason);
+        }
+        if self.rules.is_empty() || other.rules.is_empty() {
+            self.rules.clear();
+        } else {
+            let new: Vec<_> = other
+                .rules
+                .into_iter()
+                .filter(|rule| !self.rules.contains(rule))
+                .collect();
+            self.rules.extend(new);
+        }
+        self.about_reading |= other.about_reading;
+        self
+    }
+}
+
+impl Policy {
+    pub fn judge(&self, mode: Mode, tool: &str, accesses: &[Access]) -> Verdict {
+        if let Some(reason) = accesses
+            .iter()
+            .find_map(|access| self.refusal(mode, tool, access))
+        {
+            return Verdict::Deny(reason);
+        }
+        let doubts = accesses
+            .iter()
+            .filter_map(|access| self.doubt(mode, tool, access));
+        match doubts.reduce(Doubt::and) {
+            Some(doubt) if !self.approve_all => Verdict::Ask(doubt),
+            _ => Verdict::Allow,
+        }
+    }
+
+    /// Why `tool` may not have this access, whoever approves.
+    pub fn refusal(&self, mode: Mode, tool: &str, access: &Access) -> Option<String> {
+        if let Some(target) = access
+            .target()
+            .filter(|target| target.zone == Zone::Private)
+        {
+            return Some(format!(
+                "{target} is among the agent's keys, trust records and caches"
+            ));
+        }
+        if let Some(rule) = self.deny.iter().find(|rule| denies(rule, tool, access)) {
+            return Some(format!("the deny rule `{rule}` forbids it"));
+        }
+        let changes = matches!(
+            access,
+            Access::Write(_)
+                | Access::Run(_)
+                | Access::Use {
+                    reach: Reach::Changes,
+                    ..
+                }
+        );
+        if mode == Mode::Plan && changes {
+            return Some("plan mode allows reading only".to_owned());
+        }
+        let Access::Run(line) = access else {
+            return None;
+        };
+        line.redirects
+            .iter()
+            .find_map(|redirect| self.refusal(mode, tool, redirect))
+    }
+
+    fn doubt(&self, mode: Mode, tool: &str, access: &Access) -> Option<Doubt> {
+        match access {
+            Access::Read(target) => self.read_doubt(tool, target),
+            Access::Write(target) => self.write_doubt(mode, tool, target),
+            Access::Run(line) => self.run_doubt(mode, tool, line),
+            Access::Use {
+                reach: Reach::Reads,
+                ..
+            } => None,
+            Access::Use { subject, reach } => {
+                let allowed = self
+                    .allow
+                    .iter()
+                    .any(|rule| rule.names(tool) && rule.matches_text(subject));
+                let reason = match reach {
+                    Reach::Network => "it may use the network",
+                    _ => "it may change files or run programs",
+                };
+                (!allowed).then(|| Doubt::new(reason, [tool.to_owned()]))
+            }
+        }
+    }
+
+    fn read_doubt(&self, tool: &str, target: &Target) -> Option<Doubt> {
+        if target.zone != Zone::Outside || self.allows_path("read", tool, target) {
+            return None;
+        }
+        let doubt = Doubt::new(outside(target), [path_rule("read", target)]);
+        Some(Doubt {
+            about_reading: true,
+            ..doubt
+        })
+    }
+
+    fn write_doubt(&self, mode: Mode, tool: &str, target: &Target) -> Option<Doubt> {
+        let inside = target.zone == Zone::Workspace;
+        if target.protected {
+            return Some(Doubt::new(format!("{target} is a protected path"), []));
+        }
+        if (inside && mode == Mode::Edit) || self.allows_path("write", tool, target) {
+            return None;
+        }
+        let reason = if inside {
+            format!("it changes {target}")
+        } else {
+            outside(target)
+        };
+        Some(Doubt::new(reason, [path_rule("write", target)]))
+    }
+
+    fn run_doubt(&self, mode: Mode, tool: &str, line: &CommandLine) -> Option<Doubt> {
+        let rules = || self.allow.iter().filter(|rule| rule.names("bash"));
+        // Any command may write anywhere, so only what always asks is left to ask about.
+        let any_command = rules().any(|rule| !rule.has_pattern());
+        let redirects = line.redirects.iter().filter(|redirect| {
+            !any_command || matches!(redirect, Access::Write(target) if target.protected)
+        });
+        let redirects = redirects.filter_map(|redirect| self.doubt(mode, tool, redirect));
+        let opaque = (line.opaque && !any_command).then(|| {
+            Doubt::new(
+                "it has shell syntax that rules with a pattern cannot cover",
+                ["bash".to_owned()],
+            )
+        });
+        let commands = line
+            .commands
+            .iter()
+            .filter(|command| !line.opaque && !rules().any(|rule| rule.matches_command(command)));
+        let commands =
+            commands.map(|command| Doubt::new("it runs a command", [format!("bash({command})")]));
+        opaque
+            .into_iter()
+            .chain(commands)
+            .chain(redirects)
+            .reduce(Doubt::and)
+    }
+
+    fn allows_path(&self, kind: &str, tool: &str, target: &Target) -> bool {
+        self.allow
+            .iter()
+            .any(|rule| (rule.names(kind) || rule.names(tool)) && rule.matches_target(target))
+    }
+}
+
+/// `read`, `write` and `bash` rules cover their kind of access, whichever tool wants it.
+fn denies(rule: &Rule, tool: &str, access: &Access) -> bool {
+    match access {
+        Access::Read(target) => {
+            (rule.names("read") || rule.names(tool)) && rule.matches_target(target)
+        }
+        Access::Write(target) => {
+            (rule.names("write") || rule.names(tool)) && rule.matches_target(target)
+        }
+        Access::Run(line) => {
+            let mut commands = line.commands.iter().chain(&line.nested);
+            rule.names("bash")
+                && (rule.matches_text(line.text.trim())
+                    || commands.any(|command| rule.matches_command(command)))
+        }
+        Access::Use { subject, .. } => rule.names(tool) && rule.matches_text(subject),
+    }
+}
+
+fn outside(target: &Target) -> String {
+    format!("{target} is outside the workspace")
+}
+
+fn path_rule(kind: &str, target: &Target) -> String {
+    format!("{kind}({})", globset::escape(&target.to_string()))
+}

@@ -1,0 +1,76 @@
+//! What the turn loop needs of a model.
+
+use std::{sync::Arc, time::Duration};
+
+use agent_protocol::{Block, Message, Origin, Usage};
+use async_trait::async_trait;
+
+use crate::ToolSpec;
+
+/// One model at one provider.
+#[async_trait]
+pub trait Provider: Send + Sync {
+    fn origin(&self) -> &Origin;
+
+    /// How many tokens a request and its reply may hold together.
+    fn context_window(&self) -> u64;
+
+    /// Asks for one reply, retrying what is worth retrying. Dropping the future cancels it.
+    async fn complete(
+        &self,
+        request: ModelRequest<'_>,
+        on_delta: OnDelta<'_>,
+    ) -> Result<Completion, ProviderError>;
+}
+
+pub type OnDelta<'a> = &'a mut (dyn FnMut(Delta) + Send);
+
+#[derive(Clone, Copy)]
+pub struct ModelRequest<'a> {
+    /// Stable across the session, for providers that route their cache by a key.
+    pub session_id: &'a str,
+    pub system: &'a str,
+    /// Each call is followed by its result. Messages of one role may follow each other.
+    pub messages: &'a [Arc<Message>],
+    pub tools: &'a [&'a ToolSpec],
+}
+
+/// News of a reply that is on its way.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Delta {
+    Text(String),
+    Reasoning(String),
+    /// The earlier deltas are void. `attempt` counts the failures so far.
+    Retry {
+        attempt: u32,
+        wait: Duration,
+        error: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Completion {
+    /// Call ids may be blank or repeat: the history gives such calls ids of its own.
+    pub content: Vec<Block>,
+    pub usage: Usage,
+    pub finish: Finish,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finish {
+    /// The model said all that it meant to, with or without calls.
+    Complete,
+    /// The token limit cut the last block short.
+    Length,
+    Refusal,
+}
+
+/// Each holds a whole message for the user: what failed, the provider's words, and the next step.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ProviderError {
+    /// The request does not fit the model's window.
+    #[error("{0}")]
+    Overflow(String),
+    #[error("{0}")]
+    Failed(String),
+}

@@ -1,0 +1,143 @@
+//! What the gate needs of a tool.
+
+use std::sync::{Arc, OnceLock};
+
+use agent_protocol::{Event, Part, Preview};
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Session, permissions::Access};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    /// A JSON Schema with an object at its root.
+    pub parameters: Value,
+}
+
+pub trait Tool: Send + Sync {
+    fn spec(&self) -> &ToolSpec;
+
+    /// Whether calls change nothing, and so may run beside each other.
+    fn only_reads(&self) -> bool;
+
+    /// Works out what a call would touch. Nothing has been permitted yet, so it opens no file.
+    fn plan(&self, input: &Value) -> Result<Box<dyn Action>, ToolError>;
+}
+
+/// A call whose arguments are resolved, so that what is judged is what runs.
+#[async_trait]
+pub trait Action: Send + Sync {
+    /// The main access comes first.
+    fn accesses(&self) -> Vec<Access>;
+
+    /// What a person should see before approving. An error spares them the question.
+    fn preview(&self, _call: &Call) -> Result<Option<Preview>, ToolError> {
+        Ok(None)
+    }
+
+    /// Dropping the future must stop the work.
+    async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError>;
+}
+
+/// The call that an action serves.
+#[derive(Clone)]
+pub struct Call {
+    pub id: String,
+    pub session: Arc<Session>,
+}
+
+impl Call {
+    /// Shows `text` in place of the last progress.
+    pub fn progress(&self, text: String) {
+        self.session.emit(Event::ToolProgress {
+            call_id: self.id.clone(),
+            text,
+        });
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Output {
+    pub content: Vec<Part>,
+    pub diff: Option<String>,
+}
+
+impl Output {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self {
+            content: vec![Part::text(text)],
+            diff: None,
+        }
+    }
+}
+
+/// A message for the model: what failed, and what to do next.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct ToolError(pub String);
+
+/// A tool, with the validator of its arguments compiled on first use.
+pub struct Offered {
+    tool: Arc<dyn Tool>,
+    validator: OnceLock<Result<jsonschema::Validator, String>>,
+}
+
+impl Offered {
+    pub fn new(tool: Arc<dyn Tool>) -> Self {
+        Self {
+            tool,
+            validator: OnceLock::new(),
+        }
+    }
+
+    pub fn tool(&self) -> &dyn Tool {
+        &*self.tool
+    }
+
+    /// The arguments as the tool takes them, if they fit its schema.
+    pub(crate) fn validate(&self, input: &Value) -> Result<Value, ToolError> {
+        const SHOWN: usize = 5;
+        let ToolSpec {
+            name, parameters, ..
+        } = self.tool.spec();
+        let Value::Object(fields) = input else {
+            return Err(ToolError(format!(
+                "The arguments were cut short or are not a valid JSON object, so `{name}` did not \
+                 run. Send the call again, whole. If it is long, split the work into smaller calls."
+            )));
+        };
+        let validator = self.validator.get_or_init(|| compile_schema(parameters));
+        let validator = validator.as_ref().map_err(|error| {
+            ToolError(format!(
+                "`{name}` has a broken schema ({error}). Use another tool."
+            ))
+        })?;
+        if validator.is_valid(input) {
+            return Ok(input.clone());
+        }
+        // Models often write null for an argument that they mean to leave out.
+        let given = fields.iter().filter(|(_, value)| !value.is_null());
+        let input: Value = given
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect();
+        let problems = validator.iter_errors(&input).take(SHOWN).map(|error| {
+            let place = error.instance_path().to_string();
+            let place = place.strip_prefix('/').unwrap_or("the arguments");
+            error.masked_with(format!("`{place}`")).to_string()
+        });
+        let problems = problems.collect::<Vec<_>>().join("; ");
+        if problems.is_empty() {
+            return Ok(input);
+        }
+        Err(ToolError(format!(
+            "Bad arguments for `{name}`: {problems}. Call it again to fit this schema: {parameters}"
+        )))
+    }
+}
+
+pub fn compile_schema(schema: &Value) -> Result<jsonschema::Validator, String> {
+    jsonschema::validator_for(schema).map_err(|error| error.to_string())
+}
