@@ -1,0 +1,79 @@
+//! The layout of `$AGENT_HOME`.
+
+use std::{
+    env, io,
+    path::{Path, PathBuf},
+};
+
+use crate::paths;
+
+/// No tool or plugin may read or write these.
+const PRIVATE: [&str; 4] = ["keys", "trust", "cache", "data"];
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    root: PathBuf,
+}
+
+impl Home {
+    /// `$AGENT_HOME`, or else `~/.agent`. It need not exist yet.
+    pub fn from_env() -> io::Result<Self> {
+        let set = env::var_os("AGENT_HOME")
+            .filter(|path| !path.is_empty())
+            .map(PathBuf::from);
+        let root = set
+            .or_else(|| Some(env::home_dir()?.join(".agent")))
+            .ok_or_else(|| {
+                io::Error::other(
+                    "there is no home folder; set AGENT_HOME to a folder for agent's files",
+                )
+            })?;
+        Self::at(&root)
+    }
+
+    pub fn at(root: &Path) -> io::Result<Self> {
+        Ok(Self {
+            root: paths::resolve(&paths::absolute(root, &env::current_dir()?))?,
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.root.join("settings.json")
+    }
+
+    pub fn plugins(&self) -> PathBuf {
+        self.root.join("plugins")
+    }
+
+    pub fn sessions(&self) -> PathBuf {
+        self.root.join("sessions")
+    }
+
+    /// The long tool outputs of one session.
+    pub fn outputs(&self, session_id: &str) -> PathBuf {
+        self.root.join("outputs").join(session_id)
+    }
+
+    pub fn trust(&self) -> PathBuf {
+        self.root.join("trust")
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.root.join("cache")
+    }
+
+    /// The private folders, both by name and where they lead if they are links.
+    pub(crate) fn private_folders(&self) -> Vec<PathBuf> {
+        let mut folders = PRIVATE.map(|name| self.root.join(name)).to_vec();
+        let links = folders.iter().filter(|folder| folder.is_symlink());
+        let targets: Vec<_> = links
+            .filter_map(|folder| paths::resolve(folder).ok())
+            .collect();
+        folders.extend(targets);
+        folders
+    }
+}

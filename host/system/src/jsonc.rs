@@ -1,0 +1,105 @@
+//! JSON as people write it: with comments, trailing commas and perhaps a byte order mark.
+
+use std::{fmt, path::Path};
+
+use jsonc_parser::{
+    ParseOptions,
+    cst::{CstInputValue, CstRootNode},
+    errors::ParseError,
+};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+const BOM: &str = "\u{feff}";
+const OPTIONS: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// Shown as `file:line:column: problem`.
+#[derive(Debug, thiserror::Error)]
+#[error("{place}: {problem}")]
+pub struct JsonError {
+    place: String,
+    problem: String,
+}
+
+impl JsonError {
+    fn new(file: &Path, problem: impl fmt::Display) -> Self {
+        Self {
+            place: file.display().to_string(),
+            problem: problem.to_string(),
+        }
+    }
+
+    fn at(file: &Path, error: &ParseError) -> Self {
+        let place = format!(
+            "{}:{}:{}",
+            file.display(),
+            error.line_display(),
+            error.column_display()
+        );
+        Self {
+            place,
+            problem: error.kind().to_string(),
+        }
+    }
+}
+
+/// A file with nothing but blanks and comments parses as null. `file` is only for errors.
+pub fn parse<T: DeserializeOwned>(file: &Path, bytes: &[u8]) -> Result<T, JsonError> {
+    let text = crate::files::text(bytes).map_err(|error| JsonError::new(file, error))?;
+    jsonc_parser::parse_to_serde_value(text, &OPTIONS).map_err(|error| JsonError::at(file, &error))
+}
+
+/// The document with the value at `keys` set, and every other byte as it was.
+pub fn set(file: &Path, bytes: &[u8], keys: &[&str], value: &Value) -> Result<String, JsonError> {
+    let text = crate::files::text(bytes).map_err(|error| JsonError::new(file, error))?;
+    let root = CstRootNode::parse(text, &OPTIONS).map_err(|error| JsonError::at(file, &error))?;
+    let in_the_way = |what: &str| JsonError::new(file, format!("{what} is not an object"));
+    let (last, parents) = keys
+        .split_last()
+        .ok_or_else(|| JsonError::new(file, "the key is empty"))?;
+    let mut object = root
+        .object_value_or_create()
+        .ok_or_else(|| in_the_way("the document"))?;
+    for key in parents {
+        object = object
+            .object_value_or_create(key)
+            .ok_or_else(|| in_the_way(&format!("`{key}`")))?;
+    }
+    match object.get(last) {
+        Some(property) => property.set_value(to_input(value)),
+        None => _ = object.append(last, to_input(value)),
+    }
+    let bom = if bytes.starts_with(BOM.as_bytes()) {
+        BOM
+    } else {
+        ""
+    };
+    Ok(format!("{bom}{root}"))
+}
+
+fn to_input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(value) => CstInputValue::Bool(*value),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_input).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(key, value)| (key.clone(), to_input(value)))
+                .collect(),
+        ),
+    }
+}

@@ -1,0 +1,17 @@
+//! Guarded access to files, processes and the network.
+//!
+//! The built-in tools and the plugins both go through here, and all code for one OS stays here.
+
+pub mod digest;
+pub mod files;
+mod home;
+pub mod http;
+pub mod jsonc;
+mod paths;
+pub mod process;
+mod spill;
+mod workspace;
+
+pub use home::Home;
+pub use spill::{SpillFile, SpillFolder};
+pub use workspace::Workspace;

@@ -1,0 +1,77 @@
+//! Ends the agent's children however the agent itself ends.
+//!
+//! A process that is killed runs no code of its own, so a small shell script waits on a pipe from
+//! it, and kills the sessions that it was told of when that pipe closes.
+
+use std::{
+    io::{self, Write},
+    os::unix::process::CommandExt,
+    process::{Child, Command, Stdio},
+    sync::Mutex,
+};
+
+use agent_core::lock;
+use rustix::process::Pid;
+
+static REAPER: Mutex<Option<Child>> = Mutex::new(None);
+
+/// Makes sure that the reaper runs.
+pub(super) fn start() -> io::Result<()> {
+    let mut reaper = lock(&REAPER);
+    if reaper
+        .as_mut()
+        .is_none_or(|child| !matches!(child.try_wait(), Ok(None)))
+    {
+        let child = Command::new("/bin/sh")
+            .args(["-c", "eval \"$SCRIPT\"", "agent-reaper"])
+            .env_clear()
+            .env("SCRIPT", include_str!("reaper.sh"))
+            .current_dir("/")
+            // Out of the agent's group, it is not hit by what is aimed at that.
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        *reaper = Some(child);
+    }
+    Ok(())
+}
+
+fn tell(order: &str, leader: Pid) -> io::Result<()> {
+    let mut reaper = lock(&REAPER);
+    let pipe = reaper.as_mut().and_then(|child| child.stdin.as_mut());
+    let line = format!("{order} {}\n", leader.as_raw_nonzero());
+    pipe.ok_or(io::ErrorKind::BrokenPipe)?
+        .write_all(line.as_bytes())
+}
+
+/// A session that the reaper knows of. Dropping it kills the session.
+pub(super) struct Watched {
+    leader: Pid,
+}
+
+impl Watched {
+    pub(super) fn new(leader: Pid) -> io::Result<Self> {
+        let watched = Self { leader };
+        tell("watch", leader)?;
+        Ok(watched)
+    }
+
+    pub(super) fn has_members(&self) -> bool {
+        rustix::process::test_kill_process_group(self.leader).is_ok()
+    }
+
+    /// For a session that has ended by itself.
+    pub(super) fn release(self) {
+        _ = tell("forget", self.leader);
+        std::mem::forget(self);
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        _ = rustix::process::kill_process_group(self.leader, rustix::process::Signal::KILL);
+        _ = tell("end", self.leader);
+    }
+}

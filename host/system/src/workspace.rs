@@ -1,0 +1,196 @@
+//! Where the agent works, and where any path stands in relation to that.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use agent_core::permissions::{Anchors, Target, Zone};
+
+use crate::{Home, paths};
+
+/// Names under which a write could change what git or an agent runs.
+const PROTECTED: [&str; 5] = [".git", ".agent", ".agents", ".claude", ".mcp.json"];
+
+/// Every path held here has its links resolved.
+#[derive(Clone, Debug)]
+pub struct Workspace {
+    root: PathBuf,
+    cwd: PathBuf,
+    added: Vec<PathBuf>,
+    readable: Vec<PathBuf>,
+    private: Vec<PathBuf>,
+    /// Where the protected names at the root lead if they are links, and the agent's home.
+    protected: Vec<PathBuf>,
+}
+
+impl Workspace {
+    /// The git work tree around `cwd`, or else `cwd`. People keep their dotfiles in git, so the
+    /// user's home folder and what is above it count only when started there.
+    pub fn around(cwd: &Path, home: &Home) -> io::Result<Self> {
+        let cwd = existing_folder(cwd)?;
+        let user_home = std::env::home_dir().and_then(|path| path.canonicalize().ok());
+        let below_home = |folder: &&Path| {
+            user_home
+                .as_ref()
+                .is_none_or(|home| !home.starts_with(folder))
+        };
+        let root = cwd
+            .ancestors()
+            .take_while(below_home)
+            .find(|folder| folder.join(".git").exists());
+        let root = root.unwrap_or(&cwd).to_owned();
+        let links = PROTECTED
+            .iter()
+            .map(|name| root.join(name))
+            .filter(|path| path.is_symlink());
+        let mut protected: Vec<_> = links
+            .filter_map(|link| paths::resolve(&link).ok())
+            .collect();
+        if !root.starts_with(home.root()) || root == home.root() {
+            protected.push(home.root().to_owned());
+        }
+        Ok(Self {
+            root,
+            cwd,
+            added: Vec::new(),
+            readable: Vec::new(),
+            private: home.private_folders(),
+            protected,
+        })
+    }
+
+    /// Makes `folder`, relative to the current directory, part of the workspace.
+    pub fn add(&mut self, folder: &Path) -> io::Result<()> {
+        self.added
+            .push(existing_folder(&paths::absolute(folder, &self.cwd))?);
+        Ok(())
+    }
+
+    /// Lets `folder` be read with no question.
+    pub fn make_readable(&mut self, folder: &Path) -> io::Result<()> {
+        self.readable.push(paths::resolve(folder)?);
+        Ok(())
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn cwd(&self) -> &Path {
+        &self.cwd
+    }
+
+    /// What identifies the project in trust records: the git directory that all of a repository's
+    /// work trees share, or else the root.
+    pub fn repository(&self) -> PathBuf {
+        let dot_git = self.root.join(".git");
+        if dot_git.is_dir() {
+            return dot_git;
+        }
+        shared_git_directory(&dot_git).unwrap_or_else(|| self.root.clone())
+    }
+
+    /// Resolves a tool's path, which is relative to the current directory.
+    pub fn target(&self, path: impl AsRef<Path>) -> io::Result<Target> {
+        let named = paths::absolute(path.as_ref(), &self.cwd);
+        Ok(self.classify(paths::resolve(&named)?, paths::normalize(&named)))
+    }
+
+    /// The target for a path that has no link in it, such as one found by walking a target.
+    pub fn resolved_target(&self, path: PathBuf) -> Target {
+        self.classify(path.clone(), path)
+    }
+
+    fn classify(&self, path: PathBuf, named: PathBuf) -> Target {
+        let zone = if self
+            .private
+            .iter()
+            .any(|folder| paths::is_under(&path, folder))
+        {
+            Zone::Private
+        } else if self.roots().any(|root| path.starts_with(root)) {
+            Zone::Workspace
+        } else if self.readable.iter().any(|folder| path.starts_with(folder)) {
+            Zone::Readable
+        } else {
+            Zone::Outside
+        };
+        let protected = self.is_protected(&path) || self.is_protected(&named);
+        let relative = path.strip_prefix(&self.root).ok().map(Path::to_owned);
+        Target {
+            path,
+            named,
+            relative,
+            zone,
+            protected,
+        }
+    }
+
+    fn roots(&self) -> impl Iterator<Item = &PathBuf> {
+        std::iter::once(&self.root).chain(&self.added)
+    }
+
+    /// Only the part below the root counts, so that a workspace may itself be in `.claude/`.
+    fn is_protected(&self, path: &Path) -> bool {
+        let below = path.strip_prefix(&self.root).unwrap_or(path);
+        below
+            .iter()
+            .any(|part| PROTECTED.iter().any(|name| part.eq_ignore_ascii_case(name)))
+            || self
+                .protected
+                .iter()
+                .any(|folder| paths::is_under(path, folder))
+    }
+
+    /// `path` as a tool should be given it: from the current directory, where it is under the root.
+    pub fn shown(&self, path: &Path) -> String {
+        let mut ups = self
+            .cwd
+            .ancestors()
+            .take_while(|folder| folder.starts_with(&self.root))
+            .enumerate();
+        let relative = ups.find_map(|(up, folder)| {
+            Some(Path::new(&"../".repeat(up)).join(path.strip_prefix(folder).ok()?))
+        });
+        match relative {
+            Some(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
+            relative => relative.as_deref().unwrap_or(path).display().to_string(),
+        }
+    }
+}
+
+impl Anchors for Workspace {
+    fn anchor(&self, path: &str) -> [PathBuf; 2] {
+        let written = paths::normalize(&paths::absolute(Path::new(path), &self.root));
+        let resolved = paths::resolve(&written).unwrap_or_else(|_| written.clone());
+        [written, resolved]
+    }
+}
+
+fn existing_folder(path: &Path) -> io::Result<PathBuf> {
+    let path = path.canonicalize()?;
+    if path.is_dir() {
+        Ok(path)
+    } else {
+        Err(io::ErrorKind::NotADirectory.into())
+    }
+}
+
+/// Follows a linked work tree's `.git` file. The repository must point back at it, since anyone
+/// can ship a file that claims to belong to a repository that the user trusts.
+fn shared_git_directory(dot_git: &Path) -> Option<PathBuf> {
+    let follow = |file: &Path, prefix: &str| {
+        let text = fs::read_to_string(file).ok()?;
+        file.parent()?
+            .join(text.strip_prefix(prefix)?.trim())
+            .canonicalize()
+            .ok()
+    };
+    let own = follow(dot_git, "gitdir:")?;
+    let shared = own
+        .parent()
+        .filter(|parent| parent.ends_with("worktrees"))?
+        .parent()?;
+    (follow(&own.join("gitdir"), "")? == dot_git).then(|| shared.to_owned())
+}
