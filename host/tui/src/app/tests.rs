@@ -1,0 +1,141 @@
+//! What needs exact control of time, size or the order of events.
+
+use std::time::Instant;
+
+use agent_protocol::{Answer, Approval, Preview, ToolResult};
+use crossterm::event::{Event as Input, KeyCode};
+use ratatui::{Terminal, backend::TestBackend};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use super::*;
+
+fn app() -> (App, UnboundedReceiver<Request>) {
+    let (requests, sent) = unbounded_channel();
+    (App::new(requests, Theme::terminal()), sent)
+}
+
+fn draw(app: &mut App, (width, height): (u16, u16), now: Instant) -> Vec<String> {
+    let Ok(mut terminal) = Terminal::new(TestBackend::new(width, height));
+    let Ok(frame) = terminal.draw(|frame| app.draw(frame, now));
+    let rows = frame.buffer.content.chunks(usize::from(width).max(1));
+    rows.map(|cells| cells.iter().map(|cell| cell.symbol()).collect())
+        .collect()
+}
+
+fn press(app: &mut App, code: KeyCode, now: Instant) {
+    app.on_input(Input::Key(code.into()), now);
+}
+
+fn delta(text: &str) -> Event {
+    Event::TextDelta { text: text.into() }
+}
+
+fn question(preview: Preview) -> Event {
+    let question = Question::Approval(Approval {
+        call_id: "call".into(),
+        tool: "edit".into(),
+        subject: "日本語.txt".into(),
+        reason: "it changes a file".into(),
+        preview: Some(preview),
+    });
+    Event::Question { id: 1, question }
+}
+
+#[test]
+fn typing_that_runs_into_a_dialog_stays_in_the_draft_and_does_not_answer() {
+    let (mut app, mut sent) = app();
+    let mut now = Instant::now();
+    press(&mut app, KeyCode::Char('a'), now);
+    app.on_event(question(Preview::Command("ls".into())));
+    now += Duration::from_secs(5);
+    press(&mut app, KeyCode::Char('n'), now);
+    draw(&mut app, (60, 15), now);
+    for code in "y day now"
+        .chars()
+        .map(KeyCode::Char)
+        .chain([KeyCode::Enter])
+    {
+        now += Duration::from_millis(200);
+        press(&mut app, code, now);
+    }
+    assert!(sent.is_empty());
+    assert_eq!(app.prompt.text(), "any day now");
+
+    press(&mut app, KeyCode::Char('y'), now + Duration::from_secs(1));
+    let answer = Answer::Yes;
+    assert_eq!(sent.try_recv(), Ok(Request::Answer { id: 1, answer }));
+}
+
+#[test]
+fn no_timer_runs_at_the_prompt_or_while_a_dialog_waits() {
+    let (mut app, _sent) = app();
+    let now = Instant::now();
+    assert_eq!(app.next_change(now), None);
+    app.start_turn(vec![Part::text("Go.")]);
+    assert!(app.next_change(now).is_some());
+    app.on_event(question(Preview::Command("ls".into())));
+    draw(&mut app, (60, 15), now);
+    assert_eq!(app.next_change(now + Duration::from_secs(1)), None);
+}
+
+#[test]
+fn new_output_does_not_move_a_reader_who_scrolled_up() {
+    let (mut app, _sent) = app();
+    let now = Instant::now();
+    let lines = |range: std::ops::Range<u32>| range.map(|n| delta(&format!("line {n}\n")));
+    lines(0..100).for_each(|line| app.on_event(line));
+    press(&mut app, KeyCode::PageUp, now);
+    let before = draw(&mut app, (60, 15), now);
+    assert!(before[0].contains("line 82"), "{before:#?}");
+    lines(100..2000).for_each(|line| app.on_event(line));
+    assert_eq!(draw(&mut app, (60, 15), now), before);
+}
+
+#[test]
+fn a_retry_takes_back_the_text_so_far_and_keeps_notices() {
+    let (mut app, _sent) = app();
+    app.on_event(delta("first try"));
+    app.on_event(Event::Notice {
+        level: Level::Info,
+        text: "a notice".into(),
+    });
+    app.on_event(Event::Retry {
+        attempt: 1,
+        wait_ms: u64::MAX,
+        error: "overloaded".into(),
+    });
+    app.on_event(delta("second \x1b[3"));
+    app.on_event(delta("1mtry"));
+    let screen = draw(&mut app, (60, 24), Instant::now()).join("\n");
+    assert!(!screen.contains("first try"), "{screen}");
+    for text in ["a notice", "overloaded", "second try"] {
+        assert!(screen.contains(text), "{screen}");
+    }
+}
+
+#[test]
+fn every_part_draws_at_any_size_and_is_whole_afterwards() {
+    let text = "日本語 👩‍💻\ttext \x1b[2J\u{9b}\r and more of it\n".repeat(4);
+    let diff = format!("@@ -1 +1 @@\n-a\n+{text}");
+    let (mut app, _sent) = app();
+    let mut now = Instant::now();
+    app.start_turn(Vec::new());
+    app.on_input(Input::Paste("日本語 👩‍💻\tdraft\n".repeat(20)), now);
+    app.on_event(delta(&text));
+    app.transcript.start_call("call", &text, String::new());
+    app.on_event(Event::ToolFinished(ToolResult::error("call", &text)));
+    for shown in ["draft", "Yes (y)", "Why not?"] {
+        match shown {
+            "Yes (y)" => app.on_event(question(Preview::Diff(diff.clone()))),
+            "Why not?" => press(&mut app, KeyCode::Char('r'), now),
+            _ => {}
+        }
+        for size in (0..14).flat_map(|width| (0..10).map(move |height| (width, height))) {
+            draw(&mut app, size, now);
+            press(&mut app, KeyCode::PageUp, now);
+        }
+        now += Duration::from_secs(1);
+        let screen = draw(&mut app, (60, 15), now).join("\n");
+        assert!(screen.contains(shown), "{screen}");
+    }
+}
