@@ -1,0 +1,64 @@
+//! The providers that need no settings.
+
+use reqwest::Url;
+
+use super::Api;
+
+pub(super) struct BuiltIn {
+    pub(super) name: &'static str,
+    pub(super) api: Api,
+    pub(super) base_url: &'static str,
+    pub(super) url_variable: Option<&'static str>,
+    /// Whether `url_variable` by convention stops short of `/v1`.
+    pub(super) url_variable_lacks_version: bool,
+    pub(super) key_variable: &'static str,
+    /// Holds a bearer token, which takes the place of the key.
+    pub(super) token_variable: Option<&'static str>,
+    pub(super) context_window: Option<u64>,
+}
+
+pub(super) static BUILT_INS: [BuiltIn; 3] = [
+    BuiltIn {
+        name: "anthropic",
+        api: Api::Messages,
+        base_url: "https://api.anthropic.com/v1",
+        url_variable: Some("ANTHROPIC_BASE_URL"),
+        url_variable_lacks_version: true,
+        key_variable: "ANTHROPIC_API_KEY",
+        token_variable: Some("ANTHROPIC_AUTH_TOKEN"),
+        context_window: Some(200_000),
+    },
+    BuiltIn {
+        name: "openai",
+        api: Api::Chat,
+        base_url: "https://api.openai.com/v1",
+        url_variable: Some("OPENAI_BASE_URL"),
+        url_variable_lacks_version: false,
+        key_variable: "OPENAI_API_KEY",
+        token_variable: None,
+        context_window: None,
+    },
+    BuiltIn {
+        name: "openrouter",
+        api: Api::Chat,
+        base_url: "https://openrouter.ai/api/v1",
+        url_variable: None,
+        url_variable_lacks_version: false,
+        key_variable: "OPENROUTER_API_KEY",
+        token_variable: None,
+        context_window: None,
+    },
+];
+
+impl BuiltIn {
+    pub(super) fn named(name: &str) -> Option<&'static Self> {
+        BUILT_INS.iter().find(|built_in| built_in.name == name)
+    }
+
+    /// The one whose own servers `url` leads to.
+    pub(super) fn hosting(url: &Url) -> Option<&'static Self> {
+        let host = format!("https://{}/", url.host_str()?);
+        let mut built_ins = BUILT_INS.iter();
+        built_ins.find(|built_in| built_in.base_url.starts_with(&host))
+    }
+}

@@ -1,0 +1,12 @@
+//! The model providers: which one a name means, how to talk to it, and what to do when it fails.
+
+mod client;
+mod config;
+mod fault;
+mod retry;
+mod stream;
+mod wire;
+
+pub use config::{
+    Api, ConfigError, ModelSettings, NO_MODEL, ProviderSettings, connect, key_variables,
+};

@@ -1,0 +1,41 @@
+//! OpenAI's Chat Completions, which most other servers speak as well.
+
+mod calls;
+mod reply;
+mod request;
+
+use agent_core::ModelRequest;
+
+use super::{Decoder, Model, Protocol};
+use crate::config::Key;
+
+/// The fields in which servers stream reasoning, and expect it back.
+const REASONING_CONTENT: &str = "reasoning_content";
+const REASONING: &str = "reasoning";
+
+/// The opaque key for which of those fields a reasoning block came in.
+const FIELD: &str = "field";
+/// A field and opaque key for OpenRouter's signed or encrypted reasoning.
+const REASONING_DETAILS: &str = "reasoning_details";
+/// A field and opaque key for Gemini's signature on a call.
+const EXTRA_CONTENT: &str = "extra_content";
+
+pub(super) struct Chat;
+
+impl Protocol for Chat {
+    fn path(&self) -> &'static str {
+        "/chat/completions"
+    }
+
+    fn headers(&self, _model: &Model, key: Option<&Key>) -> Vec<(&'static str, String)> {
+        Vec::from_iter(key.map(|key| ("authorization", format!("Bearer {}", key.value))))
+    }
+
+    fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
+        request::encode(model, request)
+    }
+
+    fn decoder(&self) -> Box<dyn Decoder> {
+        Box::<reply::Draft>::default()
+    }
+}

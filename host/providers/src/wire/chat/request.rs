@@ -1,0 +1,245 @@
+//! A conversation as a Chat Completions request.
+
+use std::{borrow::Cow, fmt::Display, mem};
+
+use agent_core::{ModelRequest, ToolSpec};
+use agent_protocol::{Block, Message, Reply, ToolCall, ToolResult};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::{EXTRA_CONTENT, FIELD, REASONING, REASONING_CONTENT, REASONING_DETAILS};
+use crate::wire::{
+    Model,
+    body::Body,
+    portable::{self, Piece},
+};
+
+pub(super) fn encode(model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
+    let is_openai = model.vendor == Some("openai");
+    let mut body = Body::new(&model.extra_fields);
+    body.field("model", &model.origin.model)?;
+    body.field("stream", true)?;
+    body.field("stream_options", json!({ "include_usage": true }))?;
+    match model.max_output_tokens {
+        Some(limit) if is_openai => body.field("max_completion_tokens", limit)?,
+        Some(limit) => body.field("max_tokens", limit)?,
+        None => {}
+    }
+    if is_openai {
+        body.field("prompt_cache_key", request.session_id)?;
+    }
+    if !request.tools.is_empty() {
+        if is_openai && refuses_tools_while_reasoning(&model.origin.model) {
+            body.field("reasoning_effort", "none")?;
+        }
+        let tools = request.tools.iter().map(|&function| Tool { function });
+        body.field("tools", Vec::from_iter(tools))?;
+    }
+    body.field("messages", turns(model, request))?;
+    body.finish()
+}
+
+/// True of OpenAI's models from GPT-5.4 on, over this protocol.
+fn refuses_tools_while_reasoning(id: &str) -> bool {
+    let version = id.strip_prefix("gpt-").and_then(|id| id.split('-').next());
+    let numbers = version.unwrap_or_default().split('.');
+    let numbers = numbers.map_while(|number| number.parse::<u32>().ok());
+    numbers.ge([5, 4])
+}
+
+fn turns<'a>(model: &Model, request: ModelRequest<'a>) -> Vec<Turn<'a>> {
+    let mut turns = Vec::with_capacity(request.messages.len() + 1);
+    if !request.system.is_empty() {
+        let content = request.system;
+        turns.push(Turn::System { content });
+    }
+    // All that comes before a reply makes one user message, since many chat templates insist that
+    // roles alternate. It also carries the images of tool results, which can hold only text.
+    let mut from_user = Vec::new();
+    let needs_reasoning = model.origin.model.to_lowercase().contains("deepseek");
+    for message in request.messages {
+        match &**message {
+            Message::User { content } => from_user.extend(content.iter().map(Piece::from)),
+            Message::Tool(result) => turns.push(Turn::tool(result, &mut from_user)),
+            Message::Assistant(reply) => {
+                turns.extend(Turn::user(mem::take(&mut from_user)));
+                let mut assistant = Assistant::new(reply, model.may_replay(reply));
+                // DeepSeek refuses calls that come without this field, even another model's.
+                if needs_reasoning && !assistant.tool_calls.is_empty() {
+                    assistant.reasoning_content.get_or_insert("");
+                }
+                turns.push(Turn::Assistant(assistant));
+            }
+        }
+    }
+    turns.extend(Turn::user(from_user));
+    turns
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Tool<'a> {
+    function: &'a ToolSpec,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "role", rename_all = "lowercase")]
+enum Turn<'a> {
+    System {
+        content: &'a str,
+    },
+    User {
+        content: Content<'a>,
+    },
+    Assistant(Assistant<'a>),
+    Tool {
+        tool_call_id: Cow<'a, str>,
+        content: Cow<'a, str>,
+    },
+}
+
+impl<'a> Turn<'a> {
+    fn user(pieces: Vec<Piece<'a>>) -> Option<Self> {
+        let content = if pieces.iter().any(is_image) {
+            Content::Parts(pieces.into_iter().map(ContentPart::from).collect())
+        } else {
+            Content::Text(join(pieces.into_iter().filter_map(into_text))?)
+        };
+        Some(Self::User { content })
+    }
+
+    fn tool(result: &'a ToolResult, from_user: &mut Vec<Piece<'a>>) -> Self {
+        let tool_call_id = portable::id(&result.call_id);
+        let pieces = result.content.iter().map(Piece::from);
+        let (images, mut texts): (Vec<_>, Vec<_>) = pieces.partition(is_image);
+        if !images.is_empty() {
+            texts.push(Piece::Text("The image follows in the next message.".into()));
+            let caption = format!("From the result of {tool_call_id}:");
+            from_user.push(Piece::Text(caption.into()));
+            from_user.extend(images);
+        }
+        Self::Tool {
+            tool_call_id,
+            content: join(texts.into_iter().filter_map(into_text)).unwrap_or_default(),
+        }
+    }
+}
+
+fn is_image(piece: &Piece<'_>) -> bool {
+    matches!(piece, Piece::Image { .. })
+}
+
+fn into_text(piece: Piece<'_>) -> Option<Cow<'_, str>> {
+    match piece {
+        Piece::Text(text) => Some(text),
+        Piece::Image { .. } => None,
+    }
+}
+
+/// A blank line between each two. A single text, which is the rule, is not copied.
+fn join<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>) -> Option<Cow<'a, str>> {
+    texts.into_iter().reduce(|all, text| all + "\n\n" + text)
+}
+
+/// Plain text wherever that will do, since not every server takes a list.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a> {
+    Text(Cow<'a, str>),
+    Parts(Vec<ContentPart<'a>>),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum ContentPart<'a> {
+    Text { text: Cow<'a, str> },
+    ImageUrl { image_url: ImageUrl },
+}
+
+#[derive(Serialize)]
+struct ImageUrl {
+    url: String,
+}
+
+impl<'a> From<Piece<'a>> for ContentPart<'a> {
+    fn from(piece: Piece<'a>) -> Self {
+        match piece {
+            Piece::Text(text) => Self::Text { text },
+            Piece::Image { media_type, data } => {
+                let url = format!("data:{media_type};base64,{data}");
+                let image_url = ImageUrl { url };
+                Self::ImageUrl { image_url }
+            }
+        }
+    }
+}
+
+#[derive(Default, Serialize)]
+struct Assistant<'a> {
+    content: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_content: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_details: Option<&'a Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tool_calls: Vec<Call<'a>>,
+}
+
+impl<'a> Assistant<'a> {
+    fn new(reply: &'a Reply, is_own: bool) -> Self {
+        let mut assistant = Self::default();
+        for block in &reply.content {
+            match block {
+                Block::Text { text } => {
+                    assistant.content = join(assistant.content.into_iter().chain([text.into()]));
+                }
+                Block::Reasoning { text, opaque } if is_own => {
+                    match opaque.get(FIELD).and_then(Value::as_str) {
+                        Some(REASONING_CONTENT) => assistant.reasoning_content = Some(text),
+                        Some(REASONING) => assistant.reasoning = Some(text),
+                        _ => {}
+                    }
+                    assistant.reasoning_details = opaque.get(REASONING_DETAILS);
+                }
+                Block::Reasoning { .. } => {}
+                Block::ToolCall(call) => assistant.tool_calls.push(Call::new(call, is_own)),
+            }
+        }
+        assistant
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Call<'a> {
+    id: Cow<'a, str>,
+    function: Function<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extra_content: Option<&'a Value>,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    name: Cow<'a, str>,
+    #[serde(serialize_with = "as_string")]
+    arguments: &'a Value,
+}
+
+impl<'a> Call<'a> {
+    fn new(call: &'a ToolCall, is_own: bool) -> Self {
+        Self {
+            id: portable::id(&call.id),
+            function: Function {
+                name: portable::name(&call.name),
+                arguments: portable::input(call),
+            },
+            extra_content: call.opaque.get(EXTRA_CONTENT).filter(|_| is_own),
+        }
+    }
+}
+
+fn as_string<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
+}

@@ -1,0 +1,74 @@
+//! A conversation as a Messages request, with markers for the prompt cache.
+
+use serde::Serialize;
+
+use super::conversation::{Content, Conversation, Role};
+use crate::wire::{Model, body::Body};
+
+/// The protocol requires a limit, and a server refuses one above its model's own.
+const MAX_OUTPUT_TOKENS: u64 = 32_000;
+
+pub(super) fn encode(
+    model: &Model,
+    conversation: &Conversation<'_>,
+) -> serde_json::Result<Vec<u8>> {
+    let usual_limit = MAX_OUTPUT_TOKENS.min(model.context_window.div_ceil(4));
+    let mut body = Body::new(&model.extra_fields);
+    body.field("model", &model.origin.model)?;
+    body.field("stream", true)?;
+    body.field("max_tokens", model.max_output_tokens.unwrap_or(usual_limit))?;
+    if !conversation.tools.is_empty() {
+        body.field("tools", &conversation.tools)?;
+    }
+    if let Some(block) = &conversation.system {
+        // The tools come before it in the prompt, so this marker covers them too.
+        let cache_control = Some(CacheControl::Ephemeral);
+        let system = Marked {
+            block,
+            cache_control,
+        };
+        body.field("system", [system])?;
+    }
+    body.field("messages", turns(&conversation.blocks))?;
+    body.finish()
+}
+
+fn turns<'a>(blocks: &'a [(Role, Content<'a>)]) -> Vec<Turn<'a>> {
+    let unmarked = |(_, block): &'a (Role, Content<'a>)| Marked {
+        block,
+        cache_control: None,
+    };
+    let turns = blocks.chunk_by(|a, b| a.0 == b.0).map(|blocks| Turn {
+        role: blocks[0].0,
+        content: blocks.iter().map(unmarked).collect(),
+    });
+    let mut turns = Vec::from_iter(turns);
+    // The last marker writes the cache. The one before it is where the previous request wrote,
+    // which the server would not find by itself from more than 20 blocks away.
+    let from_user = turns.iter_mut().filter(|turn| turn.role == Role::User);
+    let ends = from_user.filter_map(|turn| turn.content.last_mut());
+    for end in ends.rev().take(2) {
+        end.cache_control = Some(CacheControl::Ephemeral);
+    }
+    turns
+}
+
+#[derive(Serialize)]
+struct Turn<'a> {
+    role: Role,
+    content: Vec<Marked<'a>>,
+}
+
+#[derive(Serialize)]
+struct Marked<'a> {
+    #[serde(flatten)]
+    block: &'a Content<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_control: Option<CacheControl>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum CacheControl {
+    Ephemeral,
+}

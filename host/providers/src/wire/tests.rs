@@ -1,0 +1,160 @@
+//! Whole requests for histories that take compaction or many providers to come about.
+
+use std::sync::Arc;
+
+use agent_protocol::{Message, Part, ToolCall, ToolResult};
+use serde_json::json;
+
+use super::*;
+
+fn model() -> Model {
+    Model {
+        origin: Origin {
+            provider: "lab".into(),
+            model: "test".into(),
+        },
+        vendor: None,
+        context_window: 8000,
+        max_output_tokens: None,
+        extra_fields: Map::new(),
+    }
+}
+
+fn request(messages: &[Arc<Message>]) -> ModelRequest<'_> {
+    ModelRequest {
+        session_id: "s1",
+        system: "",
+        messages,
+        tools: &[],
+    }
+}
+
+fn encode(api: Api, messages: &[Arc<Message>]) -> Value {
+    let body = protocol(api).encode(&model(), request(messages)).unwrap();
+    serde_json::from_slice(&body).unwrap()
+}
+
+fn reply(content: Vec<Block>) -> Message {
+    Message::Assistant(Reply {
+        content,
+        origin: model().origin,
+        ..Reply::default()
+    })
+}
+
+/// Has every kind of part, and a call with a bad id, name and input.
+fn awkward_history() -> [Arc<Message>; 5] {
+    let image = Part::Image {
+        media_type: "image/png".into(),
+        data: "AAAA".into(),
+    };
+    let context = Part::Context {
+        source: "AGENTS.md".into(),
+        text: "Be brief.".into(),
+    };
+    let call = ToolCall {
+        id: "abc".repeat(14),
+        name: "files.read".into(),
+        input: "{\"pa".into(),
+        opaque: Map::new(),
+    };
+    let result = ToolResult {
+        content: vec![Part::text("A cat."), image],
+        ..ToolResult::error(&call.id, "")
+    };
+    let context = vec![context];
+    let messages = [
+        Message::user("Look."),
+        Message::User { content: context },
+        reply(vec![Block::ToolCall(call)]),
+        Message::Tool(result),
+        Message::user("More."),
+    ];
+    messages.map(Arc::new)
+}
+
+const CONTEXT: &str = "<context source=\"AGENTS.md\">\nBe brief.\n</context>";
+const ID: &str = "call_f3b7cf4b87b55c3d0346bd61";
+
+#[test]
+fn chat_alternates_roles_and_moves_a_results_image_to_the_user() {
+    let function = json!({ "name": "files_read", "arguments": "{}" });
+    let call = json!({ "type": "function", "id": ID, "function": function });
+    let result = "A cat.\n\nThe image follows in the next message.";
+    let expected = json!([
+        { "role": "user", "content": format!("Look.\n\n{CONTEXT}") },
+        { "role": "assistant", "content": null, "tool_calls": [call] },
+        { "role": "tool", "tool_call_id": ID, "content": result },
+        { "role": "user", "content": [
+            { "type": "text", "text": format!("From the result of {ID}:") },
+            { "type": "image_url", "image_url": { "url": "data:image/png;base64,AAAA" } },
+            { "type": "text", "text": "More." },
+        ] },
+    ]);
+    assert_eq!(encode(Api::Chat, &awkward_history())["messages"], expected);
+}
+
+#[test]
+fn messages_merges_neighbours_and_keeps_an_image_in_its_result() {
+    let source = json!({ "type": "base64", "media_type": "image/png", "data": "AAAA" });
+    let cached = json!({ "type": "ephemeral" });
+    let messages = json!([
+        { "role": "user", "content": [
+            { "type": "text", "text": "Look." },
+            { "type": "text", "text": CONTEXT, "cache_control": cached },
+        ] },
+        { "role": "assistant", "content": [
+            { "type": "tool_use", "id": ID, "name": "files_read", "input": {} },
+        ] },
+        { "role": "user", "content": [
+            { "type": "tool_result", "tool_use_id": ID, "is_error": true, "content": [
+                { "type": "text", "text": "A cat." },
+                { "type": "image", "source": source },
+            ] },
+            { "type": "text", "text": "More.", "cache_control": cached },
+        ] },
+    ]);
+    assert_eq!(
+        encode(Api::Messages, &awkward_history()),
+        json!({ "model": "test", "stream": true, "max_tokens": 2000, "messages": messages })
+    );
+}
+
+/// Adds a reply whose thinking is signed with `signature`, and a prompt after it.
+fn think(history: &mut Vec<Arc<Message>>, signature: &str) {
+    let mut content = vec![
+        Block::Reasoning {
+            text: String::new(),
+            opaque: Map::from_iter([("signature".into(), signature.into())]),
+        },
+        Block::Text { text: "So.".into() },
+    ];
+    let sealed = protocol(Api::Messages).seal(&model(), request(history), &mut content);
+    sealed.unwrap();
+    history.extend([reply(content), Message::user("On.")].map(Arc::new));
+}
+
+fn signatures(history: &[Arc<Message>]) -> String {
+    let body = encode(Api::Messages, history);
+    let turns = body["messages"].as_array().unwrap().iter();
+    let signatures = turns.map(|turn| text(&turn["content"][0]["signature"]));
+    signatures.collect()
+}
+
+#[test]
+fn thinking_is_left_out_from_an_edit_of_the_history_on_until_the_model_thinks_anew() {
+    let mut history = vec![Arc::new(Message::user("Go."))];
+    for signature in ["a", "b", "c"] {
+        think(&mut history, signature);
+    }
+    assert_eq!(signatures(&history), "abc");
+
+    let mut compacted = history[4..].to_vec();
+    compacted[0] = Arc::new(Message::user("A summary."));
+    assert_eq!(signatures(&compacted), "");
+
+    history[2] = Arc::new(Message::user("[pruned]"));
+    assert_eq!(signatures(&history), "a");
+    think(&mut history, "d");
+    assert_eq!(signatures(&history), "ad");
+}
