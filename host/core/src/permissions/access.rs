@@ -105,6 +105,15 @@ pub struct Command {
 
 impl std::fmt::Display for Command {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&[&self.assignments[..], &self.words].concat().join(" "))
+        // Unquoted, a value with a space in it would read as the program.
+        let assignments = self
+            .assignments
+            .iter()
+            .map(|word| match word.split_once('=') {
+                Some((name, value)) if value.contains(' ') => format!("{name}='{value}'"),
+                _ => word.clone(),
+            });
+        let words: Vec<_> = assignments.chain(self.words.iter().cloned()).collect();
+        f.write_str(words.join(" ").trim_end())
     }
 }

@@ -95,6 +95,6 @@ impl PathPattern {
                 part == wanted || (self.ignore_case && part.eq_ignore_ascii_case(wanted))
             })
         });
-        starts_with_folder.then(|| parts.as_path())
+        starts_with_folder.then_some(parts.as_path())
     }
 }

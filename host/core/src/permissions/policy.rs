@@ -163,10 +163,12 @@ impl Policy {
 
     fn run_doubt(&self, mode: Mode, tool: &str, line: &CommandLine) -> Option<Doubt> {
         let rules = || self.allow.iter().filter(|rule| rule.names("bash"));
-        // Any command may write anywhere, so only what always asks is left to ask about.
+        // An opaque line needs the rule for any command. That may write anywhere, so only what
+        // always asks is left to ask about.
         let any_command = rules().any(|rule| !rule.has_pattern());
         let redirects = line.redirects.iter().filter(|redirect| {
-            !any_command || matches!(redirect, Access::Write(target) if target.protected)
+            let protected = matches!(redirect, Access::Write(target) if target.protected);
+            protected || !(any_command || line.opaque)
         });
         let redirects = redirects.filter_map(|redirect| self.doubt(mode, tool, redirect));
         let opaque = (line.opaque && !any_command).then(|| {
@@ -219,5 +221,8 @@ fn outside(target: &Target) -> String {
 }
 
 fn path_rule(kind: &str, target: &Target) -> String {
-    format!("{kind}({})", globset::escape(&target.to_string()))
+    let path = globset::escape(&target.to_string()).replace('\\', r"\\");
+    // Only the start of a pattern can mean the home folder.
+    let here = if path.starts_with('~') { "./" } else { "" };
+    format!("{kind}({here}{path})")
 }

@@ -14,7 +14,8 @@ pub enum Effect {
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "`{rule}` is not a rule: {problem}. Write `tool` or `tool(pattern)`, as in `bash(git status*)` or `read(.env)`"
+    "`{rule}` is not a rule: {problem}. Write `tool` or `tool(pattern)`, \
+     as in `bash(git status*)` or `read(.env)`"
 )]
 pub struct RuleError {
     rule: String,
@@ -113,28 +114,39 @@ impl Rule {
         let Some(pattern) = &self.pattern else {
             return true;
         };
-        // `cd *` also covers a bare `cd`.
-        let matches =
-            |text: &str| wildcard_match(pattern, text) || pattern.strip_suffix(" *") == Some(text);
-        let whole = command.to_string();
         match self.effect {
-            Effect::Allow => {
-                // `ls*` means the program, and neither `ls=1 rm x` nor the script `lsd/run`.
-                let first = command.assignments.iter().chain(&command.words).next();
-                let named = pattern.split(' ').next().unwrap_or_default();
-                let disguised =
-                    |mark| first.is_some_and(|word| word.contains(mark)) && !named.contains(mark);
-                !disguised('=') && !disguised('/') && matches(&whole)
-            }
+            Effect::Allow => *pattern == command.to_string() || allows_command(pattern, command),
             Effect::Deny => {
                 let bare = command.words.join(" ");
                 let folder = command.words.first().and_then(|program| program.rfind('/'));
-                matches(&whole)
-                    || matches(&bare)
-                    || folder.is_some_and(|end| matches(&bare[end + 1..]))
+                matches_words(pattern, &command.to_string())
+                    || matches_words(pattern, &bare)
+                    || folder.is_some_and(|end| matches_words(pattern, &bare[end + 1..]))
             }
         }
     }
+}
+
+/// Each assignment needs a word of the pattern to itself, so no `*` can reach over the program.
+fn allows_command(mut pattern: &str, command: &Command) -> bool {
+    for assignment in &command.assignments {
+        let (first, rest) = pattern.split_once(' ').unwrap_or((pattern, ""));
+        if !first.contains('=') || !wildcard_match(first, assignment) {
+            return false;
+        }
+        pattern = rest;
+    }
+    // `ls*` means a program on the path, and not the script `lsd/run`.
+    let named = pattern.split(' ').next().unwrap_or_default();
+    let is_script = command.words.first().is_some_and(|word| word.contains('/'));
+    (!is_script || named.contains('/')) && matches_words(pattern, &command.words.join(" "))
+}
+
+/// The words have lost their quotes, which a pattern may still have. `cd *` covers a bare `cd`.
+fn matches_words(pattern: &str, words: &str) -> bool {
+    [pattern, &pattern.replace(['"', '\''], "")]
+        .iter()
+        .any(|pattern| wildcard_match(pattern, words) || pattern.strip_suffix(" *") == Some(words))
 }
 
 impl std::fmt::Display for Rule {

@@ -74,11 +74,7 @@ impl Process {
                 Err(_) => break,
             }
         }
-        if open || self.watched.has_members() {
-            tokio::spawn(tend_background(self.output, self.watched));
-        } else {
-            self.watched.release();
-        }
+        tokio::spawn(tend_background(self.output, self.watched));
         Ok(status)
     }
 }
@@ -102,7 +98,7 @@ fn spawn_watched(mut command: Command) -> io::Result<(Child, Watched)> {
 /// and stops watching them once they are gone, since their id may then be given to a stranger.
 async fn tend_background(mut output: pipe::Receiver, watched: Watched) {
     _ = tokio::io::copy(&mut output, &mut tokio::io::sink()).await;
-    while watched.has_members() {
+    while watched.has_members().await {
         tokio::time::sleep(Duration::from_secs(2)).await;
     }
     watched.release();

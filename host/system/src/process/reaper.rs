@@ -4,6 +4,7 @@
 //! it, and kills the sessions that it was told of when that pipe closes.
 
 use std::{
+    fs,
     io::{self, Write},
     os::unix::process::CommandExt,
     process::{Child, Command, Stdio},
@@ -58,8 +59,13 @@ impl Watched {
         Ok(watched)
     }
 
-    pub(super) fn has_members(&self) -> bool {
-        rustix::process::test_kill_process_group(self.leader).is_ok()
+    pub(super) async fn has_members(&self) -> bool {
+        let leader = self.leader;
+        if rustix::process::test_kill_process_group(leader).is_ok() {
+            return true;
+        }
+        let listed = tokio::task::spawn_blocking(move || is_listed_session(leader));
+        listed.await.unwrap_or(true)
     }
 
     /// For a session that has ended by itself.
@@ -74,4 +80,17 @@ impl Drop for Watched {
         _ = rustix::process::kill_process_group(self.leader, rustix::process::Signal::KILL);
         _ = tell("end", self.leader);
     }
+}
+
+/// Programs such as `timeout` move to a group of their own. On Linux, /proc still shows them.
+fn is_listed_session(leader: Pid) -> bool {
+    let leader = leader.as_raw_nonzero().to_string();
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let mut stats = entries.filter_map(|entry| fs::read(entry.path().join("stat")).ok());
+    stats.any(|stat| {
+        // After the name, which may hold anything: state, parent, group, session.
+        let stat = String::from_utf8_lossy(&stat);
+        let fields = stat.rsplit_once(") ").map_or("", |(_, fields)| fields);
+        fields.split(' ').nth(3) == Some(&leader)
+    })
 }

@@ -1,0 +1,137 @@
+//! Works out what a shell line would run, read and write.
+//!
+//! The grammar is made for editors, and forgives what bash reads otherwise. So only listed syntax
+//! is accepted, every byte between its nodes is checked, and all else makes the line opaque.
+
+mod redirect;
+mod script;
+#[cfg(test)]
+mod tests;
+mod word;
+mod wrappers;
+
+use std::path::{Path, PathBuf};
+
+use agent_core::{
+    ToolError,
+    permissions::{Command, CommandLine},
+};
+use agent_system::Workspace;
+
+use self::{
+    redirect::Redirect,
+    script::{Script, Simple},
+    wrappers::Inner,
+};
+
+/// Just under what Linux allows one argument.
+const MAX_BYTES: usize = 128_000;
+/// How many commands and scripts may be found inside others.
+const MAX_UNWRAPPED: usize = 500;
+/// How many changes of directory are followed.
+const MAX_FOLDERS: usize = 16;
+/// After these, a relative path may start anywhere.
+const MAY_CHANGE_FOLDER: [&str; 7] = ["cd", "pushd", "popd", "eval", "source", ".", "trap"];
+
+pub(super) fn parse(text: &str, workspace: &Workspace) -> Result<CommandLine, ToolError> {
+    let problem = match text {
+        _ if text.trim().is_empty() => "The command is empty. Give one to run.",
+        _ if text.contains('\0') => "The command has a NUL character. Write it as an escape.",
+        _ if text.len() > MAX_BYTES => {
+            "The command is too long. Put its text in a file with write."
+        }
+        _ => match analyse(text, workspace) {
+            Some(line) => return Ok(line),
+            None => "The command is nested too deeply to check. Split it into simpler ones.",
+        },
+    };
+    Err(ToolError(problem.to_owned()))
+}
+
+/// `None` where a limit would hide part of the line from deny rules.
+fn analyse(text: &str, workspace: &Workspace) -> Option<CommandLine> {
+    let mut script = Script::parse(text)?;
+    let mut line = CommandLine {
+        text: text.to_owned(),
+        commands: script.commands.iter().map(Simple::to_command).collect(),
+        opaque: script.opaque || script.commands.is_empty(),
+        ..CommandLine::default()
+    };
+    line.nested = unwrap(&line.commands, &mut script)?;
+    let commands = || line.commands.iter().chain(&line.nested);
+    let moves = commands()
+        .filter_map(|command| command.words.first())
+        .any(|program| MAY_CHANGE_FOLDER.contains(&program.as_str()));
+    let folders = folders(commands(), workspace);
+    for redirect in &script.redirects {
+        line.opaque |= moves && redirect.is_relative();
+        add_redirect(&mut line, redirect, &folders, workspace);
+    }
+    Some(line)
+}
+
+/// The commands inside others, and the guesses. It adds their redirects to the script's.
+fn unwrap(commands: &[Command], script: &mut Script) -> Option<Vec<Command>> {
+    let mut nested = std::mem::take(&mut script.guesses);
+    let mut pending: Vec<_> = commands
+        .iter()
+        .chain(&nested)
+        .flat_map(wrappers::inside)
+        .collect();
+    for _ in 0..MAX_UNWRAPPED {
+        let found = match pending.pop() {
+            None => return Some(nested),
+            Some(Inner::Command(command)) => vec![command],
+            Some(Inner::Script(text)) => {
+                let inner = Script::parse(&text)?;
+                script.redirects.extend(inner.redirects);
+                let commands = inner.commands.iter().map(Simple::to_command);
+                commands.chain(inner.guesses).collect()
+            }
+        };
+        pending.extend(found.iter().flat_map(wrappers::inside));
+        nested.extend(found);
+    }
+    None
+}
+
+/// The current directory, and where each `cd` in turn seems to lead from there.
+fn folders<'a>(commands: impl Iterator<Item = &'a Command>, workspace: &Workspace) -> Vec<PathBuf> {
+    let mut folder = workspace.cwd().to_owned();
+    let mut folders = vec![folder.clone()];
+    let moves = commands.filter_map(|command| match &command.words[..] {
+        [program, .., to] if program == "cd" || program == "pushd" => Some(Path::new(to)),
+        _ => None,
+    });
+    for to in moves.take(MAX_FOLDERS) {
+        folder = if to.starts_with("~") {
+            to.to_owned()
+        } else {
+            folder.join(to)
+        };
+        folders.push(folder.clone());
+    }
+    folders
+}
+
+fn add_redirect(
+    line: &mut CommandLine,
+    redirect: &Redirect,
+    folders: &[PathBuf],
+    workspace: &Workspace,
+) {
+    for folder in folders {
+        match workspace.target(redirect.path_from(folder)) {
+            Ok(target) => {
+                // Bash opens sockets for some of these, and others differ from process to process.
+                line.opaque |=
+                    target.named.starts_with("/dev") || target.named.starts_with("/proc");
+                let access = redirect.access(target);
+                if !line.redirects.contains(&access) {
+                    line.redirects.push(access);
+                }
+            }
+            Err(_) => line.opaque = true,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Makes a tool of an action with typed arguments.
+
+use std::{marker::PhantomData, sync::Arc};
+
+use agent_core::{Action, Tool, ToolError, ToolSpec};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use crate::Toolkit;
+
+pub(crate) trait Builtin: Action + Sized + 'static {
+    const NAME: &str;
+    /// It is sent with every request, so each word must earn its place.
+    const DESCRIPTION: &str;
+    const REQUIRED: &[&str];
+    const ONLY_READS: bool;
+
+    type Arguments: DeserializeOwned;
+
+    /// The schema of each argument, by name.
+    fn properties() -> Value;
+
+    fn plan(arguments: Self::Arguments, toolkit: &Arc<Toolkit>) -> Result<Self, ToolError>;
+}
+
+pub(crate) fn offer<B: Builtin>(toolkit: &Arc<Toolkit>) -> Arc<dyn Tool> {
+    let spec = ToolSpec {
+        name: B::NAME.to_owned(),
+        description: B::DESCRIPTION.to_owned(),
+        parameters: json!({
+            "type": "object",
+            "properties": B::properties(),
+            "required": B::REQUIRED,
+            "additionalProperties": false,
+        }),
+    };
+    Arc::new(Typed::<B> {
+        spec,
+        toolkit: toolkit.clone(),
+        action: PhantomData,
+    })
+}
+
+struct Typed<B> {
+    spec: ToolSpec,
+    toolkit: Arc<Toolkit>,
+    action: PhantomData<B>,
+}
+
+impl<B: Builtin> Tool for Typed<B> {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    fn only_reads(&self) -> bool {
+        B::ONLY_READS
+    }
+
+    fn plan(&self, input: &Value) -> Result<Box<dyn Action>, ToolError> {
+        let arguments = B::Arguments::deserialize(input).map_err(|error| {
+            let name = B::NAME;
+            ToolError(format!(
+                "Bad arguments for `{name}`: {error}. Mend them and call it again."
+            ))
+        })?;
+        Ok(Box::new(B::plan(arguments, &self.toolkit)?))
+    }
+}

@@ -1,0 +1,47 @@
+//! The file, search and shell tools.
+//!
+//! They hold no state. What must be remembered between calls is kept in the session.
+
+mod bash;
+mod blocking;
+mod builtin;
+mod files;
+mod search;
+
+use std::sync::Arc;
+
+use agent_core::{Tool, ToolError, permissions::Target};
+use agent_system::{SpillFolder, Workspace};
+
+use crate::builtin::offer;
+
+/// What the tools work with.
+pub struct Toolkit {
+    pub workspace: Arc<Workspace>,
+    pub spill: SpillFolder,
+    /// The environment variables that commands do not inherit.
+    pub hidden_variables: Vec<String>,
+}
+
+/// `read`, `write`, `edit`, `bash`, `grep` and `glob`. Creating them does no I/O.
+pub fn builtin(toolkit: Toolkit) -> Vec<Arc<dyn Tool>> {
+    let toolkit = Arc::new(toolkit);
+    vec![
+        offer::<files::Read>(&toolkit),
+        offer::<files::Write>(&toolkit),
+        offer::<files::Edit>(&toolkit),
+        offer::<bash::Bash>(&toolkit),
+        offer::<search::Grep>(&toolkit),
+        offer::<search::Glob>(&toolkit),
+    ]
+}
+
+impl Toolkit {
+    fn target(&self, path: &str) -> Result<Target, ToolError> {
+        self.workspace.target(path).map_err(|error| {
+            ToolError(format!(
+                "Cannot resolve {path}: {error}. Check the links on that path."
+            ))
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Visits, in parallel, the files of a scope that neither ignore files nor rules keep from a tool.
+
+use std::{
+    io,
+    path::Path,
+    sync::{Arc, Mutex},
+};
+
+use agent_core::{
+    Call, Output, ToolError, lock,
+    permissions::{Access, Policy},
+};
+use agent_protocol::Mode;
+use ignore::{DirEntry, WalkBuilder, WalkParallel, WalkState};
+use tokio_util::sync::CancellationToken;
+
+use super::{findings::Findings, scope::Scope};
+use crate::Toolkit;
+
+pub(super) struct Walk {
+    tool: &'static str,
+    scope: Scope,
+    toolkit: Arc<Toolkit>,
+    policy: Arc<Policy>,
+    mode: Mode,
+    findings: Mutex<Findings>,
+}
+
+impl Walk {
+    pub(super) fn new(
+        tool: &'static str,
+        scope: Scope,
+        toolkit: Arc<Toolkit>,
+        call: &Call,
+    ) -> Self {
+        Self {
+            tool,
+            scope,
+            toolkit,
+            policy: call.session.setup().policy.clone(),
+            mode: call.session.mode(),
+            findings: Mutex::default(),
+        }
+    }
+
+    /// Each thread gets an inspector, which returns the lines to report for a file or a link.
+    pub(super) fn run<I>(
+        &self,
+        stop: &CancellationToken,
+        inspector: impl Fn() -> I,
+    ) -> Result<Output, ToolError>
+    where
+        I: FnMut(&DirEntry) -> io::Result<String> + Send,
+    {
+        let start = &self.scope.start.path;
+        start.metadata().map_err(|error| {
+            let start = self.toolkit.workspace.shown(start);
+            ToolError(format!(
+                "Cannot search {start}: {error}. Start from a folder that exists."
+            ))
+        })?;
+        self.walker().run(|| {
+            let mut inspect = inspector();
+            Box::new(move |entry| match entry {
+                _ if stop.is_cancelled() => WalkState::Quit,
+                Ok(entry) => self.visit(&entry, &mut inspect),
+                Err(error) => {
+                    // The others are bad lines in ignore files, which git passes over too.
+                    lock(&self.findings).unreadable += usize::from(error.is_io());
+                    WalkState::Continue
+                }
+            })
+        });
+        Ok(Output::text(
+            lock(&self.findings).report(&self.toolkit.spill),
+        ))
+    }
+
+    fn walker(&self) -> WalkParallel {
+        let start = &self.scope.start.path;
+        // Requiring git is what keeps a .gitignore above a repository from applying inside it.
+        let in_repository = start.ancestors().any(|folder| folder.join(".git").exists());
+        WalkBuilder::new(start)
+            .hidden(false)
+            .require_git(in_repository)
+            .current_dir(self.toolkit.workspace.root())
+            .max_depth(self.scope.max_depth)
+            .filter_entry(|entry| !entry.file_name().eq_ignore_ascii_case(".git"))
+            .build_parallel()
+    }
+
+    fn visit(
+        &self,
+        entry: &DirEntry,
+        inspect: &mut impl FnMut(&DirEntry) -> io::Result<String>,
+    ) -> WalkState {
+        let path = entry.path();
+        if self.refuses(path) {
+            lock(&self.findings).withheld = true;
+            return WalkState::Skip;
+        }
+        if !lock(&self.findings).has_room_for(path) {
+            return WalkState::Skip;
+        }
+        if entry.file_type().is_some_and(|kind| !kind.is_dir()) && self.scope.wants(path) {
+            match inspect(entry) {
+                Ok(lines) if lines.is_empty() => {}
+                Ok(lines) => lock(&self.findings).add(path, lines),
+                Err(_) => lock(&self.findings).unreadable += 1,
+            }
+        }
+        WalkState::Continue
+    }
+
+    fn refuses(&self, path: &Path) -> bool {
+        let target = self.toolkit.workspace.resolved_target(path.to_owned());
+        self.policy
+            .refusal(self.mode, self.tool, &Access::Read(target))
+            .is_some()
+    }
+}
