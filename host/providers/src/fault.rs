@@ -85,7 +85,7 @@ impl Fault {
         }
     }
 
-    /// What went wrong, in one line.
+    /// What went wrong, as one sentence.
     pub(crate) fn describe(&self, endpoint: &Endpoint) -> String {
         let (who, address) = (&endpoint.model.origin, endpoint.address());
         let (what, words) = match self {
@@ -105,8 +105,9 @@ impl Fault {
             },
         };
         match quote(&endpoint.redact(words)) {
-            words if words.is_empty() => format!("{who} {what}"),
-            words => format!("{who} {what}: {words}"),
+            words if words.is_empty() => format!("{who} {what}."),
+            words if words.ends_with(['.', '!', '?', '…']) => format!("{who} {what}: {words}"),
+            words => format!("{who} {what}: {words}."),
         }
     }
 
