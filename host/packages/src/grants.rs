@@ -1,0 +1,153 @@
+//! The record of what the user has approved.
+
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use agent_system::{Home, digest::Digest, files};
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 16_000_000;
+
+/// Whom a grant is for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scope {
+    User,
+    /// A repository, by the path that its work trees share.
+    Project(PathBuf),
+}
+
+impl Scope {
+    /// A name for the scope that is fit for a file.
+    pub fn key(&self) -> String {
+        match self {
+            Self::User => "user".to_owned(),
+            Self::Project(path) => {
+                format!("{:.32}", Digest::of(path.as_os_str().as_encoded_bytes()))
+            }
+        }
+    }
+}
+
+/// The approved digests of one scope, by name and oldest first. All are remembered, so that
+/// switching branch does not ask again.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Grants {
+    settings: BTreeMap<String, Vec<Digest>>,
+    pub(crate) plugins: BTreeMap<String, Vec<Digest>>,
+}
+
+impl Grants {
+    pub fn trusts_settings(&self, file_name: &str, digest: Digest) -> bool {
+        self.settings
+            .get(file_name)
+            .is_some_and(|approved| approved.contains(&digest))
+    }
+
+    pub fn approve_settings(&mut self, file_name: &str, digest: Digest) {
+        let approved = self.settings.entry(file_name.to_owned()).or_default();
+        if !approved.contains(&digest) {
+            approved.push(digest);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.settings.is_empty() && self.plugins.is_empty()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    version: u32,
+    #[serde(flatten)]
+    rest: T,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TrustError {
+    #[error("cannot use {path}: {cause}. Check its permissions and the disk's free space")]
+    Io { path: PathBuf, cause: io::Error },
+    #[error(
+        "{path} is damaged ({cause}), so nothing in it is trusted. Approve again to replace it"
+    )]
+    Damaged {
+        path: PathBuf,
+        cause: serde_json::Error,
+    },
+    #[error("{path} was written by a newer agent (format {version}). Upgrade agent")]
+    Newer { path: PathBuf, version: u32 },
+}
+
+/// One file for each scope, in a folder that no tool can reach.
+#[derive(Clone, Debug)]
+pub struct TrustStore {
+    pub(crate) folder: PathBuf,
+}
+
+impl TrustStore {
+    pub fn new(home: &Home) -> Self {
+        Self {
+            folder: home.trust(),
+        }
+    }
+
+    pub fn grants(&self, scope: &Scope) -> Result<Grants, TrustError> {
+        let path = self.path(scope);
+        let Some(bytes) = files::optional(files::read_path(&path, MAX_BYTES)).map_err(at(&path))?
+        else {
+            return Ok(Grants::default());
+        };
+        let damaged = |cause| TrustError::Damaged {
+            path: path.clone(),
+            cause,
+        };
+        let Stored { version, rest } = serde_json::from_slice(&bytes).map_err(damaged)?;
+        if version > VERSION {
+            return Err(TrustError::Newer { path, version });
+        }
+        serde_json::from_value(rest).map_err(damaged)
+    }
+
+    /// Changes a scope's grants, while other processes wait.
+    pub fn update<T>(
+        &self,
+        scope: &Scope,
+        change: impl FnOnce(&mut Grants) -> T,
+    ) -> Result<T, TrustError> {
+        let path = self.path(scope);
+        files::create_private_folder(&self.folder).map_err(at(&self.folder))?;
+        let _lock = files::lock_folder(&self.folder).map_err(at(&self.folder))?;
+        let mut grants = match self.grants(scope) {
+            Err(TrustError::Damaged { .. }) => {
+                fs::rename(&path, path.with_extension("damaged")).map_err(at(&path))?;
+                Grants::default()
+            }
+            other => other?,
+        };
+        let result = change(&mut grants);
+        let stored = serde_json::to_vec_pretty(&Stored {
+            version: VERSION,
+            rest: grants,
+        });
+        let written = stored
+            .map_err(io::Error::from)
+            .and_then(|bytes| files::write_private(&path, &bytes));
+        written.map_err(at(&path))?;
+        Ok(result)
+    }
+
+    fn path(&self, scope: &Scope) -> PathBuf {
+        self.folder.join(scope.key() + ".json")
+    }
+}
+
+pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> TrustError {
+    move |cause| TrustError::Io {
+        path: path.to_owned(),
+        cause,
+    }
+}

@@ -1,0 +1,99 @@
+//! `plugin.json`.
+
+use std::{fmt, num::NonZeroU32, time::Duration};
+
+use semver::{Version, VersionReq};
+use serde::{Deserialize, Serialize};
+
+use crate::Capabilities;
+
+pub const MANIFEST: &str = "plugin.json";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "an object with `name`, `version` and `description`")]
+pub struct Manifest {
+    pub name: Name,
+    pub version: Version,
+    #[serde(default)]
+    pub description: String,
+    /// The component, from the plugin's folder. A plugin without one is data only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub main: Option<String>,
+    /// The versions of the host that it works with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub requires: Option<VersionReq>,
+    #[serde(default)]
+    pub capabilities: Capabilities,
+    #[serde(default)]
+    pub limits: Limits,
+}
+
+/// A plugin's name. It is safe as a file's name and as one part of a dotted key.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Name(String);
+
+impl TryFrom<String> for Name {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+        if name.len() <= 64
+            && name.starts_with(plain)
+            && name.chars().all(|c| plain(c) || "-_".contains(c))
+        {
+            return Ok(Self(name));
+        }
+        Err(format!(
+            "{name:?} is not a plugin name; use up to 64 lower-case letters, digits, `-` and `_`"
+        ))
+    }
+}
+
+impl std::ops::Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Limits {
+    /// For each call.
+    pub timeout_ms: NonZeroU32,
+    /// For all the memories of one instance together.
+    pub memory_mb: NonZeroU32,
+}
+
+impl Limits {
+    pub const DEFAULT: Self = Self {
+        timeout_ms: NonZeroU32::new(30_000).unwrap(),
+        memory_mb: NonZeroU32::new(256).unwrap(),
+    };
+
+    pub fn timeout(self) -> Duration {
+        Duration::from_millis(self.timeout_ms.get().into())
+    }
+
+    /// These limits, but none above its default.
+    pub fn without_increases(self) -> Self {
+        Self {
+            timeout_ms: self.timeout_ms.min(Self::DEFAULT.timeout_ms),
+            memory_mb: self.memory_mb.min(Self::DEFAULT.memory_mb),
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}

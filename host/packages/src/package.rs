@@ -1,0 +1,215 @@
+//! A plugin's files, read once, so that what is hashed is what runs.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, Metadata},
+    io,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use agent_system::{
+    digest::Digest,
+    files,
+    jsonc::{self, JsonError},
+};
+use semver::{Version, VersionReq};
+use serde::{Deserialize, Serialize};
+
+use crate::{MANIFEST, Manifest};
+
+const LEFT_OUT: [&str; 5] = [".git", "target", "node_modules", "__pycache__", ".venv"];
+const MAX_BYTES: u64 = 100_000_000;
+const MAX_ENTRIES: usize = 10_000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum PackageError {
+    #[error("{0} has no {MANIFEST}. Name a plugin's folder, or add that file")]
+    NoManifest(PathBuf),
+    #[error("cannot read {path}: {cause}")]
+    Io { path: PathBuf, cause: io::Error },
+    #[error(
+        "{0} is over the limit of {MAX_ENTRIES} files or {MAX_BYTES} bytes. \
+         Move what the plugin does not need out of its folder"
+    )]
+    TooLarge(PathBuf),
+    #[error("{0}. Mend the manifest")]
+    Manifest(#[from] JsonError),
+    #[error(
+        "`main` in {manifest} names {main}, which is not a regular file in that folder. \
+         Build the plugin, or correct `main`"
+    )]
+    NoMain { manifest: PathBuf, main: String },
+    #[error("it needs agent {0}, and this is {host}. Upgrade agent", host = env!("CARGO_PKG_VERSION"))]
+    Host(VersionReq),
+    #[error("the approved copy in {0} is damaged. Approve the plugin again to replace it")]
+    DamagedSnapshot(PathBuf),
+}
+
+#[derive(Debug)]
+pub struct Package {
+    manifest: Manifest,
+    /// By path from the plugin's folder, with `/` between the parts.
+    files: BTreeMap<String, Vec<u8>>,
+    digest: Digest,
+}
+
+impl Package {
+    /// Whether a change to something of this name, or under it, leaves a plugin as it is.
+    pub fn leaves_out(name: &std::ffi::OsStr) -> bool {
+        LEFT_OUT.iter().any(|left_out| name == *left_out)
+    }
+
+    pub fn read(folder: &Path) -> Result<Self, PackageError> {
+        if !folder.join(MANIFEST).exists() {
+            return Err(PackageError::NoManifest(folder.to_owned()));
+        }
+        let mut room = MAX_BYTES;
+        let mut contents = BTreeMap::new();
+        for (name, _) in list(folder)? {
+            let path = folder.join(&name);
+            let bytes = files::read_path(&path, room).map_err(|cause| match cause.kind() {
+                io::ErrorKind::FileTooLarge => PackageError::TooLarge(folder.to_owned()),
+                _ => PackageError::Io { path, cause },
+            })?;
+            room -= bytes.len() as u64;
+            contents.insert(name, bytes);
+        }
+        Self::from_files(folder, contents)
+    }
+
+    /// `folder` is only for errors.
+    pub(crate) fn from_files(
+        folder: &Path,
+        files: BTreeMap<String, Vec<u8>>,
+    ) -> Result<Self, PackageError> {
+        let path = folder.join(MANIFEST);
+        let bytes = files
+            .get(MANIFEST)
+            .ok_or_else(|| PackageError::NoManifest(folder.to_owned()))?;
+        check_host(&path, bytes)?;
+        let manifest: Manifest = jsonc::parse(&path, bytes)?;
+        let digest = Digest::of_pieces(
+            files
+                .iter()
+                .flat_map(|(name, bytes)| [name.as_bytes(), bytes]),
+        );
+        let package = Self {
+            manifest,
+            files,
+            digest,
+        };
+        match &package.manifest.main {
+            Some(main) if package.main().is_none() => Err(PackageError::NoMain {
+                manifest: path,
+                main: main.clone(),
+            }),
+            _ => Ok(package),
+        }
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// SHA-256 over the sorted paths and their contents, each after its length.
+    pub fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    pub fn files(&self) -> &BTreeMap<String, Vec<u8>> {
+        &self.files
+    }
+
+    /// The component's bytes.
+    pub fn main(&self) -> Option<&[u8]> {
+        let main = self.manifest.main.as_ref()?.trim_start_matches("./");
+        self.files.get(main).map(Vec::as_slice)
+    }
+}
+
+/// Comes before the rest is parsed, since a newer plugin may use keys that this host rejects.
+fn check_host(path: &Path, manifest: &[u8]) -> Result<(), PackageError> {
+    #[derive(Deserialize)]
+    #[serde(expecting = "an object with `name`, `version` and `description`")]
+    struct Needs {
+        requires: Option<VersionReq>,
+    }
+    let host = Version::parse(env!("CARGO_PKG_VERSION"));
+    match jsonc::parse::<Needs>(path, manifest)?.requires {
+        Some(needed) if !host.is_ok_and(|host| needed.matches(&host)) => {
+            Err(PackageError::Host(needed))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A summary of a folder's metadata. While it stays the same, so do the plugin's files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp(Digest);
+
+impl Stamp {
+    /// `None` while a file is so new that a further change might not move its timestamp.
+    pub fn of(folder: &Path) -> Option<Self> {
+        const SETTLED: Duration = Duration::from_secs(2);
+        let settled = (SystemTime::now() - SETTLED)
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .ok()?;
+        let mut summary = Vec::new();
+        for (name, file) in list(folder).ok()? {
+            if file.ctime().cast_unsigned() > settled.as_secs() {
+                return None;
+            }
+            let numbers = [
+                file.ino(),
+                file.len(),
+                file.ctime().cast_unsigned(),
+                file.ctime_nsec().cast_unsigned(),
+            ];
+            summary.extend(
+                name.bytes()
+                    .chain([0])
+                    .chain(numbers.into_iter().flat_map(u64::to_le_bytes)),
+            );
+        }
+        Some(Self(Digest::of(summary)))
+    }
+}
+
+/// The regular files, in order. Links are no part of a plugin.
+fn list(folder: &Path) -> Result<BTreeMap<String, Metadata>, PackageError> {
+    let mut found = BTreeMap::new();
+    let mut pending = vec![String::new()];
+    let mut seen = 0;
+    while let Some(prefix) = pending.pop() {
+        let path = folder.join(&prefix);
+        let failed = |cause| PackageError::Io {
+            path: path.clone(),
+            cause,
+        };
+        for entry in fs::read_dir(&path).map_err(failed)? {
+            let entry = entry.map_err(failed)?;
+            seen += 1;
+            if seen > MAX_ENTRIES {
+                return Err(PackageError::TooLarge(folder.to_owned()));
+            }
+            if Package::leaves_out(&entry.file_name()) {
+                continue;
+            }
+            let name = entry.file_name().into_string();
+            let name = name.map_err(|name| {
+                failed(io::Error::other(format!(
+                    "the name {name:?} is not UTF-8; rename it"
+                )))
+            })?;
+            let metadata = entry.metadata().map_err(failed)?;
+            if metadata.is_dir() {
+                pending.push(format!("{prefix}{name}/"));
+            } else if metadata.is_file() {
+                found.insert(format!("{prefix}{name}"), metadata);
+            }
+        }
+    }
+    Ok(found)
+}
