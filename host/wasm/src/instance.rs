@@ -1,0 +1,113 @@
+//! One running copy of a plugin, which serves one call at a time.
+
+use std::{path::Path, sync::Arc};
+
+use agent_packages::Limits;
+use agent_protocol::text::printable;
+use tokio::time::Instant;
+use wasmtime::{Store, UpdateDeadline};
+
+use crate::{
+    Fault,
+    code::Code,
+    exports::Exports,
+    imports::{Caller, Rights, State},
+    limits,
+};
+
+/// The most that a guest can hand the host at once, as a result or as an import's arguments.
+const MAX_TRANSFER_BYTES: usize = 32_000_000;
+const MAX_HANDLES: usize = 10_000;
+
+pub(crate) struct Instance {
+    store: Store<State>,
+    limits: Limits,
+    /// Made by the first call, so that the guest's own start-up counts against that call's time.
+    exports: Option<Exports>,
+}
+
+impl Instance {
+    /// Without `rights`, every import refuses.
+    pub(crate) fn new(
+        code: &Code,
+        folder: &Path,
+        limits: Limits,
+        rights: Option<Arc<Rights>>,
+    ) -> Result<Self, Fault> {
+        let state = State::new(folder, limits, rights).map_err(Fault::new)?;
+        let mut store = Store::new(&code.machine.engine, state);
+        store.limiter(|state| &mut state.allowance);
+        store.set_hostcall_fuel(MAX_TRANSFER_BYTES);
+        store.set_max_component_handles(MAX_HANDLES);
+        store.data_mut().table.set_max_capacity(MAX_HANDLES);
+        // Tokio's own yield lets it poll its timers and sockets first; a plain one does not.
+        store.epoch_deadline_callback(|_| {
+            Ok(UpdateDeadline::YieldCustom(
+                1,
+                Box::pin(tokio::task::yield_now()),
+            ))
+        });
+        Ok(Self {
+            store,
+            limits,
+            exports: None,
+        })
+    }
+
+    /// After an error, or if the future is dropped, the instance is dead and must be dropped.
+    pub(crate) async fn call<T>(
+        &mut self,
+        code: &Code,
+        caller: Option<Caller>,
+        export: impl AsyncFnOnce(&mut Store<State>, &Exports) -> wasmtime::Result<T>,
+    ) -> Result<T, Fault> {
+        let Self {
+            store,
+            limits,
+            exports,
+        } = self;
+        let _running = code.machine.ticker.running();
+        store.set_epoch_deadline(1);
+        store.data_mut().caller = caller;
+        let work = async {
+            let exports = match exports {
+                Some(exports) => exports,
+                None => {
+                    let instance = code.linked.instantiate_async(&mut *store).await?;
+                    exports.insert(code.indices.load(store, &instance)?)
+                }
+            };
+            export(store, exports).await
+        };
+        let timeout = limits.timeout();
+        let result = tokio::select! {
+            biased;
+            result = work => result,
+            () = limits::expired(Instant::now(), timeout) => {
+                Err(wasmtime::format_err!("it went over its time limit of {timeout:?} (`limits.timeoutMs`)"))
+            }
+        };
+        let state = store.data_mut();
+        state.caller = None;
+        let output = state.output.take();
+        result.map_err(|error| fault(&error, &output))
+    }
+}
+
+/// The cause, with the guest's last words, which is where a panic's message is.
+fn fault(error: &wasmtime::Error, output: &str) -> Fault {
+    const LAST_WORDS: usize = 1000;
+    let cause = match error.downcast_ref::<wasmtime::Trap>() {
+        Some(trap) => format!("it crashed ({trap})"),
+        None => error.root_cause().to_string(),
+    };
+    let output = printable(output);
+    let lines = output
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.contains("RUST_BACKTRACE"));
+    let output = lines.collect::<Vec<_>>().join("\n");
+    match &output[output.ceil_char_boundary(output.len().saturating_sub(LAST_WORDS))..] {
+        "" => Fault(cause),
+        words => Fault(format!("{cause}. Its last output: {words}")),
+    }
+}

@@ -1,0 +1,34 @@
+//! Runs plugins as WebAssembly components. No other crate knows of wasmtime or of the WIT types.
+
+mod code;
+mod exports;
+mod imports;
+mod instance;
+mod limits;
+mod output;
+mod plugin;
+mod sandbox;
+mod ticker;
+
+pub use plugin::{Plugin, Surroundings};
+pub use sandbox::Sandbox;
+
+mod bindings {
+    wasmtime::component::bindgen!({
+        path: "../../wit",
+        world: "plugin",
+        imports: { default: async },
+        exports: { default: async },
+    });
+}
+
+/// Why a plugin could not be loaded or did not finish a call, as a clause about the plugin.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Fault(String);
+
+impl Fault {
+    fn new(cause: impl std::fmt::Display) -> Self {
+        Self(format!("{cause:#}"))
+    }
+}
