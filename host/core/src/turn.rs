@@ -3,7 +3,7 @@
 use std::{io, sync::Arc};
 
 use agent_protocol::{
-    Block, Event, Message, Outcome, Part, Refusal, Reply, StopReason, ToolCall, Usage,
+    Block, Event, Level, Message, Mode, Outcome, Part, Refusal, Reply, StopReason, ToolCall, Usage,
 };
 use futures::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
@@ -14,6 +14,8 @@ use crate::{
 };
 
 const MAX_PARALLEL_CALLS: usize = 16;
+const PLAN_MODE: &str = "Plan mode is on: you can read, but not change files or run commands. \
+    Look into the task and propose a plan.";
 const SUM_UP: &str = "The limit on requests for this turn is reached, and no tool will run. \
     Sum up what you did and what is left to do.";
 
@@ -91,6 +93,7 @@ impl Turn {
                 return Ok(StopReason::MaxTurns);
             }
             requests += 1;
+            self.mention_mode();
             let (calls, finish) = self.request(&setup, &system, true).await?;
             if calls.is_empty() {
                 return Ok(match finish {
@@ -100,6 +103,33 @@ impl Turn {
                 });
             }
             self.run_calls(&setup, &calls).await;
+        }
+    }
+
+    /// Tells the model when plan mode starts or ends. A change to the system prompt would cost the
+    /// provider's cache.
+    fn mention_mode(&self) {
+        let planning = self.session.mode() == Mode::Plan;
+        let history = self.session.history();
+        let mut parts = history
+            .messages()
+            .iter()
+            .rev()
+            .flat_map(|message| message.parts());
+        let told = parts.find_map(|part| match part {
+            Part::Context { source, text } if source == "mode" => Some(text == PLAN_MODE),
+            _ => None,
+        });
+        drop(history);
+        if planning != told.unwrap_or(false) {
+            self.add_context(
+                "mode",
+                if planning {
+                    PLAN_MODE
+                } else {
+                    "Plan mode has ended."
+                },
+            );
         }
     }
 
@@ -165,10 +195,8 @@ impl Turn {
             usage: completion.usage,
         });
         if calls.is_empty() && self.text.is_empty() && completion.finish == Finish::Complete {
-            self.session.notify(
-                agent_protocol::Level::Warning,
-                "The model's reply was empty.",
-            );
+            self.session
+                .notify(Level::Warning, "The model's reply was empty.");
         }
         Ok((calls, completion.finish))
     }

@@ -1,0 +1,18 @@
+//! Settings, session files, and the wiring that makes an agent of the other crates.
+
+mod agent;
+mod attachment;
+mod error;
+mod instructions;
+mod options;
+mod place;
+pub mod plugins;
+pub mod sessions;
+pub mod settings;
+mod wiring;
+
+pub use agent::Agent;
+pub use agent_protocol as protocol;
+pub use error::Error;
+pub use options::{Options, ProjectFiles, SessionChoice};
+pub use place::Place;

@@ -1,0 +1,46 @@
+//! What the caller decides for one run.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Settings by dotted key, over all the files and in this order.
+    pub settings: Vec<(String, Value)>,
+    /// Rules added to those of the settings.
+    pub allow: Vec<String>,
+    pub deny: Vec<String>,
+    /// Answers yes to what the mode and the rules would ask.
+    pub approve_all: bool,
+    /// Whether a person can answer questions. If not, each is a refusal.
+    pub attended: bool,
+    /// Offer only these tools.
+    pub tools: Option<Vec<String>>,
+    /// The most model requests in a turn, before a last one that sums up.
+    pub max_requests: Option<u32>,
+    /// More folders for the workspace.
+    pub added_folders: Vec<PathBuf>,
+    pub project_files: ProjectFiles,
+    pub session: SessionChoice,
+}
+
+/// Which of the project's settings, instructions and plugins apply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ProjectFiles {
+    /// Those that need no trust, and those that have it.
+    #[default]
+    Trusted,
+    All,
+    None,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum SessionChoice {
+    #[default]
+    New,
+    /// The workspace's latest.
+    Latest,
+    /// Opened, or else created.
+    Id(String),
+}

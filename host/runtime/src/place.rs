@@ -1,0 +1,57 @@
+//! The user's home and the workspace: all that says where an agent's files are.
+
+use std::path::{Path, PathBuf};
+
+use agent_packages::{Scope, TrustStore};
+use agent_system::{Home, Workspace};
+
+use crate::Error;
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub(crate) home: Home,
+    pub(crate) workspace: Workspace,
+}
+
+impl Place {
+    /// The workspace around `folder`, with the home that `AGENT_HOME` names.
+    pub fn from_env(folder: &Path) -> Result<Self, Error> {
+        let home = Home::from_env()
+            .map_err(|error| Error::Usage(format!("cannot find agent's home: {error}")))?;
+        let workspace = Workspace::around(folder, &home).map_err(|error| {
+            Error::Usage(format!(
+                "cannot work in {}: {error}. Name a folder that exists",
+                folder.display()
+            ))
+        })?;
+        Ok(Self { home, workspace })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.workspace.root()
+    }
+
+    /// The project's `.agent` folder, unless that is the user's own, as it is in the home folder.
+    pub(crate) fn project_folder(&self) -> Option<PathBuf> {
+        let folder = self.root().join(".agent");
+        let is_home = self
+            .workspace
+            .target(&folder)
+            .is_ok_and(|target| target.path == self.home.root());
+        (!is_home).then_some(folder)
+    }
+
+    pub(crate) fn project_scope(&self) -> Scope {
+        Scope::Project(self.workspace.repository())
+    }
+
+    pub(crate) fn trust(&self) -> TrustStore {
+        TrustStore::new(&self.home)
+    }
+
+    /// Withdraws all trust in this project. Returns whether there was any.
+    pub fn untrust_project(&self) -> Result<bool, Error> {
+        let grants = self.trust().update(&self.project_scope(), std::mem::take)?;
+        Ok(!grants.is_empty())
+    }
+}

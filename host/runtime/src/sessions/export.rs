@@ -1,0 +1,74 @@
+//! A conversation as a document.
+
+use std::sync::Arc;
+
+use agent_protocol::{Block, Message, Part};
+use serde::Serialize;
+
+/// Serializes as the JSON form of an export.
+#[derive(Serialize)]
+pub struct Export {
+    pub(super) version: u32,
+    pub(super) id: String,
+    pub(super) workspace: String,
+    pub(super) messages: Vec<Arc<Message>>,
+}
+
+impl Export {
+    pub fn markdown(&self) -> String {
+        let mut paragraphs = vec![format!("# Session {}", self.id)];
+        for message in &self.messages {
+            match &**message {
+                Message::User { content } => {
+                    let shown: Vec<_> = content.iter().filter_map(part).collect();
+                    if !shown.is_empty() {
+                        paragraphs.push("## User".to_owned());
+                        paragraphs.extend(shown);
+                    }
+                }
+                Message::Assistant(reply) => {
+                    paragraphs.push(format!("## Assistant ({})", reply.origin));
+                    paragraphs.extend(reply.content.iter().filter_map(block));
+                }
+                Message::Tool(result) => {
+                    paragraphs.push(if result.is_error { "Error:" } else { "Result:" }.to_owned());
+                    let shown: Vec<_> = result.content.iter().filter_map(part).collect();
+                    paragraphs.push(fenced("", &shown.join("\n")));
+                    paragraphs.extend(result.diff.as_ref().map(|diff| fenced("diff", diff)));
+                }
+            }
+        }
+        paragraphs.join("\n\n")
+    }
+}
+
+fn part(part: &Part) -> Option<String> {
+    match part {
+        Part::Text { text } => Some(text.clone()),
+        Part::Image { media_type, .. } => Some(format!("[{media_type}]")),
+        Part::Context { .. } => None,
+    }
+}
+
+fn block(block: &Block) -> Option<String> {
+    match block {
+        Block::Text { text } => Some(text.clone()),
+        Block::Reasoning { text, .. } if text.trim().is_empty() => None,
+        Block::Reasoning { text, .. } => Some(format!("> {}", text.trim().replace('\n', "\n> "))),
+        Block::ToolCall(call) => Some(format!(
+            "Call to `{}`:\n\n{}",
+            call.name,
+            fenced("json", &format!("{:#}", call.input))
+        )),
+    }
+}
+
+/// The fence is longer than any run of backticks in the text.
+fn fenced(language: &str, text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!(
+        "{fence}{language}\n{}\n{fence}",
+        text.trim_end_matches('\n')
+    )
+}

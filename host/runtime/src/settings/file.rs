@@ -1,0 +1,182 @@
+//! The three settings files: reading, changing and trusting them.
+
+use std::path::PathBuf;
+
+use agent_system::{digest::Digest, files, jsonc};
+use serde_json::Value;
+
+use super::{keys, layer::Layer};
+use crate::{Error, Place};
+
+const MAX_BYTES: u64 = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SettingsScope {
+    User,
+    /// Shared through the repository.
+    Project,
+    /// For this checkout alone.
+    Local,
+}
+
+impl SettingsScope {
+    fn file_name(self) -> &'static str {
+        match self {
+            Self::User | Self::Project => "settings.json",
+            Self::Local => "settings.local.json",
+        }
+    }
+}
+
+/// A settings file, as it was when read.
+pub struct SettingsFile<'a> {
+    place: &'a Place,
+    scope: SettingsScope,
+    path: PathBuf,
+    /// `None` if it does not exist.
+    bytes: Option<Vec<u8>>,
+}
+
+impl<'a> SettingsFile<'a> {
+    pub fn read(place: &'a Place, scope: SettingsScope) -> Result<Self, Error> {
+        let path = match scope {
+            SettingsScope::User => place.home.settings(),
+            _ => project_path(place, scope)?,
+        };
+        let bytes = files::optional(files::read_path(&path, MAX_BYTES)).map_err(|error| {
+            Error::Usage(format!(
+                "cannot read {}: {error}. Mend or remove it",
+                path.display()
+            ))
+        })?;
+        Ok(Self {
+            place,
+            scope,
+            path,
+            bytes,
+        })
+    }
+
+    /// Those of the project's two files that exist, in the order that they apply.
+    pub fn of_project(place: &'a Place) -> Result<Vec<Self>, Error> {
+        let mut found = Vec::new();
+        if place.project_folder().is_some_and(|folder| folder.is_dir()) {
+            for scope in [SettingsScope::Project, SettingsScope::Local] {
+                found.extend(Some(Self::read(place, scope)?).filter(|file| file.bytes.is_some()));
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn path(&self) -> &std::path::Path {
+        &self.path
+    }
+
+    /// What it sets, by key. An error if it is not valid.
+    pub fn values(&self) -> Result<Vec<(String, Value)>, Error> {
+        let mut layer = self.layer()?;
+        if self.scope != SettingsScope::User {
+            layer.drop_user_only();
+        }
+        Ok(keys::flatten(&layer.document)
+            .into_iter()
+            .map(|(key, value)| (key, value.clone()))
+            .collect())
+    }
+
+    pub fn is_trusted(&self) -> Result<bool, Error> {
+        let Some(bytes) = self
+            .bytes
+            .as_ref()
+            .filter(|_| self.scope != SettingsScope::User)
+        else {
+            return Ok(true);
+        };
+        let grants = self.place.trust().grants(&self.place.project_scope())?;
+        Ok(grants.trusts_settings(self.scope.file_name(), Digest::of(bytes)))
+    }
+
+    /// Trusts the bytes that were read, whatever the file holds by now.
+    pub fn trust(&self) -> Result<(), Error> {
+        let digest = Digest::of(self.bytes());
+        let scope = self.place.project_scope();
+        Ok(self.place.trust().update(&scope, |grants| {
+            grants.approve_settings(self.scope.file_name(), digest)
+        })?)
+    }
+
+    /// Changes one setting and no other byte. A file that was trusted stays so. Returns warnings.
+    pub fn set(
+        place: &'a Place,
+        scope: SettingsScope,
+        key: &str,
+        value: Value,
+    ) -> Result<Vec<String>, Error> {
+        let mut change = Layer::of_value(key, value.clone(), place)?;
+        if scope != SettingsScope::User && !change.drop_user_only().is_empty() {
+            return Err(Error::Usage(format!(
+                "a project cannot set that `{key}`. Use --scope user"
+            )));
+        }
+        // Two changes at once must not lose one of them.
+        let home = place.home.root();
+        let lock = files::create_private_folder(home).and_then(|()| files::lock_folder(home));
+        let _lock = lock.map_err(Error::io("write to", home))?;
+
+        let mut file = Self::read(place, scope)?;
+        let was_trusted = file.is_trusted().unwrap_or(false);
+        let text =
+            jsonc::set(&file.path, file.bytes(), &keys::split(key)?, &value).map_err(|error| {
+                Error::Usage(format!(
+                    "{error}. Nothing was changed; mend that file first"
+                ))
+            })?;
+        let is_new = file.bytes.replace(text.into_bytes()).is_none();
+        let mut warnings = file.layer()?.warnings;
+        file.save(is_new).map_err(Error::io("write", &file.path))?;
+        match (scope, was_trusted) {
+            (SettingsScope::User, _) => {}
+            (_, true) => file.trust()?,
+            (_, false) => warnings.push(format!(
+                "{} is not trusted yet. Run `agent trust`.",
+                file.path.display()
+            )),
+        }
+        Ok(warnings)
+    }
+
+    fn save(&self, is_new: bool) -> std::io::Result<()> {
+        if is_new && self.scope == SettingsScope::User && !self.path.is_symlink() {
+            return files::write_private(&self.path, self.bytes());
+        }
+        files::write_path(&self.path, self.bytes())?;
+        let ignore = self.path.with_file_name(".gitignore");
+        if is_new && self.scope == SettingsScope::Local && ignore.symlink_metadata().is_err() {
+            files::write_path(&ignore, b"/settings.local.json\n")?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn layer(&self) -> Result<Layer, Error> {
+        Layer::of_file(&self.path, self.bytes(), self.place)
+    }
+
+    fn bytes(&self) -> &[u8] {
+        self.bytes.as_deref().unwrap_or_default()
+    }
+}
+
+/// A repository can hold a link to anywhere, and these files load with no question.
+fn project_path(place: &Place, scope: SettingsScope) -> Result<PathBuf, Error> {
+    let folder = place.project_folder().ok_or_else(|| {
+        Error::usage("this folder's .agent is your own, not a project's. Use --scope user")
+    })?;
+    let path = folder.join(scope.file_name());
+    match place.workspace.target(&path) {
+        Ok(target) if target.relative.is_some() => Ok(path),
+        _ => Err(Error::Usage(format!(
+            "{} leads outside the workspace. Put a real file there, or pass --no-project",
+            path.display()
+        ))),
+    }
+}
