@@ -1,0 +1,169 @@
+//! The command line, as typed.
+
+use std::path::PathBuf;
+
+use agent_protocol::Mode;
+use agent_runtime::{Options, ProjectFiles, SessionChoice};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use serde_json::Value;
+
+use crate::commands::{config::ConfigCommand, plugin::PluginCommand, sessions::SessionsCommand};
+
+/// A terminal coding agent that anyone can extend without being trusted.
+#[derive(Parser)]
+#[command(
+    name = "agent",
+    version,
+    disable_help_subcommand = true,
+    args_override_self = true
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) run: RunArgs,
+    /// Start in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub(crate) directory: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Review and trust this project's settings
+    Trust {
+        /// Do not ask
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Withdraw all trust in this project
+    Untrust,
+    /// Review and approve plugins
+    #[command(subcommand)]
+    Plugin(PluginCommand),
+    /// List, export and delete stored sessions
+    #[command(subcommand)]
+    Sessions(SessionsCommand),
+    /// Read and change settings
+    #[command(subcommand)]
+    Config(ConfigCommand),
+}
+
+#[derive(Args)]
+pub(crate) struct RunArgs {
+    /// The first message
+    pub(crate) prompt: Option<String>,
+    /// Run one turn with no interface and print the answer; piped input is added to PROMPT
+    #[arg(short, long)]
+    pub(crate) print: bool,
+    /// The model; also AGENT_MODEL, or the setting `model`
+    #[arg(short, long, value_name = "PROVIDER:MODEL")]
+    model: Option<String>,
+    /// Resume this workspace's latest session
+    #[arg(short = 'c', long = "continue", conflicts_with = "session")]
+    resume: bool,
+    /// Open or create this session
+    #[arg(short, long, value_name = "ID")]
+    session: Option<String>,
+    /// Add DIR to the workspace
+    #[arg(long, value_name = "DIR")]
+    add_dir: Vec<PathBuf>,
+    /// Approve tool calls; deny rules and plan mode still hold
+    #[arg(short, long)]
+    yes: bool,
+    /// What runs unasked: nothing (ask), edits (edit), or only reading is possible (plan)
+    #[arg(long, value_name = "ask|edit|plan")]
+    mode: Option<Mode>,
+    /// Allow the calls that RULE matches, as in 'bash(cargo test*)'
+    #[arg(long, value_name = "RULE")]
+    allow: Vec<String>,
+    /// Refuse the calls that RULE matches, as in 'read(.env)'
+    #[arg(long, value_name = "RULE")]
+    deny: Vec<String>,
+    /// Change a setting for this run
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parse_assignment)]
+    set: Vec<(String, Value)>,
+    /// Offer only these tools, separated by commas
+    #[arg(long, value_name = "LIST")]
+    tools: Option<String>,
+    /// Apply all of the project's files for this run, trusted or not
+    #[arg(long, conflicts_with = "no_project")]
+    trust_project: bool,
+    /// Apply none of the project's files
+    #[arg(long)]
+    no_project: bool,
+    /// Make at most N model requests, then one without tools to sum up
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_turns: Option<u32>,
+    /// What -p prints
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        default_value = "text",
+        requires = "print"
+    )]
+    pub(crate) output_format: OutputFormat,
+    /// Attach an image to the first message
+    #[arg(long, value_name = "FILE")]
+    pub(crate) image: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum OutputFormat {
+    Text,
+    Json,
+    StreamJson,
+}
+
+impl RunArgs {
+    pub(crate) fn options(&self) -> Options {
+        let model = |model: String| ("model".to_owned(), Value::from(model));
+        let from_env = std::env::var("AGENT_MODEL")
+            .ok()
+            .filter(|model| !model.trim().is_empty());
+        let mut settings = Vec::from_iter(from_env.map(model));
+        settings.extend_from_slice(&self.set);
+        settings.extend(self.model.clone().map(model));
+        settings.extend(
+            self.mode
+                .map(|mode| ("permissions.mode".to_owned(), mode.name().into())),
+        );
+        let names = |list: &String| {
+            list.split([',', ' '])
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned)
+                .collect()
+        };
+        Options {
+            settings,
+            allow: self.allow.clone(),
+            deny: self.deny.clone(),
+            approve_all: self.yes,
+            attended: !self.print,
+            tools: self.tools.as_ref().map(names),
+            max_requests: self.max_turns,
+            added_folders: self.add_dir.clone(),
+            project_files: match (self.trust_project, self.no_project) {
+                (true, _) => ProjectFiles::All,
+                (_, true) => ProjectFiles::None,
+                _ => ProjectFiles::Trusted,
+            },
+            session: match &self.session {
+                Some(id) => SessionChoice::Id(id.clone()),
+                None if self.resume => SessionChoice::Latest,
+                None => SessionChoice::New,
+            },
+        }
+    }
+}
+
+/// JSON, or else a string.
+pub(crate) fn parse_value(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or_else(|_| text.into())
+}
+
+fn parse_assignment(text: &str) -> Result<(String, Value), &'static str> {
+    let (key, value) = text
+        .split_once('=')
+        .ok_or("write KEY=VALUE, as in permissions.mode=edit")?;
+    Ok((key.to_owned(), parse_value(value)))
+}

@@ -1,0 +1,45 @@
+//! `agent`: the terminal interface.
+
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+};
+
+use agent_protocol::Part;
+use agent_runtime::{Agent, Error, Place, sessions::Sessions};
+
+use crate::{Exit, args::RunArgs, output, piped};
+
+pub(crate) async fn run(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
+    if !io::stdout().is_terminal() {
+        let problem =
+            "the interface needs a terminal. For one turn without it, run `agent -p PROMPT`";
+        return Err(Error::Usage(problem.to_owned()).into());
+    }
+    let agent = Agent::new(place.clone(), args.options()).await?;
+    let first = first_message(&agent, &piped::prompt(args.prompt.as_deref())?, &args.image)?;
+    let id = agent.session_id().to_owned();
+    let exit = agent
+        .serve(async |requests, events| agent_tui::run(requests, events, first).await)
+        .await?;
+    if Sessions(&place).exists(&id) {
+        output::note(format_args!("To resume: agent -s {id}"));
+    }
+    Ok(match exit {
+        agent_tui::Exit::Quit => Exit::Success,
+        agent_tui::Exit::Interrupted => Exit::Interrupted,
+    })
+}
+
+/// `None` if there is neither text nor an image.
+pub(crate) fn first_message(
+    agent: &Agent,
+    text: &str,
+    images: &[PathBuf],
+) -> Result<Option<Vec<Part>>, Error> {
+    let mut content = Vec::from_iter((!text.is_empty()).then(|| Part::text(text)));
+    for image in images {
+        content.push(agent.image(image)?);
+    }
+    Ok(Some(content).filter(|content| !content.is_empty()))
+}

@@ -1,0 +1,62 @@
+//! All that the binary prints goes through here, so that no text can act on the terminal.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use agent_protocol::text::printable;
+use serde::Serialize;
+
+/// A line of the result, on standard output.
+pub(crate) fn line(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", printable(&text.to_string()))
+}
+
+/// One JSON value on one line of standard output.
+pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(value)?;
+    line.push(b'\n');
+    io::stdout().write_all(&line)
+}
+
+/// A line about the run, on standard error. The run goes on if nobody reads that.
+pub(crate) fn note(text: impl Display) {
+    _ = io::stderr().write_all((printable(&text.to_string()) + "\n").as_bytes());
+}
+
+pub(crate) fn warnings(warnings: &[String]) {
+    for warning in warnings {
+        note(format_args!("warning: {warning}"));
+    }
+}
+
+/// Rows in columns, each as wide as its widest cell.
+pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> io::Result<()> {
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: [usize; N] = std::array::from_fn(width);
+    for row in rows {
+        let cells: Vec<_> = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}"))
+            .collect();
+        line(cells.join("  ").replace('\n', " ").trim_end())?;
+    }
+    Ok(())
+}
+
+/// Asks on standard error and reads a line. Anything but yes is no, as is the end of the input.
+pub(crate) fn confirm(question: &str) -> io::Result<bool> {
+    write!(io::stderr(), "{} [y/N] ", printable(question))?;
+    let mut answer = String::new();
+    if io::stdin().read_line(&mut answer)? == 0 {
+        note("");
+    }
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}

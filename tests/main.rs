@@ -1,0 +1,14 @@
+//! Tests of the real binary, in scratch folders, against a scripted model on a loopback socket.
+
+#![expect(clippy::unwrap_used, reason = "a test may panic anywhere")]
+
+mod permissions;
+mod headless;
+mod instructions;
+mod plugins;
+mod providers;
+mod sessions;
+mod settings;
+mod support;
+mod tools;
+mod tui;

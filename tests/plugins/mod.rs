@@ -1,0 +1,4 @@
+//! Plugins, as real components in the real sandbox.
+
+mod built;
+mod task;
