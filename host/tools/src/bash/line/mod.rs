@@ -10,7 +10,10 @@ mod tests;
 mod word;
 mod wrappers;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
 
 use agent_core::{
     ToolError,
@@ -26,6 +29,10 @@ use self::{
 
 /// Just under what Linux allows one argument.
 const MAX_BYTES: usize = 128_000;
+/// For a broken pipeline the grammar takes memory that grows with the square, in one step.
+const MAX_PIPES: usize = 2000;
+/// Recovering from some syntax errors takes the grammar time that grows with the square.
+const MAX_PARSE_TIME: Duration = Duration::from_secs(2);
 /// How many commands and scripts may be found inside others.
 const MAX_UNWRAPPED: usize = 500;
 /// How many changes of directory are followed.
@@ -37,12 +44,12 @@ pub(super) fn parse(text: &str, workspace: &Workspace) -> Result<CommandLine, To
     let problem = match text {
         _ if text.trim().is_empty() => "The command is empty. Give one to run.",
         _ if text.contains('\0') => "The command has a NUL character. Write it as an escape.",
-        _ if text.len() > MAX_BYTES => {
+        _ if text.len() > MAX_BYTES || text.matches('|').count() > MAX_PIPES => {
             "The command is too long. Put its text in a file with write."
         }
         _ => match analyse(text, workspace) {
             Some(line) => return Ok(line),
-            None => "The command is nested too deeply to check. Split it into simpler ones.",
+            None => "The command is too complex to check. Split it into simpler ones.",
         },
     };
     Err(ToolError(problem.to_owned()))
@@ -50,14 +57,15 @@ pub(super) fn parse(text: &str, workspace: &Workspace) -> Result<CommandLine, To
 
 /// `None` where a limit would hide part of the line from deny rules.
 fn analyse(text: &str, workspace: &Workspace) -> Option<CommandLine> {
-    let mut script = Script::parse(text)?;
+    let deadline = Instant::now() + MAX_PARSE_TIME;
+    let mut script = Script::parse(text, deadline)?;
     let mut line = CommandLine {
         text: text.to_owned(),
         commands: script.commands.iter().map(Simple::to_command).collect(),
         opaque: script.opaque || script.commands.is_empty(),
         ..CommandLine::default()
     };
-    line.nested = unwrap(&line.commands, &mut script)?;
+    line.nested = unwrap(&line.commands, &mut script, deadline)?;
     let commands = || line.commands.iter().chain(&line.nested);
     let moves = commands()
         .filter_map(|command| command.words.first())
@@ -71,7 +79,7 @@ fn analyse(text: &str, workspace: &Workspace) -> Option<CommandLine> {
 }
 
 /// The commands inside others, and the guesses. It adds their redirects to the script's.
-fn unwrap(commands: &[Command], script: &mut Script) -> Option<Vec<Command>> {
+fn unwrap(commands: &[Command], script: &mut Script, deadline: Instant) -> Option<Vec<Command>> {
     let mut nested = std::mem::take(&mut script.guesses);
     let mut pending: Vec<_> = commands
         .iter()
@@ -83,7 +91,7 @@ fn unwrap(commands: &[Command], script: &mut Script) -> Option<Vec<Command>> {
             None => return Some(nested),
             Some(Inner::Command(command)) => vec![command],
             Some(Inner::Script(text)) => {
-                let inner = Script::parse(&text)?;
+                let inner = Script::parse(&text, deadline)?;
                 script.redirects.extend(inner.redirects);
                 let commands = inner.commands.iter().map(Simple::to_command);
                 commands.chain(inner.guesses).collect()

@@ -1,7 +1,9 @@
 //! Walks the statements of a script and collects its simple commands.
 
+use std::{ops::ControlFlow, time::Instant};
+
 use agent_core::permissions::Command;
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::{redirect::Redirect, word::Word};
 
@@ -32,13 +34,9 @@ pub(super) struct Simple {
 }
 
 impl<'a> Script<'a> {
-    /// `None` if it is nested too deeply.
-    pub(super) fn parse(source: &'a str) -> Option<Self> {
-        let mut parser = Parser::new();
-        parser
-            .set_language(&tree_sitter_bash::LANGUAGE.into())
-            .ok()?;
-        let tree = parser.parse(source, None)?;
+    /// `None` if it is nested too deeply, or is not parsed by the deadline.
+    pub(super) fn parse(source: &'a str, deadline: Instant) -> Option<Self> {
+        let tree = syntax_tree(source, deadline)?;
         let root = tree.root_node();
         if is_too_deep(root) {
             return None;
@@ -245,6 +243,23 @@ impl Simple {
 
 pub(super) fn is_keyword(word: &str) -> bool {
     KEYWORDS.contains(&word)
+}
+
+fn syntax_tree(source: &str, deadline: Instant) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser
+        .set_language(&tree_sitter_bash::LANGUAGE.into())
+        .ok()?;
+    let mut stop_when_late = |_: &ParseState| {
+        if Instant::now() < deadline {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    };
+    let options = ParseOptions::new().progress_callback(&mut stop_when_late);
+    let mut text_from = |at, _| source.as_bytes().get(at..).unwrap_or_default();
+    parser.parse_with_options(&mut text_from, None, Some(options))
 }
 
 /// The walk recurses, so the depth is measured first without doing so.

@@ -226,11 +226,12 @@ fn a_line_that_cannot_be_checked_whole_is_an_error() {
         (" \n".to_owned(), "empty"),
         ("a\0b".to_owned(), "NUL"),
         ("a".repeat(200_000), "too long"),
+        ("a|".repeat(3000), "too long"),
         (
             format!("{}a{}", "$(".repeat(5000), ")".repeat(5000)),
-            "too deeply",
+            "too complex",
         ),
-        ("sudo -a ".repeat(600) + "rm x", "too deeply"),
+        ("sudo -a ".repeat(600) + "rm x", "too complex"),
     ] {
         assert!(try_parse(&text).unwrap_err().contains(problem), "{problem}");
     }

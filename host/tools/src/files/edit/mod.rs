@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Knowledge, NamedFile,
+    Knowledge, MAX_HELD_BYTES, NamedFile,
     change::Change,
     text::{Replacement, Text},
 };
@@ -120,6 +120,14 @@ impl Edit {
         let starts = self.exact_matches(plain, &old)?;
         if starts.is_empty() {
             return replace_loosely(text, &old, &new);
+        }
+        let growth = starts
+            .len()
+            .saturating_mul(new.len().saturating_sub(old.len()));
+        if growth as u64 > MAX_HELD_BYTES {
+            return Err(format!(
+                "it would grow by {growth} bytes. Make old_text more specific."
+            ));
         }
         let replacements = starts.iter().map(|&start| Replacement {
             range: start..start + old.len(),
