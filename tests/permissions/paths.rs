@@ -126,6 +126,7 @@ fn the_agents_private_folders_are_out_of_reach_even_from_the_home_folder() {
         grep(".agent/keys"),
         glob(".agent/keys/*"),
         bash("cat < .agent/keys/lab"),
+        read("/proc/self/environ"),
     ];
     assert_all(&project, &flags, &calls, Denied);
     let results = project.calls(&flags, &[grep("."), glob("lab")]);

@@ -46,6 +46,7 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
     });
     // A search or a name look-up that was cancelled must not hold up the exit.
     runtime.shutdown_background();
+    agent_runtime::end_child_processes();
     exit
 }
 

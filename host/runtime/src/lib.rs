@@ -13,6 +13,7 @@ mod wiring;
 
 pub use agent::Agent;
 pub use agent_protocol as protocol;
+pub use agent_system::process::end_all as end_child_processes;
 pub use error::Error;
 pub use options::{Options, ProjectFiles, SessionChoice};
 pub use place::Place;

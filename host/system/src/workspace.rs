@@ -103,11 +103,7 @@ impl Workspace {
     }
 
     fn classify(&self, path: PathBuf, named: PathBuf) -> Target {
-        let zone = if self
-            .private
-            .iter()
-            .any(|folder| paths::is_under(&path, folder))
-        {
+        let zone = if self.is_private(&path) {
             Zone::Private
         } else if self.roots().any(|root| path.starts_with(root)) {
             Zone::Workspace
@@ -125,6 +121,14 @@ impl Workspace {
             zone,
             protected,
         }
+    }
+
+    /// Linux shows each process's environment, and so the providers' keys, as a file.
+    fn is_private(&self, path: &Path) -> bool {
+        self.private
+            .iter()
+            .any(|folder| paths::is_under(path, folder))
+            || (path.starts_with("/proc") && path.ends_with("environ"))
     }
 
     fn roots(&self) -> impl Iterator<Item = &PathBuf> {

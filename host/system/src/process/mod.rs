@@ -18,6 +18,7 @@ use tokio::{
 };
 
 use self::reaper::Watched;
+pub use self::reaper::end_all;
 
 const CHUNK: usize = 64 * 1024;
 /// The most that a pipe can hold on Linux without privilege.

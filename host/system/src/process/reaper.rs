@@ -39,6 +39,14 @@ pub(super) fn start() -> io::Result<()> {
     Ok(())
 }
 
+/// Ends every child that is left, and waits until they are gone. For a program that is about to exit.
+pub fn end_all() {
+    if let Some(mut reaper) = lock(&REAPER).take() {
+        // Waiting closes its input first.
+        _ = reaper.wait();
+    }
+}
+
 fn tell(order: &str, leader: Pid) -> io::Result<()> {
     let mut reaper = lock(&REAPER);
     let pipe = reaper.as_mut().and_then(|child| child.stdin.as_mut());
