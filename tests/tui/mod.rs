@@ -1,0 +1,41 @@
+//! The terminal interface, driven by keys and read off the screen.
+
+mod approvals;
+mod leaving;
+mod prompt;
+mod transcript;
+
+use crate::support::{Project, Server, Terminal};
+
+const ESC: &str = "\x1b";
+const CTRL_C: &str = "\x03";
+const CTRL_D: &str = "\x04";
+const PAGE_UP: &str = "\x1b[5~";
+const PAGE_DOWN: &str = "\x1b[6~";
+const EMPTY_PROMPT: &str = "Ask anything";
+
+/// Starts `agent`, and waits for its first screen.
+fn open(project: &Project, server: &Server, args: &[&str]) -> Terminal {
+    let terminal = Terminal::start(&project.command_for(server, args));
+    terminal.wait_for("openai:test");
+    terminal
+}
+
+/// The screen once it shows `part` and no turn is running.
+#[track_caller]
+fn settled(terminal: &Terminal, part: &str) -> String {
+    terminal.wait_until(&format!("the turn ends with {part:?}"), |text| {
+        text.contains(part) && !text.contains("Esc to interrupt") && !text.contains("Allow ")
+    })
+}
+
+/// The screen once a dialog is ready for its answer.
+#[track_caller]
+fn asked(terminal: &Terminal) -> String {
+    terminal.wait_for("› Yes")
+}
+
+/// A screen as a snapshot keeps it, so that a release changes none.
+fn versionless(screen: &str) -> String {
+    screen.replace(env!("CARGO_PKG_VERSION"), "VERSION")
+}
