@@ -3,6 +3,7 @@
 //! The built-in tools and the plugins both go through here, and all code for one OS stays here.
 
 pub mod digest;
+pub mod egress;
 pub mod files;
 mod home;
 pub mod http;
