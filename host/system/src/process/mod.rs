@@ -1,28 +1,28 @@
 //! Child processes that have no terminal and do not outlive the agent.
 
+mod output;
+mod program;
 mod reaper;
+#[cfg(test)]
+mod tests;
 
 use std::{
-    env, io,
-    os::unix::fs::PermissionsExt,
-    path::{Path, PathBuf},
+    io,
     process::{ExitStatus, Stdio},
     time::Duration,
 };
 
 use rustix::process::Pid;
 use tokio::{
-    io::AsyncReadExt,
-    net::unix::pipe,
+    io::AsyncWriteExt,
     process::{Child, Command},
 };
 
-use self::reaper::Watched;
-pub use self::reaper::end_all;
-
-const CHUNK: usize = 64 * 1024;
-/// The most that a pipe can hold on Linux without privilege.
-const MAX_PIPE_BYTES: usize = 1024 * 1024;
+use self::{output::Output, reaper::Watched};
+pub use self::{
+    program::{find_program, minimal_command},
+    reaper::end_all,
+};
 
 /// A program in a session of its own, with its output and errors in one stream.
 ///
@@ -30,7 +30,7 @@ const MAX_PIPE_BYTES: usize = 1024 * 1024;
 /// when it exits ends with the agent.
 pub struct Process {
     child: Child,
-    output: pipe::Receiver,
+    output: Output,
     watched: Watched,
 }
 
@@ -41,7 +41,7 @@ impl Process {
             .stdin(Stdio::null())
             .stdout(writer.try_clone()?)
             .stderr(writer);
-        let output = pipe::Receiver::from_owned_fd(reader.into())?;
+        let output = Output::new(reader)?;
         let (child, watched) = spawn_watched(command)?;
         Ok(Self {
             child,
@@ -52,32 +52,61 @@ impl Process {
 
     /// Passes on the output until the program itself exits, whoever else still holds the pipe.
     pub async fn finish(mut self, mut on_output: impl FnMut(&[u8])) -> io::Result<ExitStatus> {
-        let mut chunk = vec![0; CHUNK];
-        let mut open = true;
-        let status = loop {
-            tokio::select! {
-                status = self.child.wait() => break status?,
-                read = self.output.read(&mut chunk), if open => match read? {
-                    0 => open = false,
-                    count => on_output(&chunk[..count]),
-                },
-            }
+        let status = tokio::select! {
+            status = self.child.wait() => status?,
+            Err(error) = self.output.forward(&mut on_output) => return Err(error),
         };
-        // Not `try_read`, which trusts a readiness that the runtime may not have seen yet.
-        let mut drained = 0;
-        while open && drained < MAX_PIPE_BYTES {
-            match rustix::io::read(&self.output, &mut chunk[..]) {
-                Ok(0) => open = false,
-                Ok(count) => {
-                    on_output(&chunk[..count]);
-                    drained += count;
-                }
-                Err(_) => break,
-            }
-        }
+        self.output.drain(on_output);
         tokio::spawn(tend_background(self.output, self.watched));
         Ok(status)
     }
+}
+
+/// Runs a program in a session of its own, and keeps the first `limit` bytes of each stream.
+///
+/// All that it started is killed when it exits, or when the future is dropped.
+pub async fn run(
+    mut command: Command,
+    stdin: Vec<u8>,
+    limit: usize,
+) -> io::Result<std::process::Output> {
+    let ((out, out_writer), (err, err_writer)) = (io::pipe()?, io::pipe()?);
+    let (mut out, mut err) = (Output::new(out)?, Output::new(err)?);
+    command
+        .stdin(Stdio::piped())
+        .stdout(out_writer)
+        .stderr(err_writer);
+    let (mut child, watched) = spawn_watched(command)?;
+    let input = child.stdin.take();
+    let feed = async move {
+        if let Some(mut input) = input {
+            // A program need not read all of its input.
+            _ = input.write_all(&stdin).await;
+        }
+        Ok(())
+    };
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let streams = futures::future::try_join3(
+        feed,
+        out.forward(keep(&mut stdout, limit)),
+        err.forward(keep(&mut stderr, limit)),
+    );
+    let status = tokio::select! {
+        status = child.wait() => status?,
+        Err(error) = streams => return Err(error),
+    };
+    drop(watched);
+    out.drain(keep(&mut stdout, limit));
+    err.drain(keep(&mut stderr, limit));
+    Ok(std::process::Output {
+        status,
+        stdout,
+        stderr,
+    })
+}
+
+fn keep(kept: &mut Vec<u8>, limit: usize) -> impl FnMut(&[u8]) {
+    move |chunk| kept.extend_from_slice(&chunk[..chunk.len().min(limit - kept.len())])
 }
 
 /// Starts `command` in a new session, which leaves it without a terminal to wait on.
@@ -97,28 +126,10 @@ fn spawn_watched(mut command: Command) -> io::Result<(Child, Watched)> {
 
 /// Discards what background processes write, so that they neither block nor die of a closed pipe,
 /// and stops watching them once they are gone, since their id may then be given to a stranger.
-async fn tend_background(mut output: pipe::Receiver, watched: Watched) {
-    _ = tokio::io::copy(&mut output, &mut tokio::io::sink()).await;
+async fn tend_background(mut output: Output, watched: Watched) {
+    _ = output.forward(|_| {}).await;
     while watched.has_members().await {
         tokio::time::sleep(Duration::from_secs(2)).await;
     }
     watched.release();
-}
-
-/// Finds a program on `PATH`, passing over relative entries and any in `distrusted`.
-pub fn find_program(name: &str, distrusted: Option<&Path>) -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    let mut candidates = env::split_paths(&path)
-        .filter(|folder| folder.is_absolute())
-        .map(|folder| folder.join(name));
-    candidates.find(|program| {
-        let runs = program
-            .metadata()
-            .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-        runs && distrusted.is_none_or(|folder| {
-            program
-                .canonicalize()
-                .is_ok_and(|real| !real.starts_with(folder))
-        })
-    })
 }

@@ -39,7 +39,7 @@ pub(super) fn start() -> io::Result<()> {
     Ok(())
 }
 
-/// Ends every child that is left, and waits until they are gone. For a program that is about to exit.
+/// Ends every child that is left, and waits until they are gone. For a program about to exit.
 pub fn end_all() {
     if let Some(mut reaper) = lock(&REAPER).take() {
         // Waiting closes its input first.

@@ -1,0 +1,45 @@
+//! Reads what a program writes, without waiting for others that hold the same pipe.
+
+use std::io::{self, PipeReader};
+
+use tokio::{io::AsyncReadExt, net::unix::pipe::Receiver};
+
+const CHUNK: usize = 64 * 1024;
+/// The most that a pipe can hold on Linux without privilege.
+const MAX_PIPE_BYTES: usize = 1024 * 1024;
+
+pub(super) struct Output {
+    pipe: Receiver,
+    chunk: Vec<u8>,
+}
+
+impl Output {
+    pub(super) fn new(reader: PipeReader) -> io::Result<Self> {
+        Ok(Self {
+            pipe: Receiver::from_owned_fd(reader.into())?,
+            chunk: vec![0; CHUNK],
+        })
+    }
+
+    /// Passes on the bytes until the pipe closes. Cancelling it loses none.
+    pub(super) async fn forward(&mut self, mut sink: impl FnMut(&[u8])) -> io::Result<()> {
+        loop {
+            match self.pipe.read(&mut self.chunk).await? {
+                0 => return Ok(()),
+                count => sink(&self.chunk[..count]),
+            }
+        }
+    }
+
+    /// Passes on what is in the pipe now.
+    pub(super) fn drain(&mut self, mut sink: impl FnMut(&[u8])) {
+        let mut drained = 0;
+        // Not `try_read`, which trusts a readiness that the runtime may not have seen yet.
+        while drained < MAX_PIPE_BYTES
+            && let Ok(count @ 1..) = rustix::io::read(&self.pipe, &mut self.chunk[..])
+        {
+            sink(&self.chunk[..count]);
+            drained += count;
+        }
+    }
+}
