@@ -8,5 +8,6 @@ mod stream;
 mod wire;
 
 pub use config::{
-    Api, ConfigError, ModelSettings, NO_MODEL, ProviderSettings, connect, key_variables,
+    Api, ConfigError, ModelSettings, NO_MODEL, ProviderSettings, connect, key_owner_urls,
+    key_variables,
 };

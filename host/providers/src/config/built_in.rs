@@ -50,6 +50,37 @@ pub(super) static BUILT_INS: [BuiltIn; 3] = [
     },
 ];
 
+/// The key of a well-known provider, which is worth guarding even while unused.
+pub(super) struct OtherKey {
+    pub(super) variable: &'static str,
+    pub(super) provider: &'static str,
+    pub(super) base_urls: &'static [&'static str],
+    pub(super) url_variable: &'static str,
+}
+
+const GEMINI: &str = "https://generativelanguage.googleapis.com";
+
+pub(super) static OTHER_KEYS: [OtherKey; 3] = [
+    OtherKey {
+        variable: "GEMINI_API_KEY",
+        provider: "gemini",
+        base_urls: &[GEMINI],
+        url_variable: "GOOGLE_GEMINI_BASE_URL",
+    },
+    OtherKey {
+        variable: "GOOGLE_API_KEY",
+        provider: "gemini",
+        base_urls: &[GEMINI, "https://aiplatform.googleapis.com"],
+        url_variable: "GOOGLE_GEMINI_BASE_URL",
+    },
+    OtherKey {
+        variable: "OLLAMA_API_KEY",
+        provider: "ollama",
+        base_urls: &["https://ollama.com"],
+        url_variable: "OLLAMA_HOST",
+    },
+];
+
 impl BuiltIn {
     pub(super) fn named(name: &str) -> Option<&'static Self> {
         BUILT_INS.iter().find(|built_in| built_in.name == name)

@@ -3,6 +3,7 @@
 mod built_in;
 mod endpoint;
 mod name;
+mod owners;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use agent_core::Provider;
 
 pub(crate) use endpoint::{Endpoint, Key};
+pub use owners::key_owner_urls;
 pub use settings::{Api, ModelSettings, ProviderSettings};
 pub use variables::key_variables;
 

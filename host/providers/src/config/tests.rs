@@ -169,3 +169,42 @@ fn key_variables_are_the_usual_ones_and_those_that_settings_name() {
          OLLAMA_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY"
     );
 }
+
+#[test]
+fn a_key_belongs_to_the_servers_of_the_providers_that_use_it() {
+    let providers = json!({
+        "anthropic": { "baseUrl": "https://me:pw@gate.test/v1/?key=k" },
+        "openrouter": { "baseUrl": "https://other.test/v1", "apiKeyEnv": "OTHER_KEY" },
+        "openai": { "headers": { "x-team": "${TEAM_KEY} ${USER}" } },
+        "lab": { "baseUrl": "http://lab.test:81/v1", "apiKeyEnv": " GEMINI_API_KEY" },
+        "lost": { "apiKeyEnv": "LOST_KEY" },
+    });
+    let providers = serde_json::from_value(providers).unwrap();
+    let env = |name: &str| match name {
+        "OPENAI_BASE_URL" => Some("https://env.test/v1\r\n".to_owned()),
+        "OLLAMA_HOST" => Some("box.test".to_owned()),
+        _ => None,
+    };
+    let anthropic = "https://api.anthropic.com/v1 https://gate.test/v1";
+    let openai = "https://api.openai.com/v1 https://env.test/v1";
+    let gemini = "http://lab.test:81/v1 https://generativelanguage.googleapis.com";
+    let google = "https://aiplatform.googleapis.com https://generativelanguage.googleapis.com";
+    let ollama = "http://box.test:11434 https://ollama.com";
+    for (variable, expected) in [
+        ("ANTHROPIC_API_KEY", Some(anthropic)),
+        ("ANTHROPIC_AUTH_TOKEN", Some(anthropic)),
+        ("OPENAI_API_KEY", Some(openai)),
+        ("OPENROUTER_API_KEY", Some("https://openrouter.ai/api/v1")),
+        ("OTHER_KEY", Some("https://other.test/v1")),
+        ("TEAM_KEY", Some("https://env.test/v1")),
+        ("GEMINI_API_KEY", Some(gemini)),
+        ("GOOGLE_API_KEY", Some(google)),
+        ("OLLAMA_API_KEY", Some(ollama)),
+        ("LOST_KEY", Some("")),
+        ("WEATHER_KEY", None),
+        ("USER", None),
+    ] {
+        let urls = key_owner_urls(variable, &providers, &env).map(|urls| urls.join(" "));
+        assert_eq!(urls.as_deref(), expected, "{variable}");
+    }
+}

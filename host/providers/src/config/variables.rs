@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{ProviderSettings, built_in::BUILT_INS};
-
-/// Keys of well-known providers, which are worth keeping from commands even while unused.
-const OTHER_KEYS: [&str; 3] = ["GEMINI_API_KEY", "GOOGLE_API_KEY", "OLLAMA_API_KEY"];
+use super::{
+    ProviderSettings,
+    built_in::{BUILT_INS, OTHER_KEYS},
+};
 
 /// A header may quote these, but they are no secret and commands need them.
 const ORDINARY: [&str; 11] = [
@@ -14,7 +14,7 @@ const ORDINARY: [&str; 11] = [
 
 /// Every variable that may hold a provider's key, in order of name.
 pub fn key_variables(providers: &BTreeMap<String, ProviderSettings>) -> Vec<String> {
-    let mut names = BTreeSet::from(OTHER_KEYS);
+    let mut names = BTreeSet::from_iter(OTHER_KEYS.iter().map(|key| key.variable));
     for built_in in &BUILT_INS {
         names.insert(built_in.key_variable);
         names.extend(built_in.token_variable);
