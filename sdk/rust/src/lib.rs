@@ -1,15 +1,67 @@
 //! Write plugins for `agent` in Rust.
+//!
+//! ```
+//! use agent_plugin::{Plugin, workspace};
+//!
+//! #[derive(serde::Deserialize, schemars::JsonSchema)]
+//! struct Input {
+//!     /// The file to count.
+//!     path: String,
+//! }
+//!
+//! fn plugin() -> Plugin {
+//!     Plugin::new().tool("count", "Count a file's lines.", |input: Input| {
+//!         Ok(workspace::read(&input.path)?.lines().count().to_string())
+//!     })
+//! }
+//!
+//! agent_plugin::export!(plugin);
+//! ```
+//!
+//! A [`Plugin`] adds [tools](tool), [commands](command), [hooks](hook), [themes](theme),
+//! [widgets](widget) and [compaction] strategies. It can always use [`context`], [`log`],
+//! [`settings`], [`store`] and [`ui`]. Its manifest must ask for [`exec`], [`http`], [`model`],
+//! [`session`] and [`workspace`].
+//!
+//! Build it as a `cdylib` for `wasm32-wasip2`. On any other target the host is a fake, for which
+//! see [`testing`].
 
+pub mod command;
+pub mod compaction;
+pub mod context;
+mod error;
+pub mod exec;
 mod exports;
+pub mod hook;
+pub mod http;
+pub mod log;
+pub mod message;
+pub mod model;
 mod plugin;
+pub mod session;
+pub mod settings;
+pub mod store;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod testing;
+pub mod theme;
+pub mod tool;
+pub mod ui;
+pub mod widget;
 pub mod workspace;
 
+pub use error::Error;
 pub use plugin::Plugin;
 
-/// What a plugin's functions return. The error's text goes to the model.
+use __private::agent::plugin as wit;
+#[cfg(not(target_arch = "wasm32"))]
+use testing::imports as host;
+#[cfg(target_arch = "wasm32")]
+use wit as host;
+
+/// What a plugin's functions return. `?` takes any error, and `Err("text".into())` makes one.
 pub type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
-/// For [`export!`] alone.
+/// Not part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::exports::{Component, Definition};
