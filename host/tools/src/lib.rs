@@ -13,7 +13,18 @@ use std::sync::Arc;
 use agent_core::{Tool, ToolError, permissions::Target};
 use agent_system::{SpillFolder, Workspace};
 
-use crate::builtin::offer;
+pub use crate::bash::command_line;
+use crate::builtin::{Builtin, offer};
+
+/// The names of the [`builtin`] tools, in their order.
+pub const NAMES: [&str; 6] = [
+    files::Read::NAME,
+    files::Write::NAME,
+    files::Edit::NAME,
+    bash::Bash::NAME,
+    search::Grep::NAME,
+    search::Glob::NAME,
+];
 
 /// What the tools work with.
 pub struct Toolkit {

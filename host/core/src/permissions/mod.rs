@@ -4,6 +4,7 @@ mod access;
 mod path_pattern;
 mod policy;
 mod rule;
+mod unknown_tools;
 
 pub use access::{Access, Command, CommandLine, Reach, Target, Zone};
 pub use path_pattern::Anchors;

@@ -22,6 +22,18 @@ pub enum Verdict {
     Deny(String),
 }
 
+impl Verdict {
+    /// Adds reasons to ask that no rule, and no `-y`, can settle.
+    pub(crate) fn tightened(self, reasons: Vec<String>) -> Self {
+        let added = reasons.into_iter().map(|reason| Doubt::new(reason, []));
+        match (self, added.reduce(Doubt::and)) {
+            (Self::Allow, Some(added)) => Self::Ask(added),
+            (Self::Ask(doubt), Some(added)) => Self::Ask(added.and(doubt)),
+            (verdict, _) => verdict,
+        }
+    }
+}
+
 /// Why a call needs approval.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Doubt {

@@ -83,6 +83,11 @@ impl Rule {
         })
     }
 
+    /// In lower case. It may have wildcards.
+    pub(super) fn tool(&self) -> &str {
+        &self.tool
+    }
+
     pub(super) fn names(&self, tool: &str) -> bool {
         wildcard_match(&self.tool, &tool.to_ascii_lowercase())
     }

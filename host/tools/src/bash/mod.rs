@@ -24,6 +24,7 @@ use serde_json::{Value, json};
 use tokio::{process::Command, time};
 
 use self::capture::Capture;
+pub use self::line::command_line;
 use crate::{Toolkit, builtin::Builtin};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);

@@ -47,12 +47,17 @@ impl<'a> Text<'a> {
 
     /// Whole new content, with this file's mark and its usual line ending.
     pub(super) fn restyle(&self, content: &str) -> Vec<u8> {
-        let content = content.as_bytes();
-        let content = content.strip_prefix(self.bom).unwrap_or(content);
-        if self.mostly_crlf() && !content.contains_str("\r\n") {
-            return [self.bom, &content.replace("\n", "\r\n")].concat();
+        let body = content.as_bytes();
+        let body = body.strip_prefix(self.bom).unwrap_or(body);
+        if self.adds_returns(content) {
+            return [self.bom, &body.replace("\n", "\r\n")].concat();
         }
-        [self.bom, content].concat()
+        [self.bom, body].concat()
+    }
+
+    /// Whether [`Self::restyle`] turns the line feeds of `content` into CRLF.
+    pub(super) fn adds_returns(&self, content: &str) -> bool {
+        self.mostly_crlf() && content.contains('\n') && !content.contains("\r\n")
     }
 
     /// The file's bytes after these replacements, which are in order and do not overlap.

@@ -59,7 +59,7 @@ impl Action for Write {
     }
 
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError> {
-        self.change(call)?.apply(&self.file, call)
+        self.change(call)?.apply(call)
     }
 }
 
@@ -70,6 +70,7 @@ impl Write {
         let before = before.map_err(|error| file.failure("write", &error))?;
         if let Some(before) = &before {
             self.require_seen(call, before)?;
+            self.require_lossless(before)?;
         }
         let verb = if before.is_some() {
             "Replaced"
@@ -77,12 +78,33 @@ impl Write {
             "Created"
         };
         let before = before.unwrap_or_default();
+        let text = Text::new(&before);
+        let note = if text.adds_returns(&self.content) {
+            " Its CRLF line endings were kept. To convert them to LF, use bash: \
+             perl -pi -e 's/\\r$//' FILE"
+        } else {
+            ""
+        };
         Ok(Change {
-            after: Text::new(&before).restyle(&self.content),
+            file: file.clone(),
+            after: text.restyle(&self.content),
             before,
-            summary: format!("{verb} {file}."),
+            summary: format!("{verb} {file}.{note}"),
             foreseen: true,
         })
+    }
+
+    /// `read` shows a stray byte as U+FFFD, and writing that back would destroy the byte.
+    fn require_lossless(&self, before: &[u8]) -> Result<(), ToolError> {
+        if str::from_utf8(before).is_ok() || !self.content.contains('\u{fffd}') {
+            return Ok(());
+        }
+        Err(ToolError(format!(
+            "{} is not UTF-8, and each \u{fffd} in the content would destroy the bytes that it \
+             stands for. Nothing was written. Use edit on the text around them, or first convert \
+             the file with `iconv` in bash.",
+            self.file
+        )))
     }
 
     fn require_seen(&self, call: &Call, content: &[u8]) -> Result<(), ToolError> {

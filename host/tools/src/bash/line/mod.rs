@@ -44,27 +44,68 @@ pub(super) fn parse(text: &str, workspace: &Workspace) -> Result<CommandLine, To
     let problem = match text {
         _ if text.trim().is_empty() => "The command is empty. Give one to run.",
         _ if text.contains('\0') => "The command has a NUL character. Write it as an escape.",
-        _ if text.len() > MAX_BYTES || text.matches('|').count() > MAX_PIPES => {
-            "The command is too long. Put its text in a file with write."
-        }
-        _ => match analyse(text, workspace) {
-            Some(line) => return Ok(line),
-            None => "The command is too complex to check. Split it into simpler ones.",
-        },
+        _ if is_too_long(text) => "The command is too long. Put its text in a file with write.",
+        _ => return analyse(text, workspace).ok_or_else(too_complex),
     };
     Err(ToolError(problem.to_owned()))
+}
+
+/// A program and its arguments that run with no shell, as the rules about commands see them.
+pub fn command_line(arguments: &[String], workspace: &Workspace) -> Result<CommandLine, ToolError> {
+    if arguments.first().is_none_or(String::is_empty) {
+        return Err(ToolError(
+            "The command names no program. Give one to run.".to_owned(),
+        ));
+    }
+    let line = CommandLine {
+        text: Vec::from_iter(arguments.iter().map(|word| quoted(word))).join(" "),
+        commands: vec![Command {
+            assignments: Vec::new(),
+            words: arguments.to_vec(),
+        }],
+        ..CommandLine::default()
+    };
+    let deadline = Instant::now() + MAX_PARSE_TIME;
+    complete(line, Script::default(), deadline, workspace).ok_or_else(too_complex)
+}
+
+/// A word as a person would type it into a shell.
+fn quoted(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "%+,-./:=@_".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+fn is_too_long(script: &str) -> bool {
+    script.len() > MAX_BYTES || script.matches('|').count() > MAX_PIPES
+}
+
+fn too_complex() -> ToolError {
+    ToolError("The command is too complex to check. Split it into simpler ones.".to_owned())
 }
 
 /// `None` where a limit would hide part of the line from deny rules.
 fn analyse(text: &str, workspace: &Workspace) -> Option<CommandLine> {
     let deadline = Instant::now() + MAX_PARSE_TIME;
-    let mut script = Script::parse(text, deadline)?;
-    let mut line = CommandLine {
+    let script = Script::parse(text, deadline)?;
+    let line = CommandLine {
         text: text.to_owned(),
         commands: script.commands.iter().map(Simple::to_command).collect(),
         opaque: script.opaque || script.commands.is_empty(),
         ..CommandLine::default()
     };
+    complete(line, script, deadline, workspace)
+}
+
+/// Adds what the line's commands run in turn, and every redirect.
+fn complete(
+    mut line: CommandLine,
+    mut script: Script,
+    deadline: Instant,
+    workspace: &Workspace,
+) -> Option<CommandLine> {
     line.nested = unwrap(&line.commands, &mut script, deadline)?;
     let commands = || line.commands.iter().chain(&line.nested);
     let moves = commands()
@@ -90,6 +131,7 @@ fn unwrap(commands: &[Command], script: &mut Script, deadline: Instant) -> Optio
         let found = match pending.pop() {
             None => return Some(nested),
             Some(Inner::Command(command)) => vec![command],
+            Some(Inner::Script(text)) if is_too_long(&text) => return None,
             Some(Inner::Script(text)) => {
                 let inner = Script::parse(&text, deadline)?;
                 script.redirects.extend(inner.redirects);

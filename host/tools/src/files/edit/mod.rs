@@ -73,7 +73,7 @@ impl Action for Edit {
     }
 
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError> {
-        self.change(call)?.apply(&self.file, call)
+        self.change(call)?.apply(call)
     }
 }
 
@@ -87,18 +87,18 @@ impl Edit {
         let (after, places) = self
             .replace(&Text::new(&before))
             .map_err(|problem| ToolError(format!("{file} was not changed: {problem}")))?;
-        let foreseen = file.knowledge(call, &before) != Knowledge::Stale;
-        let warning = if foreseen {
-            ""
-        } else {
-            " It had changed since you last read it."
+        let knowledge = file.knowledge(call, &before);
+        let warning = match knowledge {
+            Knowledge::Stale => " It had changed since you last read it.",
+            Knowledge::Unread | Knowledge::Current => "",
         };
         let summary = format!("Edited {file} at {places}.{warning}");
         Ok(Change {
+            file: file.clone(),
             before,
             after,
             summary,
-            foreseen,
+            foreseen: knowledge == Knowledge::Current,
         })
     }
 
