@@ -1,22 +1,45 @@
-//! Slash commands: drafts that are for the interface, not for the model.
+//! The slash commands on offer: the engine's, and the one that the interface runs itself.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Command {
-    Exit,
-}
+use agent_protocol::{CommandSpec, Key};
 
-const COMMANDS: &[(&str, Command)] = &[("exit", Command::Exit)];
+pub(crate) const EXIT: &str = "exit";
 
-/// `None` for a message, which may well start with a path. An error is a hint for the user.
-pub(crate) fn parse(draft: &str) -> Option<Result<Command, String>> {
-    let name = draft.strip_prefix('/')?.split(char::is_whitespace).next()?;
-    let is_name = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
-    if name.is_empty() || !name.chars().all(is_name) {
-        return None;
+/// In order of name.
+pub(crate) struct Commands(Vec<CommandSpec>);
+
+impl Commands {
+    pub(crate) fn new(of_engine: &[CommandSpec]) -> Self {
+        let exit = CommandSpec {
+            name: EXIT.to_owned(),
+            description: "Quit.".to_owned(),
+            key: None,
+        };
+        let others = of_engine
+            .iter()
+            .filter(|spec| !spec.name.eq_ignore_ascii_case(EXIT));
+        let mut all: Vec<_> = others.cloned().chain([exit]).collect();
+        all.sort_by_cached_key(|spec| spec.name.to_lowercase());
+        Self(all)
     }
-    let known = COMMANDS
-        .iter()
-        .find(|(known, _)| known.eq_ignore_ascii_case(name));
-    let unknown = || format!("No command /{name}. Start with a space to send it.");
-    Some(known.map(|&(_, command)| command).ok_or_else(unknown))
+
+    /// The name as the engine spells it.
+    pub(crate) fn named(&self, typed: &str) -> Option<&str> {
+        let names = self.0.iter().map(|spec| spec.name.as_str());
+        let alike = names.filter(|name| name.eq_ignore_ascii_case(typed));
+        alike.min_by_key(|&name| name != typed)
+    }
+
+    pub(crate) fn bound_to(&self, key: Key) -> Option<&str> {
+        let spec = self.0.iter().find(|spec| spec.key == Some(key))?;
+        Some(&spec.name)
+    }
+
+    /// Those whose names have `part` in them, the best first.
+    pub(crate) fn matching(&self, part: &str) -> Vec<&CommandSpec> {
+        let lower = part.to_lowercase();
+        let place = |spec: &CommandSpec| spec.name.to_lowercase().find(&lower);
+        let mut found: Vec<_> = self.0.iter().filter(|spec| place(spec).is_some()).collect();
+        found.sort_by_key(|spec| (spec.name != part, place(spec) != Some(0)));
+        found
+    }
 }

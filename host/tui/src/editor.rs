@@ -58,6 +58,26 @@ impl Editor {
         self.text.insert_str(printable(&text));
     }
 
+    pub(crate) fn replace(&mut self, text: &str) {
+        self.clear();
+        self.paste(text);
+    }
+
+    /// On a line of its own, after all that is there.
+    pub(crate) fn append(&mut self, text: &str) {
+        self.text.cancel_selection();
+        self.text.move_cursor(CursorMove::Jump(u16::MAX, u16::MAX));
+        if self
+            .text
+            .lines()
+            .last()
+            .is_some_and(|line| !line.is_empty())
+        {
+            self.text.insert_newline();
+        }
+        self.paste(text);
+    }
+
     pub(crate) fn on_key(&mut self, key: KeyEvent) {
         // Where the text area's own bindings differ from a shell's.
         match (key.modifiers, key.code) {

@@ -1,5 +1,6 @@
 //! The keys that the interface acts on. All others go to the dialog or the prompt.
 
+use agent_protocol::Key;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,4 +59,62 @@ pub(crate) fn action(key: KeyEvent) -> Option<Action> {
         .iter()
         .find(|(modifiers, code, _)| (*modifiers, *code) == (key.modifiers, key.code))
         .map(|&(.., action)| action)
+}
+
+/// The key as a command would name it.
+pub(crate) fn bindable(key: KeyEvent) -> Option<Key> {
+    match (key.modifiers, key.code) {
+        (CTRL, KeyCode::Char(letter)) => Some(Key::Ctrl(letter)),
+        (KeyModifiers::ALT, KeyCode::Char(letter)) => Some(Key::Alt(letter)),
+        (NONE, KeyCode::F(number)) => Some(Key::Function(number)),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::editor::Editor;
+
+    /// What a draft becomes after `key` and a letter, which shows where the caret went.
+    fn edited(key: Option<KeyEvent>) -> String {
+        let mut editor = Editor::new("");
+        editor.paste(&"one two three\n\n".repeat(40));
+        editor.height(40, 5);
+        let plain = |code| KeyEvent::new(code, NONE);
+        let ctrl = |letter| KeyEvent::new(KeyCode::Char(letter), CTRL);
+        let moves = [KeyCode::Up; 40]
+            .into_iter()
+            .chain([KeyCode::Right; 9])
+            .map(plain);
+        // Leaves something to paste, to undo, to redo and to cut.
+        let edits = [ctrl('w'), ctrl('w'), ctrl('_')];
+        let select = KeyEvent::new(KeyCode::Left, KeyModifiers::SHIFT);
+        let keys = moves.chain(edits).chain([select]).chain(key);
+        keys.for_each(|key| editor.on_key(key));
+        let between = editor.text();
+        editor.on_key(plain(KeyCode::Char('|')));
+        between + &editor.text()
+    }
+
+    #[test]
+    fn exactly_the_keys_in_use_are_reserved() {
+        let letters =
+            |modifiers| ('a'..='z').map(move |c| KeyEvent::new(KeyCode::Char(c), modifiers));
+        let digits = ('0'..='9').map(|c| KeyEvent::new(KeyCode::Char(c), KeyModifiers::ALT));
+        let functions = (1..=12).map(|number| KeyCode::F(number).into());
+        let untouched = edited(None);
+        for event in letters(CTRL)
+            .chain(letters(KeyModifiers::ALT))
+            .chain(digits)
+            .chain(functions)
+        {
+            let Some(key) = bindable(event) else {
+                panic!("{event:?} cannot be bound");
+            };
+            let is_tab = key == Key::Ctrl('i');
+            let in_use = is_tab || action(event).is_some() || edited(Some(event)) != untouched;
+            assert_eq!(key.is_reserved(), in_use, "{key}");
+        }
+    }
 }

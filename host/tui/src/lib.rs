@@ -3,17 +3,22 @@
 //! `app` holds all state and does no I/O, `screen` and `input` own the terminal, and the loop here
 //! joins them.
 
+mod activity;
 mod app;
-mod approval;
+mod color;
 mod command;
+mod dialog;
 mod diff;
 mod editor;
 mod input;
 mod keymap;
+mod list;
+mod menu;
 mod screen;
 mod status;
 mod theme;
 mod transcript;
+mod widgets;
 mod wrap;
 
 use std::{
@@ -29,6 +34,7 @@ use tokio::{
 
 use crate::{
     app::{App, Effect},
+    color::Depth,
     input::Input,
     screen::Screen,
     theme::Theme,
@@ -55,11 +61,8 @@ pub async fn run(
     // Signals are caught first, so that none can end the process with the terminal still raw.
     let input = Input::start()?;
     let screen = Screen::open()?;
-    let mut app = App::new(requests, Theme::from_environment());
-    if let Some(content) = first_prompt {
-        app.start_turn(content);
-    }
-    match serve(app, screen, input, events).await {
+    let app = App::new(requests, Theme::new(Depth::from_environment(), None));
+    match serve(app, screen, input, events, first_prompt).await {
         Err(_) if screen::is_gone() => Ok(Exit::Interrupted),
         ended => ended,
     }
@@ -70,6 +73,7 @@ async fn serve(
     mut screen: Screen,
     mut input: Input,
     mut events: UnboundedReceiver<Event>,
+    mut first_prompt: Option<Vec<Part>>,
 ) -> io::Result<Exit> {
     let mut drawn = Instant::now();
     let mut next_frame = Some(drawn);
@@ -77,6 +81,11 @@ async fn serve(
         while let Ok(event) = events.try_recv() {
             app.on_event(event);
             next_frame = Some(drawn + FRAME_GAP);
+        }
+        if let Some(content) = first_prompt.take_if(|_| app.knows_commands())
+            && app.open_with(content) == Some(Effect::Quit)
+        {
+            return Ok(Exit::Quit);
         }
         let now = Instant::now();
         // Events that were waiting at the start do not delay the first frame.

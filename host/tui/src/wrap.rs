@@ -1,6 +1,6 @@
 //! Fits text to a width in terminal cells. Its only control characters are line breaks and tabs.
 
-use std::{borrow::Cow, iter, mem};
+use std::{borrow::Cow, iter, mem, ops::Range};
 
 use agent_protocol::text::spelled_out;
 use ratatui::{
@@ -97,6 +97,53 @@ pub(crate) fn clip(line: &str, limit: usize) -> String {
     format!("{}…", &line[..row_end(&line, limit.saturating_sub(1))])
 }
 
+/// A row of spans with no tabs, cut short with an ellipsis.
+pub(crate) fn clip_row(row: Row, limit: usize) -> Row {
+    let text = row.to_string();
+    if row_end(&text, limit) == text.len() {
+        return row;
+    }
+    let mut kept = slice(&row, 0..row_end(&text, limit.saturating_sub(1)));
+    let style = kept.spans.last().map(|span| span.style);
+    kept.push_span(Span::styled("…", style.unwrap_or_default()));
+    kept
+}
+
+/// Breaks a row of spans with no tabs between words, into `most` rows at most.
+pub(crate) fn styled(row: &Row, limit: usize, most: usize) -> Vec<Row> {
+    let whole = row.to_string();
+    let text = whole.trim_end();
+    // A mark of one character, such as a box to tick, hangs like a bullet.
+    let mark = text
+        .split_once(' ')
+        .filter(|(mark, _)| width(mark) == 1 && !mark.is_ascii());
+    let indent = mark.map_or(hanging_indent(text), |_| 2).min(limit / 2);
+    let (mut rows, mut start, mut lead) = (Vec::new(), 0, 0);
+    while rows.is_empty() || start < text.len() {
+        let end = match rows.len() + 1 < most {
+            true => start + word_end(&text[start..], limit - lead),
+            false => text.len(),
+        };
+        let mut piece = slice(row, start..end);
+        piece.spans.insert(0, " ".repeat(lead).into());
+        rows.push(clip_row(piece, limit));
+        (start, lead) = (text.len() - text[end..].trim_start().len(), indent);
+    }
+    rows
+}
+
+/// `bytes` counts through the text of all the spans.
+fn slice(row: &Row, bytes: Range<usize>) -> Row {
+    let mut offset = 0;
+    let parts = row.iter().filter_map(|span| {
+        let within = |byte: usize| byte.saturating_sub(offset).min(span.content.len());
+        let part = &span.content[within(bytes.start)..within(bytes.end)];
+        offset += span.content.len();
+        (!part.is_empty()).then(|| Span::styled(part.to_owned(), span.style))
+    });
+    parts.collect()
+}
+
 /// A name from outside, such as a tool's or a folder's, as one line that hides nothing.
 pub(crate) fn label(name: &str) -> String {
     spelled_out(name).replace('\n', r"\n").replace('\t', r"\t")
@@ -155,6 +202,17 @@ mod tests {
         for limit in 0..20 {
             assert_eq!(code(line, limit).concat(), line);
         }
+    }
+
+    #[test]
+    fn spans_keep_their_styles_across_breaks() {
+        let bold = |text| Span::styled(text, Style::new().bold());
+        let row = Row::from(vec!["○ one ".into(), bold("two 日本語 four five six")]);
+        let rows = styled(&row, 10, 3);
+        let texts: Vec<_> = rows.iter().map(Row::to_string).collect();
+        assert_eq!(texts, ["○ one two", "  日本語", "  four fi…"]);
+        assert_eq!(rows[0].spans[1..], ["○ one ".into(), bold("two")]);
+        assert_eq!(rows[1].spans[1..], [bold("日本語")]);
     }
 
     #[test]

@@ -2,61 +2,150 @@
 
 use std::time::Instant;
 
+use agent_protocol::Slot;
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Margin, Rect},
-    widgets::{Block, BorderType, Padding},
+    widgets::{Block, BorderType, Borders, Padding},
 };
 
 use super::App;
-use crate::{status, wrap::Row};
+use crate::{
+    activity::SPINNER_STEP,
+    status,
+    wrap::{self, Row},
+};
 
 const MAX_PROMPT_ROWS: u16 = 12;
 /// The status line, and the gap above a dialog.
 const ROWS_BESIDE_DIALOG: u16 = 2;
+/// The status line, and the activity with the gap above it.
+const ROWS_BESIDE_PROMPT: u16 = 3;
+const SIDEBAR_COLUMNS: u16 = 34;
+/// On a narrower screen, the sidebar's widgets go above the prompt.
+const COLUMNS_FOR_SIDEBAR: u16 = 100;
+const MAX_STRIP_ROWS: u16 = 10;
+
+/// What stands above and below the prompt.
+#[derive(Default)]
+struct Surroundings {
+    above: Vec<Row>,
+    menu_height: u16,
+    below: Vec<Row>,
+}
 
 impl App {
     /// When the screen will next change with no event. `None` lets the program sleep.
     pub(crate) fn next_change(&self, now: Instant) -> Option<Instant> {
         match &self.dialog {
             Some(dialog) => dialog.next_change(now),
-            None => self.turn.as_ref().map(|_| now + status::SPINNER_STEP),
+            None => self.activity.is_busy().then(|| now + SPINNER_STEP),
         }
     }
 
     pub(crate) fn draw(&mut self, frame: &mut Frame, now: Instant) {
         let screen = frame.area();
-        let working = self.turn.is_some() && self.dialog.is_none();
+        frame.buffer_mut().set_style(screen, self.theme.screen);
+        let input_height = self.input_height(screen);
+        let around = self.surroundings(screen, input_height);
+        let rows = |rows: &[Row]| u16::try_from(rows.len()).unwrap_or(MAX_STRIP_ROWS);
         let heights = [
             Constraint::Fill(1),
-            Constraint::Length(if working { 2 } else { 1 }),
-            Constraint::Length(self.input_height(screen)),
+            Constraint::Length(rows(&around.above)),
+            Constraint::Length(around.menu_height),
+            Constraint::Length(input_height),
+            Constraint::Length(rows(&around.below)),
             Constraint::Length(1),
         ];
-        let [transcript, activity, input, footer] = Layout::vertical(heights).areas(screen);
-        // Text lines up with that inside the prompt's border.
-        let inset = |area: Rect| area.inner(Margin::new(2, 0));
+        let [top, above, menu, input, below, footer] = Layout::vertical(heights).areas(screen);
 
-        let (buffer, theme) = (frame.buffer_mut(), &self.theme);
-        self.view
-            .draw(&mut self.transcript, inset(transcript), buffer, theme);
-        if let Some(activity) = inset(activity).rows().next_back() {
-            self.draw_activity(frame, activity, now);
-        }
+        let conversation = self.draw_sidebar(frame, top);
+        self.draw_conversation(frame, inset(conversation), now);
+        wrap::paint(&around.above, inset(above), frame.buffer_mut());
+        self.menu.draw(inset(menu), frame.buffer_mut(), &self.theme);
         match &mut self.dialog {
             Some(dialog) => dialog.draw(frame, input, now, &self.theme),
             None => self.draw_prompt(frame, input),
         }
+        wrap::paint(&around.below, inset(below), frame.buffer_mut());
         let footer = inset(footer);
-        let status = status::row(&self.status, self.usage, footer.width.into(), &self.theme);
+        let width = footer.width.into();
+        let status = status::row(&self.status, self.usage, &self.widgets, width, &self.theme);
         frame.render_widget(status, footer);
+    }
+
+    /// Widgets get half of what the prompt leaves. Nothing of theirs stands next to a dialog.
+    fn surroundings(&self, screen: Rect, input_height: u16) -> Surroundings {
+        if self.dialog.is_some() {
+            return Surroundings::default();
+        }
+        let spare = screen
+            .height
+            .saturating_sub(input_height + ROWS_BESIDE_PROMPT);
+        let strip = |slots: &[Slot], height: u16| {
+            let (width, height) = (inset(screen).width, height.min(MAX_STRIP_ROWS));
+            self.widgets
+                .strip(slots, width.into(), height.into(), &self.theme)
+        };
+        let above = match screen.width {
+            _ if self.menu.is_open() => &[][..],
+            ..COLUMNS_FOR_SIDEBAR => &[Slot::Sidebar, Slot::AbovePrompt],
+            _ => &[Slot::AbovePrompt],
+        };
+        Surroundings {
+            above: strip(above, spare / 3),
+            menu_height: self.menu.height(spare - spare / 3),
+            below: strip(&[Slot::BelowPrompt], spare / 6),
+        }
+    }
+
+    /// Returns what it leaves of `area`.
+    fn draw_sidebar(&self, frame: &mut Frame, area: Rect) -> Rect {
+        if area.width < COLUMNS_FOR_SIDEBAR || !self.widgets.has_sidebar() {
+            return area;
+        }
+        let widths = [Constraint::Fill(1), Constraint::Length(SIDEBAR_COLUMNS)];
+        let [rest, sidebar] = Layout::horizontal(widths).areas(area);
+        let border = Block::new()
+            .borders(Borders::LEFT)
+            .border_style(self.theme.border)
+            .padding(Padding::horizontal(1));
+        let inner = border.inner(sidebar);
+        frame.render_widget(border, sidebar);
+        let rows = self
+            .widgets
+            .sidebar(inner.width.into(), inner.height.into(), &self.theme);
+        wrap::paint(&rows, inner, frame.buffer_mut());
+        rest
+    }
+
+    fn draw_conversation(&mut self, frame: &mut Frame, area: Rect, now: Instant) {
+        let theme = &self.theme;
+        let doing = self
+            .activity
+            .row(now, theme)
+            .filter(|_| self.dialog.is_none());
+        let heights = [
+            Constraint::Fill(1),
+            Constraint::Length(if doing.is_some() { 2 } else { 1 }),
+        ];
+        let [transcript, activity] = Layout::vertical(heights).areas(area);
+        self.view
+            .draw(&mut self.transcript, transcript, frame.buffer_mut(), theme);
+        let hint = self
+            .hint
+            .clone()
+            .map(|hint| Row::styled(hint, theme.warning));
+        if let Some(last_row) = activity.rows().next_back() {
+            frame.render_widget(hint.or(doing), last_row);
+        }
     }
 
     fn input_height(&mut self, screen: Rect) -> u16 {
         match &mut self.dialog {
             Some(dialog) => {
-                let most = screen.height.saturating_sub(ROWS_BESIDE_DIALOG);
-                dialog.height(screen.width, &self.theme).min(most)
+                let height = screen.height.saturating_sub(ROWS_BESIDE_DIALOG);
+                dialog.height(Rect { height, ..screen }, &self.theme)
             }
             None => {
                 let width = self.prompt_border().inner(screen).width;
@@ -64,16 +153,6 @@ impl App {
                 self.prompt.height(width, most) + 2
             }
         }
-    }
-
-    fn draw_activity(&self, frame: &mut Frame, area: Rect, now: Instant) {
-        let theme = &self.theme;
-        let row = match (&self.hint, &self.turn) {
-            (Some(hint), _) => Row::styled(hint.clone(), theme.warning),
-            (None, Some(turn)) if self.dialog.is_none() => turn.row(now, theme),
-            (None, _) => Row::default(),
-        };
-        frame.render_widget(row, area);
     }
 
     fn prompt_border(&self) -> Block<'static> {
@@ -93,4 +172,9 @@ impl App {
         frame.render_widget(border, area);
         self.prompt.draw(frame, inner, &self.theme);
     }
+}
+
+/// Text lines up with that inside the prompt's border.
+fn inset(area: Rect) -> Rect {
+    area.inner(Margin::new(2, 0))
 }

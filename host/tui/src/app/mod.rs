@@ -1,11 +1,12 @@
 //! The state of the interface, and how the engine's events change it.
 
+mod commands;
 mod draw;
 mod keys;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use agent_protocol::{
     Event, Level, Message, Outcome, Part, Question, Request, Status, StopReason, Usage,
@@ -14,12 +15,16 @@ use agent_protocol::{
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::{
-    approval::Dialog,
+    activity::Activity,
+    command::Commands,
+    dialog::Dialog,
     editor::Editor,
     keymap::Scroll,
-    status::Turn,
+    menu::Menu,
+    status,
     theme::Theme,
     transcript::{Transcript, View, Voice},
+    widgets::Widgets,
 };
 
 /// What a key asks for that only the owner of the terminal can do.
@@ -38,8 +43,11 @@ pub(crate) struct App {
     usage: Usage,
     transcript: Transcript,
     view: View,
-    turn: Option<Turn>,
+    activity: Activity,
+    widgets: Widgets,
+    commands: Commands,
     prompt: Editor,
+    menu: Menu,
     /// Takes the prompt's place and its keys.
     dialog: Option<Dialog>,
     /// Why the last key did nothing.
@@ -55,16 +63,19 @@ impl App {
             usage: Usage::default(),
             transcript: Transcript::new(),
             view: View::default(),
-            turn: None,
+            activity: Activity::default(),
+            widgets: Widgets::default(),
+            commands: Commands::new(&[]),
             prompt: Editor::new("Ask anything, or describe a change"),
+            menu: Menu::default(),
             dialog: None,
             hint: None,
         }
     }
 
-    pub(crate) fn start_turn(&mut self, content: Vec<Part>) {
+    fn start_turn(&mut self, content: Vec<Part>) {
         // Not left to `TurnStarted`, or a quick second Enter would queue another turn.
-        self.turn = Some(Turn::start());
+        self.activity.start_turn();
         self.view.scroll(Scroll::Bottom);
         self.send(Request::Prompt { content });
     }
@@ -76,13 +87,10 @@ impl App {
 
     pub(crate) fn on_event(&mut self, event: Event) {
         match event {
-            Event::Session { history, .. } => history.iter().for_each(|past| self.replay(past)),
-            Event::Status(status) => {
-                self.transcript.set_status(status.clone());
-                self.status = status;
-            }
+            Event::Session { history, .. } => self.open_session(&history),
+            Event::Status(status) => self.set_status(status),
             Event::TurnStarted { content } => {
-                self.turn.get_or_insert_with(Turn::start);
+                self.activity.start_turn();
                 self.transcript.add_prompt(&content);
             }
             Event::TextDelta { text } => self.transcript.stream(Voice::Answer, &text),
@@ -104,45 +112,104 @@ impl App {
                 let summary = call_summary(&input);
                 self.transcript.start_call(&call_id, &name, summary);
             }
+            Event::ToolRewritten {
+                call_id,
+                input,
+                plugins,
+            } => {
+                self.transcript
+                    .rewrite_call(&call_id, call_summary(&input), &plugins);
+            }
             Event::ToolProgress { call_id, text } => self.transcript.show_progress(&call_id, text),
             Event::ToolFinished(result) => self.transcript.finish_call(&result),
             Event::Question { id, question } => self.open_dialog(id, question),
             Event::QuestionClosed { id } => self.close_dialog(id),
             Event::Notice { level, text } => self.transcript.add_notice(level, text),
+            Event::CompactionStarted => self.activity.set_compacting(true),
+            Event::CompactionEnded {
+                tokens_before,
+                tokens_after,
+            } => self.end_compaction(tokens_before, tokens_after),
+            Event::CommandEnded {
+                name,
+                text,
+                is_error,
+            } => self.end_command(&name, if is_error { Err(text) } else { Ok(text) }),
+            Event::Completions {
+                name,
+                typed,
+                options,
+            } => self.menu.complete(&name, &typed, &options),
+            Event::Draft { text } => self.add_to_draft(&text),
+            Event::Widgets { views } => self.widgets = Widgets::new(views),
             Event::TurnEnded(outcome) => self.end_turn(outcome),
+            Event::Closed => {}
         }
     }
 
-    fn replay(&mut self, message: &Message) {
-        if let Message::Assistant(reply) = message {
-            self.usage += reply.usage;
+    fn open_session(&mut self, history: &[Arc<Message>]) {
+        self.transcript = Transcript::new();
+        self.transcript.set_status(self.status.clone());
+        self.view = View::default();
+        self.widgets = Widgets::default();
+        self.usage = Usage::default();
+        for message in history {
+            if let Message::Assistant(reply) = &**message {
+                self.usage += reply.usage;
+            }
+            self.transcript.replay(message);
         }
-        self.transcript.replay(message);
+    }
+
+    fn set_status(&mut self, status: Status) {
+        if status.theme != self.status.theme {
+            self.theme.switch_to(status.theme.as_ref());
+            self.transcript.restyle();
+            self.dialog.iter_mut().for_each(Dialog::restyle);
+        }
+        if status.commands != self.status.commands {
+            self.commands = Commands::new(&status.commands);
+            self.menu = Menu::default();
+            self.follow_draft();
+        }
+        self.transcript.set_status(status.clone());
+        self.status = status;
     }
 
     fn retry(&mut self, attempt: u32, wait: Duration, error: String) {
         self.transcript.void_reply();
         self.transcript.add_notice(Level::Warning, error);
-        if let Some(turn) = &mut self.turn {
-            turn.wait_to_retry(attempt, wait);
-        }
+        self.activity.wait_to_retry(attempt, wait);
     }
 
-    fn open_dialog(&mut self, id: u64, Question::Approval(approval): Question) {
-        self.transcript.await_approval(&approval.call_id);
-        self.dialog = Some(Dialog::new(id, approval));
+    fn open_dialog(&mut self, id: u64, question: Question) {
+        let dialog = Dialog::new(id, question, !self.prompt.is_empty());
+        if let Some(call_id) = dialog.call_id() {
+            self.transcript.await_approval(call_id);
+        }
+        self.dialog = Some(dialog);
         self.hint = None;
     }
 
     fn close_dialog(&mut self, id: u64) {
-        if let Some(dialog) = self.dialog.take_if(|dialog| dialog.id == id) {
-            let call_id = &dialog.approval.call_id;
+        let closed = self.dialog.take_if(|dialog| dialog.id == id);
+        if let Some(call_id) = closed.as_ref().and_then(Dialog::call_id) {
             self.transcript.show_progress(call_id, String::new());
         }
     }
 
+    fn end_compaction(&mut self, before: u64, after: Option<u64>) {
+        self.activity.set_compacting(false);
+        self.hint = None;
+        let text = match after.map(status::count) {
+            Some(after) => format!("Compacted {} → {after} tokens", status::count(before)),
+            None => "The conversation stays as it was.".to_owned(),
+        };
+        self.transcript.add_notice(Level::Info, text);
+    }
+
     fn end_turn(&mut self, outcome: Outcome) {
-        self.turn = None;
+        self.activity.end_turn();
         self.hint = None;
         self.transcript.end_turn();
         let level = match outcome.stop_reason {

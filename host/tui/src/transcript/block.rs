@@ -3,7 +3,7 @@
 use agent_protocol::{Level, Status, text::printable};
 use ratatui::text::Span;
 
-use super::{Voice, call::Call, prose::Prose};
+use super::{Voice, call::Call, command::Command, prose::Prose};
 use crate::{
     status,
     theme::Theme,
@@ -22,6 +22,7 @@ pub(super) enum Block {
     Welcome(Status),
     Prose(Prose),
     Call(Call),
+    Command(Command),
     Notice(Level, String),
 }
 
@@ -38,6 +39,7 @@ impl Block {
             Self::Welcome(status) => welcome(status, width, theme),
             Self::Prose(prose) => prose.rows(width, theme),
             Self::Call(call) => call.rows(width, theme),
+            Self::Command(command) => command.rows(width, theme),
             Self::Notice(level, text) => notice(*level, text, width, theme),
         };
         let continues = matches!(self, Self::Prose(prose) if prose.continues);
@@ -61,9 +63,22 @@ fn welcome(status: &Status, width: usize, theme: &Theme) -> Vec<Row> {
     let hints = KEY_HINTS.chunks(if fits { KEY_HINTS.len() } else { 2 });
     let hints = hints.map(|hints| hints.join(" · ")).collect();
 
-    let mut rows = vec![title];
+    let mut rows = logo(status, width, theme);
+    rows.push(title);
     rows.extend(wrap::hang("  ".into(), place, theme.text));
     rows.extend(wrap::hang("  ".into(), hints, theme.muted));
+    rows
+}
+
+/// Nothing, where it would not fit.
+fn logo(status: &Status, width: usize, theme: &Theme) -> Vec<Row> {
+    let lines = status.theme.iter().flat_map(|theme| &theme.logo);
+    let lines = lines.map(|line| Span::styled(wrap::label(&printable(line)), theme.accent));
+    let mut rows: Vec<_> = lines.map(Row::from).collect();
+    if rows.is_empty() || rows.iter().any(|row| row.width() > width) {
+        return Vec::new();
+    }
+    rows.push(Row::default());
     rows
 }
 
@@ -97,8 +112,12 @@ impl Entry {
         &self.block
     }
 
-    pub(super) fn block_mut(&mut self) -> &mut Block {
+    pub(super) fn forget_rows(&mut self) {
         self.laid_out = None;
+    }
+
+    pub(super) fn block_mut(&mut self) -> &mut Block {
+        self.forget_rows();
         &mut self.block
     }
 

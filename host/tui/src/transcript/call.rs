@@ -1,5 +1,7 @@
 //! A tool call's block: what was called, how it went, and a little of what came of it.
 
+use std::mem;
+
 use agent_protocol::text::printable;
 use ratatui::{style::Style, text::Span};
 
@@ -17,6 +19,8 @@ const GUTTER: &str = "  │ ";
 pub(super) struct Call {
     name: String,
     summary: String,
+    /// Says which plugins changed the input.
+    rewritten: Option<String>,
     pub(super) state: State,
 }
 
@@ -36,8 +40,22 @@ impl Call {
         Self {
             name: wrap::label(name),
             summary,
+            rewritten: None,
             state: State::Running(String::new()),
         }
+    }
+
+    pub(super) fn rewrite(&mut self, summary: String, plugins: &[String]) {
+        let noun = if plugins.len() == 1 {
+            "plugin"
+        } else {
+            "plugins"
+        };
+        let by = format!("Changed by the {noun} {}", wrap::label(&plugins.join(", ")));
+        self.rewritten = Some(match mem::replace(&mut self.summary, summary) {
+            old if old.is_empty() || old == self.summary => by,
+            old => format!("{by}, from: {old}"),
+        });
     }
 
     pub(super) fn rows(&self, width: usize, theme: &Theme) -> Vec<Row> {
@@ -59,6 +77,10 @@ impl Call {
             Span::styled(format!("{} ", self.name), theme.strong.patch(style)),
             Span::styled(wrap::clip(&self.summary, summary_room), theme.text),
         ])];
+        if let Some(note) = &self.rewritten {
+            let mark = Span::styled("  ↻ ", theme.warning);
+            rows.extend(wrap::hang(mark, wrap::prose(note, room), theme.warning));
+        }
         rows.extend(body.into_iter().map(|mut row| {
             row.spans.insert(0, Span::styled(GUTTER, gutter));
             row

@@ -2,6 +2,7 @@
 
 mod block;
 mod call;
+mod command;
 mod prose;
 mod view;
 
@@ -14,6 +15,7 @@ use agent_protocol::{
 use self::{
     block::{Block, Entry},
     call::{Call, State},
+    command::Command,
     prose::Prose,
 };
 pub(crate) use self::{prose::Voice, view::View};
@@ -40,6 +42,11 @@ impl Transcript {
         self.entries[0] = Block::Welcome(status).into();
     }
 
+    /// For when the theme has changed.
+    pub(crate) fn restyle(&mut self) {
+        self.entries.iter_mut().for_each(Entry::forget_rows);
+    }
+
     pub(crate) fn replay(&mut self, message: &Message) {
         match message {
             Message::User { content } => self.add_prompt(content),
@@ -61,18 +68,52 @@ impl Transcript {
         self.entries.push(Block::Notice(level, text).into());
     }
 
-    /// Adds to the reply that is streaming.
+    pub(crate) fn start_command(&mut self, name: &str, arguments: &str) {
+        let command = Command {
+            name: name.to_owned(),
+            arguments: arguments.to_owned(),
+            result: None,
+        };
+        self.entries.push(Block::Command(command).into());
+    }
+
+    /// Where other blocks have come between, the command is named again above its result.
+    pub(crate) fn end_command(&mut self, name: &str, result: Result<String, String>) {
+        let is_last = self.entries.last().is_some_and(|last| {
+            matches!(last.block(), Block::Command(last) if last.name == name && last.result.is_none())
+        });
+        if !is_last {
+            if result.as_ref().is_ok_and(|text| text.trim().is_empty()) {
+                return;
+            }
+            self.start_command(name, "");
+        }
+        if let Some(Block::Command(command)) = self.entries.last_mut().map(Entry::block_mut) {
+            command.result = Some(result);
+        }
+    }
+
+    /// Adds to the reply that is streaming. Notices and commands stay below it, and do not split it.
     pub(crate) fn stream(&mut self, voice: Voice, text: &str) {
         let start = *self.reply_start.get_or_insert(self.entries.len());
-        let in_reply = self.entries.len() > start;
+        let is_aside =
+            |entry: &&Entry| matches!(entry.block(), Block::Notice(..) | Block::Command(_));
+        let end = self.entries.len()
+            - self.entries[start..]
+                .iter()
+                .rev()
+                .take_while(is_aside)
+                .count();
+        let asides = self.entries.split_off(end);
         let open = self
             .entries
-            .pop_if(|last| in_reply && last.block().voice() == Some(voice));
+            .pop_if(|last| end > start && last.block().voice() == Some(voice));
         let prose = match open.map(Entry::into_block) {
             Some(Block::Prose(prose)) => prose,
             _ => Prose::new(voice),
         };
         self.add_prose(prose, text);
+        self.entries.extend(asides);
     }
 
     fn add_prose(&mut self, prose: Prose, text: &str) {
@@ -115,6 +156,12 @@ impl Transcript {
             .push(Block::Call(Call::new(name, summary)).into());
     }
 
+    pub(crate) fn rewrite_call(&mut self, id: &str, summary: String, plugins: &[String]) {
+        if let Some(call) = self.open_call(id) {
+            call.rewrite(summary, plugins);
+        }
+    }
+
     pub(crate) fn show_progress(&mut self, id: &str, output: String) {
         self.set_state(id, State::Running(output));
     }
@@ -134,10 +181,15 @@ impl Transcript {
     }
 
     fn set_state(&mut self, id: &str, state: State) {
-        if let Some(&index) = self.open_calls.get(id)
-            && let Some(Block::Call(call)) = self.entries.get_mut(index).map(Entry::block_mut)
-        {
+        if let Some(call) = self.open_call(id) {
             call.state = state;
+        }
+    }
+
+    fn open_call(&mut self, id: &str) -> Option<&mut Call> {
+        match self.entries.get_mut(*self.open_calls.get(id)?)?.block_mut() {
+            Block::Call(call) => Some(call),
+            _ => None,
         }
     }
 }
