@@ -37,12 +37,16 @@ fn compact(mut request: Request) -> Result<Vec<Message>> {
     let mut kept = old.split_off(start);
     kept.splice(..0, prompt.map(|index| old[index].clone()));
 
+    let spare = request
+        .budget
+        .saturating_sub(tokens(&kept) + HEADING_TOKENS);
+    let room_bytes = spare.max(share).saturating_mul(BYTES_PER_TOKEN);
     let is_news = old.len() > usize::from(prompt.is_some());
     let refocus = !earlier.is_empty() && !request.focus.trim().is_empty();
-    let mut summary = if is_news || refocus {
+    let mut summary = if is_news || refocus || earlier.len() > room_bytes {
         let brief = Brief {
             focus: &request.focus,
-            tokens: share,
+            tokens: spare.clamp(share, MOST_TOKENS),
             window: request.window,
         };
         brief.summarise(earlier, old)?
@@ -54,13 +58,7 @@ fn compact(mut request: Request) -> Result<Vec<Message>> {
         return Ok(kept);
     }
 
-    let spare = request
-        .budget
-        .saturating_sub(tokens(&kept) + HEADING_TOKENS);
-    cut(
-        &mut summary,
-        spare.max(share).saturating_mul(BYTES_PER_TOKEN),
-    );
+    cut(&mut summary, room_bytes);
     let head = [Message::user([Part::context(
         SOURCE,
         HEADING.to_owned() + &summary,

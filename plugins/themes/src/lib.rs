@@ -62,10 +62,11 @@ mod tests {
     #[test]
     fn every_logo_fits_a_narrow_header() {
         for (name, theme) in plugin().listing()["themes"].as_object().unwrap() {
-            let logo = theme["logo"].as_str().unwrap();
-            assert!((1..=3).contains(&logo.lines().count()), "{name}");
+            let logo = theme["logo"].as_array().unwrap();
+            assert!((1..=3).contains(&logo.len()), "{name}");
             assert!(
-                logo.lines().all(|line| line.chars().count() <= 30),
+                logo.iter()
+                    .all(|line| line.as_str().unwrap().chars().count() <= 30),
                 "{name}"
             );
         }

@@ -79,6 +79,10 @@ pub mod __private {
 #[macro_export]
 macro_rules! export {
     ($plugin:path) => {
+        // Keeps the plugin's code from counting as dead in a native build.
+        const _: fn() -> $crate::Plugin = $plugin;
+
+        #[cfg(target_arch = "wasm32")]
         const _: () = {
             struct This;
 
@@ -89,7 +93,6 @@ macro_rules! export {
             }
 
             type Component = $crate::__private::Component<This>;
-            #[cfg(target_arch = "wasm32")]
             $crate::__private::__export_world!(Component);
         };
     };

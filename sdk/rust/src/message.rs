@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 pub(crate) const BYTES_PER_TOKEN: usize = 3;
 const FRAME_TOKENS: usize = 10;
-pub(crate) const IMAGE_TOKENS: usize = 1_600;
+pub(crate) const IMAGE_TOKENS: usize = 1_500;
 
 /// One message. Match its variants with `..`, and change their fields in place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -56,7 +56,7 @@ impl AsRef<str> for Role {
 #[derive(Clone, Debug, Default)]
 pub struct Theme {
     colors: Map<String, Value>,
-    logo: Option<String>,
+    logo: Vec<String>,
 }
 
 impl Theme {
@@ -74,14 +74,11 @@ impl Theme {
 
     /// Up to 8 lines of up to 60 characters, for the header.
     pub fn logo(mut self, lines: &[&str]) -> Self {
-        self.logo = Some(lines.join("\n"));
+        self.logo = lines.iter().map(|&line| line.to_owned()).collect();
         self
     }
 
     pub(crate) fn details(self) -> Value {
-        match self.logo {
-            Some(logo) => json!({ "colors": self.colors, "logo": logo }),
-            None => json!({ "colors": self.colors }),
-        }
+        json!({ "colors": self.colors, "logo": self.logo })
     }
 }
