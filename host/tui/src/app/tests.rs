@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use agent_protocol::{Answer, Approval, Preview, ToolResult};
+use agent_protocol::{
+    Answer, Approval, CommandSpec, Expected, Inquiry, Preview, Slot, Span, ToolResult,
+};
 use crossterm::event::{Event as Input, KeyCode};
 use ratatui::{Terminal, backend::TestBackend};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
@@ -39,6 +41,33 @@ fn question(preview: Preview) -> Event {
         preview: Some(preview),
     });
     Event::Question { id: 1, question }
+}
+
+fn inquiry(text: &str, expected: Expected) -> Event {
+    let (plugin, text) = (Some("asker".to_owned()), text.to_owned());
+    let question = Question::Inquiry(Inquiry {
+        plugin,
+        text,
+        expected,
+    });
+    Event::Question { id: 1, question }
+}
+
+fn offering(name: &str) -> Event {
+    let spec = CommandSpec {
+        name: name.into(),
+        description: "日本語\t\x1b[2J\n".repeat(9),
+        key: None,
+    };
+    Event::Status(Status {
+        commands: vec![spec],
+        ..Status::default()
+    })
+}
+
+fn write(app: &mut App, text: &str, now: Instant) {
+    text.chars()
+        .for_each(|letter| press(app, KeyCode::Char(letter), now));
 }
 
 #[test]
@@ -137,5 +166,139 @@ fn every_part_draws_at_any_size_and_is_whole_afterwards() {
         now += Duration::from_secs(1);
         let screen = draw(&mut app, (60, 15), now).join("\n");
         assert!(screen.contains(shown), "{screen}");
+    }
+}
+
+#[test]
+fn typing_that_runs_into_a_plugins_question_neither_answers_it_nor_reaches_it() {
+    let choice = Expected::Choice(vec!["one".into()]);
+    for (expected, answer) in [
+        (Expected::Yes, Answer::Yes),
+        (choice, Answer::Choice { index: 0 }),
+        (
+            Expected::Text,
+            Answer::Text {
+                text: String::new(),
+            },
+        ),
+    ] {
+        let (mut app, mut sent) = app();
+        let now = Instant::now();
+        write(&mut app, "m", now);
+        app.on_event(inquiry("Well?", expected));
+        draw(&mut app, (60, 15), now);
+        write(&mut app, "y ", now);
+        app.on_input(Input::Paste("secret".into()), now);
+        press(&mut app, KeyCode::Enter, now);
+        assert!(sent.is_empty());
+        assert_eq!(app.prompt.text(), "my secret");
+        press(&mut app, KeyCode::Enter, now + Duration::from_secs(1));
+        assert_eq!(sent.try_recv(), Ok(Request::Answer { id: 1, answer }));
+    }
+}
+
+#[test]
+fn esc_interrupts_a_question_that_has_only_just_opened() {
+    let (mut app, mut sent) = app();
+    let now = Instant::now();
+    app.on_event(inquiry("Again?", Expected::Yes));
+    draw(&mut app, (60, 15), now);
+    press(&mut app, KeyCode::Esc, now);
+    assert_eq!(sent.try_recv(), Ok(Request::Cancel));
+}
+
+#[test]
+fn completions_are_asked_for_after_a_name_and_late_ones_are_dropped() {
+    let (mut app, mut sent) = app();
+    let now = Instant::now();
+    app.on_event(offering("go"));
+    write(&mut app, "/go", now);
+    assert!(sent.is_empty());
+    write(&mut app, " n", now);
+    for (typed, option, shows) in [("", "late", false), ("n", "north", true)] {
+        let (name, typed) = ("go".to_owned(), typed.to_owned());
+        let request = Request::Complete {
+            name: name.clone(),
+            typed: typed.clone(),
+        };
+        assert_eq!(sent.try_recv(), Ok(request));
+        app.on_event(Event::Completions {
+            name,
+            typed,
+            options: vec![option.into()],
+        });
+        assert_eq!(
+            draw(&mut app, (60, 15), now).concat().contains(option),
+            shows
+        );
+    }
+}
+
+#[test]
+fn a_command_does_not_split_the_reply_that_is_streaming() {
+    let (mut app, _sent) = app();
+    app.on_event(delta("unbro"));
+    app.run_command("go".into(), String::new());
+    app.on_event(delta("ken"));
+    app.end_command("go", Ok("went".into()));
+    let screen = draw(&mut app, (60, 24), Instant::now()).concat();
+    assert!(
+        screen.contains("unbroken") && screen.contains("│ went"),
+        "{screen}"
+    );
+    assert_eq!(screen.matches("/go").count(), 1);
+}
+
+#[test]
+fn what_plugins_show_draws_at_any_size_and_leaves_room_to_answer() {
+    let text = "日本語 👩‍💻\ttext \x1b[2J\u{9b}\r and more of it\n".repeat(40);
+    let span = Span {
+        text: text.clone(),
+        ..Span::default()
+    };
+    let slots = [
+        Slot::Sidebar,
+        Slot::AbovePrompt,
+        Slot::BelowPrompt,
+        Slot::Status,
+    ];
+    let views = slots.map(|slot| agent_protocol::View {
+        plugin: text.clone(),
+        name: String::new(),
+        slot,
+        lines: vec![vec![span.clone()]; 3],
+        stale: true,
+    });
+    for (event, shown) in [
+        (
+            Event::Draft {
+                text: "draft".into(),
+            },
+            "› draft",
+        ),
+        (Event::Draft { text: "/".into() }, "› /exit"),
+        (inquiry(&text, Expected::Yes), "Yes (y)"),
+        (
+            inquiry(&text, Expected::Choice(vec![text.clone(); 20])),
+            "1/20",
+        ),
+        (inquiry("", Expected::Choice(Vec::new())), "asker"),
+        (inquiry(&text, Expected::Text), "Type an answer"),
+    ] {
+        let (mut app, _sent) = app();
+        let now = Instant::now();
+        app.on_event(offering("go"));
+        app.on_event(Event::Widgets {
+            views: views.to_vec(),
+        });
+        app.on_event(event);
+        for width in (0..8).chain([24, 100]) {
+            (0..10).for_each(|height| _ = draw(&mut app, (width, height), now));
+        }
+        let screen = draw(&mut app, (60, 15), now).join("\n");
+        assert!(
+            screen.contains(shown) && screen.contains("ask mode"),
+            "{screen}"
+        );
     }
 }
