@@ -15,7 +15,8 @@ use crate::{
 /// It leaves its id in the file `pid`.
 const SLEEPER: &str = "sh -c 'trap \"\" TERM INT HUP; echo $$ > pid; exec sleep 300'";
 
-/// Ways to put the sleeper below the shell. `timeout` moves it to a process group of its own.
+/// Ways to put the sleeper below the shell. `timeout` moves it to a process group of its own, and
+/// `setsid` to a session.
 fn commands(project: &Project) -> Vec<String> {
     let mut commands = vec![
         format!("{SLEEPER} | cat"),
@@ -25,6 +26,14 @@ fn commands(project: &Project) -> Vec<String> {
         commands.push(format!("timeout 300 {SLEEPER}; true"));
     } else {
         eprintln!("skipped the case that needs `timeout` on Linux");
+    }
+    if cfg!(target_os = "linux") && project.program("setsid").arg("--help").output().is_ok() {
+        commands.push(format!("setsid {SLEEPER}; true"));
+        // An orphan, in the session of a grandchild.
+        project.write("orphan", format!("({SLEEPER} &); sleep 300"));
+        commands.push("setsid sh -c 'setsid sh orphan; true'; true".to_owned());
+    } else {
+        eprintln!("skipped the cases that need `setsid` on Linux");
     }
     commands
 }

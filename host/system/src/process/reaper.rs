@@ -12,7 +12,7 @@ use std::{
 };
 
 use agent_core::lock;
-use rustix::process::Pid;
+use rustix::process::{Pid, RawPid, Signal, kill_process_group};
 
 static REAPER: Mutex<Option<Child>> = Mutex::new(None);
 
@@ -55,7 +55,7 @@ fn tell(order: &str, leader: Pid) -> io::Result<()> {
         .write_all(line.as_bytes())
 }
 
-/// A session that the reaper knows of. Dropping it kills the session.
+/// A session that the reaper knows of. Dropping it kills the session and its descendants.
 pub(super) struct Watched {
     leader: Pid,
 }
@@ -85,20 +85,30 @@ impl Watched {
 
 impl Drop for Watched {
     fn drop(&mut self) {
-        _ = rustix::process::kill_process_group(self.leader, rustix::process::Signal::KILL);
-        _ = tell("end", self.leader);
+        // Stopped and not killed, the group keeps its children for the reaper to find.
+        let stopped = kill_process_group(self.leader, Signal::STOP).is_ok();
+        if !stopped && !is_listed_session(self.leader) {
+            _ = tell("forget", self.leader);
+        } else if tell("end", self.leader).is_err() {
+            _ = kill_process_group(self.leader, Signal::KILL);
+        }
     }
 }
 
-/// Programs such as `timeout` move to a group of their own. On Linux, /proc still shows them.
+/// Programs such as `timeout` move to a group of their own. On Linux, /proc still lists them.
+///
+/// It runs after every command, so it opens no file for each process.
 fn is_listed_session(leader: Pid) -> bool {
-    let leader = leader.as_raw_nonzero().to_string();
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let mut stats = entries.filter_map(|entry| fs::read(entry.path().join("stat")).ok());
-    stats.any(|stat| {
-        // After the name, which may hold anything: state, parent, group, session.
-        let stat = String::from_utf8_lossy(&stat);
-        let fields = stat.rsplit_once(") ").map_or("", |(_, fields)| fields);
-        fields.split(' ').nth(3) == Some(&leader)
-    })
+    let mut ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    ids.any(|id| getsid(id) == leader.as_raw_nonzero().get())
+}
+
+// SAFETY: this is the signature that POSIX gives, and the call takes any number.
+#[expect(
+    unsafe_code,
+    reason = "rustix assumes that no session is 0, as that of a kernel thread is"
+)]
+unsafe extern "C" {
+    safe fn getsid(process: RawPid) -> RawPid;
 }
