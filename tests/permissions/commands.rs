@@ -68,6 +68,11 @@ fn a_pattern_covers_the_command_that_it_names_and_no_other() {
         ("bash(git log *)", "git   log", "git logs"),
         ("bash(git status)", "git status", "git >/dev/null status -s"),
         ("bash(echo \"a b\")", "echo 'a b'", "echo a c"),
+        ("Bash(ls:*)", "ls; ls -a", "lsof"),
+        ("bash(echo test:*)", "echo test:unit", "echo tests"),
+        (r"bash(ls \*.o)", "ls *.o", "ls -r src x.o"),
+        (r"bash(ls \* *)", "ls *; ls * a", "ls a"),
+        (r"bash(ls a\\*)", r"ls 'a\*'", r"ls 'a\b'"),
         ("bash(CI=1 ls*)", "CI=1 ls -a", "CI='1 ls' touch m"),
         ("bash(CI=* ls*)", "CI='a b' ls", "CI=1 touch m ls"),
     ] {
@@ -145,6 +150,20 @@ fn deny_rules_about_files_cover_redirects() {
     assert_lines(
         &flags,
         &["ls > m", "ls > \"$PWD/m\"", "sh -c 'ls > m'", "cat < .env"],
+        Denied,
+    );
+}
+
+#[test]
+fn a_deny_rule_covers_its_command_with_any_further_arguments() {
+    for rule in ["Bash(touch:*)", "bash(touch)", "bash(\"touch *\")"] {
+        let flags = ["-y", "--deny", rule];
+        assert_lines(&flags, &["touch", "touch m", "env touch m"], Denied);
+        assert_lines(&flags, &["touchy m"], Runs);
+    }
+    assert_lines(
+        &["-y", "--deny", "bash(echo 'a, b')"],
+        &["echo a, b"],
         Denied,
     );
 }

@@ -110,6 +110,12 @@ fn a_refusal_is_reported_with_its_rule() {
 }
 
 #[test]
+fn a_star_in_a_refused_command_is_no_wildcard_in_its_rule() {
+    let run = turn_with(&Project::new(), &bash("rm *.o"));
+    assert_contains!(run.stderr, r"--allow 'bash(rm \*.o)'");
+}
+
+#[test]
 fn the_flags_printed_for_a_refused_call_allow_it() {
     let project = Project::new();
     project.write("../outside/f", "old");
@@ -119,6 +125,9 @@ fn the_flags_printed_for_a_refused_call_allow_it() {
         write("it's (here)"),
         write(r"back\slash"),
         write("./~/f"),
+        write("$HOME/a, b|c;d"),
+        write("'quoted'"),
+        bash(r"A='x *' echo *.o 'a\*' b:* c, d"),
         read("../outside/f"),
         edit("../outside/f"),
         grep("../outside"),
@@ -147,5 +156,22 @@ fn a_malformed_rule_stops_the_run() {
     for rule in ["bash(ls", "(ls)", "read()", "read({a)", "git status"] {
         let run = Project::new().turn(&Server::new([]), &["--deny", rule]);
         run.failure(2, &format!("`{rule}` is not a rule"));
+    }
+}
+
+#[test]
+fn a_deny_rule_that_would_match_nothing_stops_the_run() {
+    for (rule, problem) in [
+        ("read(.env, *.pem)", "each path needs a rule"),
+        (r#"read(".env","*.pem")"#, "each path needs a rule"),
+        ("write(a|b)", "each path needs a rule"),
+        ("read('')", "its pattern is empty"),
+        ("read($HOME/.ssh)", "variables are not expanded"),
+        ("read(.env), read(*.pem)", "it holds several rules"),
+        ("Bash(rm:*) Bash(curl:*)", "it holds several rules"),
+        ("bash(rm *, curl *)", "each command needs a rule"),
+    ] {
+        let run = Project::new().turn(&Server::new([]), &["--deny", rule]);
+        run.failure(2, &format!("`{rule}` is not a rule: {problem}"));
     }
 }

@@ -171,14 +171,16 @@ fn a_deny_rule_about_reading_covers_every_tool() {
 fn a_deny_rule_about_writing_covers_every_tool() {
     let project = Project::new();
     project.write("Cargo.lock", "old");
-    let flags = ["-y", "--deny", "write(*.lock)"];
     let calls = [
         edit("Cargo.lock"),
         write("sub/new.lock"),
         bash("ls >> Cargo.lock"),
     ];
-    assert_all(&project, &flags, &calls, Denied);
-    assert_all(&project, &flags, &[read("Cargo.lock")], Runs);
+    for rule in ["write(*.lock)", "edit(*.lock)"] {
+        let flags = ["-y", "--deny", rule];
+        assert_all(&project, &flags, &calls, Denied);
+        assert_all(&project, &flags, &[read("Cargo.lock"), write("f")], Runs);
+    }
     assert_eq!(project.read("Cargo.lock"), "old");
 }
 
@@ -204,4 +206,34 @@ fn rules_start_at_the_root_and_tools_at_the_current_directory() {
     );
     assert_all(&project, &flags, &[read("private/f")], Denied);
     assert!(project.exists("src/a.rs"));
+}
+
+#[test]
+fn a_deny_rule_for_any_depth_holds_in_added_folders_and_outside() {
+    let project = Project::new();
+    let calls = ["a/keys/x.pem", "../added/keys/x.pem", "../far/keys/x.pem"].map(read);
+    for pattern in ["x.pem", "**/*.pem", "**/keys/**", "**/keys/", "**/keys/x.*"] {
+        project.write("../added/f", "old");
+        let rule = format!("read({pattern})");
+        let flags = ["-y", "--add-dir", "../added", "--deny", &rule];
+        assert_all(&project, &flags, &calls, Denied);
+        assert_all(&project, &flags, &[read("../added/f")], Runs);
+    }
+}
+
+#[test]
+fn a_deny_rule_may_be_quoted_or_hold_alternatives() {
+    let project = Project::new();
+    for (rule, path) in [
+        (r#"read(".env")"#, ".env"),
+        ("Read( './.env' )", ".env"),
+        ("read({.env,*.pem})", "sub/a.pem"),
+        ("read(a[,]b)", "a,b"),
+        (r"read(a\,b)", "a,b"),
+        ("read((a)/(b))", "(a)/(b)"),
+        ("read($id.tsx)", "$id.tsx"),
+        ("read(**)", "../f"),
+    ] {
+        assert_all(&project, &["-y", "--deny", rule], &[read(path)], Denied);
+    }
 }

@@ -41,6 +41,7 @@ fn content_that_the_model_has_not_seen_is_not_replaced() {
     let change = || ("bash", json!({ "command": "echo theirs >> f" }));
     for (before, problem) in [
         (vec![change()], "you have not read it"),
+        (vec![change(), edit("f", "a", "b")], "you have not read it"),
         (vec![read("f"), change()], "has changed since"),
         (
             vec![read("f"), change(), edit("f", "a", "b")],
@@ -77,9 +78,23 @@ fn a_replaced_file_keeps_its_line_endings_and_its_mark() {
         ("\u{feff}a\n", "\u{feff}x\n", "\u{feff}x\n"),
     ] {
         project.write("f", before);
-        project.calls(&["-y"], &[read("f"), write("f", content)]);
+        let results = project.calls(&["-y"], &[read("f"), write("f", content)]);
         assert_eq!(project.read("f"), after, "{before:?}");
+        let converted = after.contains('\r') && !content.contains('\r');
+        assert_eq!(results[1].contains("endings were kept"), converted);
     }
+}
+
+#[test]
+fn bytes_that_are_not_utf8_are_not_replaced_by_their_stand_in() {
+    let project = Project::new();
+    let path = project.write("f", b"caf\xe9\n");
+    let results = project.calls(&["-y"], &[read("f"), write("f", "caf\u{fffd}\nmore\n")]);
+    assert_contains!(results[1], "f is not UTF-8");
+    assert_eq!(fs::read(path).unwrap(), b"caf\xe9\n");
+
+    let calls = [read("f"), write("f", "café"), write("f", "\u{fffd}")];
+    assert_eq!(project.calls(&["-y"], &calls)[1..], ["Replaced f."; 2]);
 }
 
 #[test]

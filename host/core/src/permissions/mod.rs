@@ -1,12 +1,15 @@
 //! Decides whether a call runs, asks or is refused.
 
 mod access;
+mod command_pattern;
 mod path_pattern;
 mod policy;
 mod rule;
 mod unknown_tools;
+mod wildcard;
 
 pub use access::{Access, Command, CommandLine, Reach, Target, Zone};
 pub use path_pattern::Anchors;
 pub use policy::{Doubt, Policy, Verdict};
-pub use rule::{Effect, Rule, RuleError, wildcard_match};
+pub use rule::{Effect, Rule, RuleError};
+pub use wildcard::wildcard_match;

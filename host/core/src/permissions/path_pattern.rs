@@ -6,6 +6,9 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::Effect;
 
+/// What people put between the paths of a list.
+const SEPARATORS: [char; 3] = [',', ';', '|'];
+
 /// What the paths in rules are relative to.
 pub trait Anchors {
     /// The absolute forms of a path: as written, and with links followed. It may start with `~`,
@@ -26,8 +29,8 @@ enum Rest {
     Everything,
     /// Matches paths from the folder.
     Glob(GlobMatcher),
-    /// Matches a name at any depth, as in a .gitignore, and outside the folder too.
-    Name(GlobMatcher),
+    /// Matches at any depth, as a name in a .gitignore does, and outside the folder too.
+    Anywhere(GlobMatcher),
 }
 
 impl PathPattern {
@@ -36,19 +39,24 @@ impl PathPattern {
         pattern: &str,
         effect: Effect,
         anchors: &dyn Anchors,
-    ) -> Result<Vec<Self>, globset::Error> {
+    ) -> Result<Vec<Self>, String> {
+        require_one_path(pattern)?;
         let ignore_case = effect == Effect::Deny;
-        let compile = |glob| {
+        let compile = |glob: &str| {
             let glob = GlobBuilder::new(glob)
                 .literal_separator(true)
                 .case_insensitive(ignore_case)
-                .build()?;
-            Ok::<_, globset::Error>(glob.compile_matcher())
+                .build()
+                .map_err(|error| error.kind().to_string())?;
+            Ok::<_, String>(glob.compile_matcher())
         };
         let name = pattern.trim_end_matches('/');
         let is_name = !name.contains('/') && !["", "~", ".", ".."].contains(&name);
         let (folder, rest) = match pattern.find(['*', '?', '[', '{', '\\']) {
-            _ if is_name && effect == Effect::Deny => ("", Rest::Name(compile(name)?)),
+            _ if effect == Effect::Deny && (is_name || name.starts_with("**/")) => {
+                let name = name.trim_start_matches("**/").trim_end_matches("/**");
+                ("", Rest::Anywhere(compile(&format!("**/{name}"))?))
+            }
             None => (pattern, Rest::Everything),
             Some(wildcard) => {
                 let split = pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1);
@@ -77,14 +85,10 @@ impl PathPattern {
     /// A pattern that matches a folder covers all that is in it.
     pub(super) fn covers(&self, path: &Path) -> bool {
         match (&self.rest, self.below_folder(path)) {
-            (Rest::Name(name), below) => {
-                below.unwrap_or(path).iter().any(|part| name.is_match(part))
-            }
+            (Rest::Anywhere(glob), below) => matches_or_is_inside(glob, below.unwrap_or(path)),
             (_, None) => false,
             (Rest::Everything, Some(_)) => true,
-            (Rest::Glob(glob), Some(below)) => below
-                .ancestors()
-                .any(|path| !path.as_os_str().is_empty() && glob.is_match(path)),
+            (Rest::Glob(glob), Some(below)) => matches_or_is_inside(glob, below),
         }
     }
 
@@ -97,4 +101,49 @@ impl PathPattern {
         });
         starts_with_folder.then_some(parts.as_path())
     }
+}
+
+/// The pattern that names `path` and nothing beside it.
+pub(super) fn exactly(path: &str) -> String {
+    let mut pattern = globset::escape(path).replace('\\', r"\\");
+    for separator in SEPARATORS {
+        pattern = pattern.replace(separator, &format!("[{separator}]"));
+    }
+    // These mean something only at the start of a pattern.
+    if pattern.starts_with(['~', '$', '"', '\'']) {
+        pattern.insert_str(0, "./");
+    }
+    pattern
+}
+
+fn matches_or_is_inside(glob: &GlobMatcher, path: &Path) -> bool {
+    path.ancestors()
+        .any(|path| !path.as_os_str().is_empty() && glob.is_match(path))
+}
+
+/// Refuses what would be taken for an odd file name, and so would match nothing.
+fn require_one_path(pattern: &str) -> Result<(), String> {
+    let variable = pattern.strip_prefix('$');
+    if variable.is_some_and(|name| name.starts_with(|c: char| c == '{' || c.is_uppercase())) {
+        return Err("variables are not expanded, but `~` is the home folder".to_owned());
+    }
+    let mut depth = 0_usize;
+    let mut characters = pattern.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => _ = characters.next(),
+            // The first character of a class may be `]`.
+            '[' => _ = characters.by_ref().skip(1).find(|&c| c == ']'),
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ if depth == 0 && SEPARATORS.contains(&character) => {
+                return Err(format!(
+                    "each path needs a rule of its own, and `{character}` in a name is \
+                     written `[{character}]`"
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }

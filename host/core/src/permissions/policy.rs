@@ -2,7 +2,7 @@
 
 use agent_protocol::Mode;
 
-use super::{Access, CommandLine, Reach, Rule, Target, Zone};
+use super::{Access, CommandLine, Reach, Rule, Target, Zone, command_pattern, path_pattern};
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
@@ -193,8 +193,10 @@ impl Policy {
             .commands
             .iter()
             .filter(|command| !line.opaque && !rules().any(|rule| rule.matches_command(command)));
-        let commands =
-            commands.map(|command| Doubt::new("it runs a command", [format!("bash({command})")]));
+        let commands = commands.map(|command| {
+            let rule = format!("bash({})", command_pattern::exactly(command));
+            Doubt::new("it runs a command", [rule])
+        });
         opaque
             .into_iter()
             .chain(commands)
@@ -209,14 +211,15 @@ impl Policy {
     }
 }
 
-/// `read`, `write` and `bash` rules cover their kind of access, whichever tool wants it.
+/// `read`, `write`, `edit` and `bash` rules cover their kind of access, whichever tool wants it.
 fn denies(rule: &Rule, tool: &str, access: &Access) -> bool {
     match access {
         Access::Read(target) => {
             (rule.names("read") || rule.names(tool)) && rule.matches_target(target)
         }
         Access::Write(target) => {
-            (rule.names("write") || rule.names(tool)) && rule.matches_target(target)
+            ["write", "edit", tool].iter().any(|name| rule.names(name))
+                && rule.matches_target(target)
         }
         Access::Run(line) => {
             let mut commands = line.commands.iter().chain(&line.nested);
@@ -233,8 +236,5 @@ fn outside(target: &Target) -> String {
 }
 
 fn path_rule(kind: &str, target: &Target) -> String {
-    let path = globset::escape(&target.to_string()).replace('\\', r"\\");
-    // Only the start of a pattern can mean the home folder.
-    let here = if path.starts_with('~') { "./" } else { "" };
-    format!("{kind}({here}{path})")
+    format!("{kind}({})", path_pattern::exactly(&target.to_string()))
 }

@@ -1,6 +1,8 @@
 //! One allow or deny rule: `tool` or `tool(pattern)`.
 
-use super::{Anchors, Command, Target, Zone, path_pattern::PathPattern};
+use super::{
+    Anchors, Command, Target, Zone, command_pattern, path_pattern::PathPattern, wildcard_match,
+};
 
 /// The tools whose patterns are paths.
 const FILE_TOOLS: [&str; 5] = ["read", "write", "edit", "grep", "glob"];
@@ -38,46 +40,36 @@ pub struct Rule {
 impl Rule {
     pub fn parse(text: &str, effect: Effect, anchors: &dyn Anchors) -> Result<Self, RuleError> {
         let text = text.trim();
-        let error = |problem: &str| RuleError {
+        Self::try_parse(text, effect, anchors).map_err(|problem| RuleError {
             rule: text.to_owned(),
-            problem: problem.to_owned(),
-        };
-        let (tool, pattern) = match text.split_once('(') {
-            Some((tool, rest)) => {
-                let pattern = rest
-                    .strip_suffix(')')
-                    .ok_or_else(|| error("it must end in `)`"))?;
-                (tool.trim(), Some(pattern.trim()))
-            }
-            None => (text, None),
-        };
-        if tool.is_empty()
-            || !tool
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "_-*".contains(c))
-        {
-            return Err(error("it must start with a tool's name"));
+            problem,
+        })
+    }
+
+    fn try_parse(text: &str, effect: Effect, anchors: &dyn Anchors) -> Result<Self, String> {
+        let (tool, pattern) = split(text)?;
+        let is_about_files = FILE_TOOLS.iter().any(|name| wildcard_match(&tool, name));
+        // A mistaken allow rule shows itself by a question, but a mistaken deny rule is silent.
+        if effect == Effect::Deny && pattern.is_some_and(has_second_rule) {
+            return Err("it holds several rules, which must be given one by one".to_owned());
         }
-        if pattern == Some("") {
-            return Err(error("its pattern is empty"));
+        if effect == Effect::Deny && tool == "bash" && pattern.is_some_and(is_command_list) {
+            let problem = "each command needs a rule of its own, \
+                and an argument that ends in a comma needs quotes";
+            return Err(problem.to_owned());
         }
-        let tool = tool.to_ascii_lowercase();
         let pattern = pattern.filter(|&pattern| pattern != "*");
         let paths = match pattern {
-            Some(pattern) if FILE_TOOLS.iter().any(|name| wildcard_match(&tool, name)) => {
-                PathPattern::parse(pattern, effect, anchors)
-                    .map_err(|glob| error(&glob.kind().to_string()))?
-            }
+            Some(pattern) if is_about_files => PathPattern::parse(pattern, effect, anchors)?,
             _ => Vec::new(),
         };
         let leaves_workspace = pattern
             .is_some_and(|pattern| pattern.starts_with(['/', '~']) || pattern.starts_with(".."));
-        let pattern = pattern.map(str::to_owned);
         Ok(Self {
             text: text.to_owned(),
             effect,
             tool,
-            pattern,
+            pattern: pattern.map(str::to_owned),
             paths,
             leaves_workspace,
         })
@@ -120,38 +112,10 @@ impl Rule {
             return true;
         };
         match self.effect {
-            Effect::Allow => *pattern == command.to_string() || allows_command(pattern, command),
-            Effect::Deny => {
-                let bare = command.words.join(" ");
-                let folder = command.words.first().and_then(|program| program.rfind('/'));
-                matches_words(pattern, &command.to_string())
-                    || matches_words(pattern, &bare)
-                    || folder.is_some_and(|end| matches_words(pattern, &bare[end + 1..]))
-            }
+            Effect::Allow => command_pattern::allows(pattern, command),
+            Effect::Deny => command_pattern::denies(pattern, command),
         }
     }
-}
-
-/// Each assignment needs a word of the pattern to itself, so no `*` can reach over the program.
-fn allows_command(mut pattern: &str, command: &Command) -> bool {
-    for assignment in &command.assignments {
-        let (first, rest) = pattern.split_once(' ').unwrap_or((pattern, ""));
-        if !first.contains('=') || !wildcard_match(first, assignment) {
-            return false;
-        }
-        pattern = rest;
-    }
-    // `ls*` means a program on the path, and not the script `lsd/run`.
-    let named = pattern.split(' ').next().unwrap_or_default();
-    let is_script = command.words.first().is_some_and(|word| word.contains('/'));
-    (!is_script || named.contains('/')) && matches_words(pattern, &command.words.join(" "))
-}
-
-/// The words have lost their quotes, which a pattern may still have. `cd *` covers a bare `cd`.
-fn matches_words(pattern: &str, words: &str) -> bool {
-    [pattern, &pattern.replace(['"', '\''], "")]
-        .iter()
-        .any(|pattern| wildcard_match(pattern, words) || pattern.strip_suffix(" *") == Some(words))
 }
 
 impl std::fmt::Display for Rule {
@@ -160,20 +124,48 @@ impl std::fmt::Display for Rule {
     }
 }
 
-/// Whether `text` matches `pattern`, in which `*` stands for any text and all else for itself.
-pub fn wildcard_match(pattern: &str, text: &str) -> bool {
-    let mut pieces = pattern.split('*');
-    let Some(mut rest) = text.strip_prefix(pieces.next().unwrap_or_default()) else {
-        return false;
-    };
-    let Some(last) = pieces.next_back() else {
-        return rest.is_empty();
-    };
-    for piece in pieces {
-        let Some((_, after)) = rest.split_once(piece) else {
-            return false;
-        };
-        rest = after;
+/// The tool in lower case, and the pattern.
+fn split(text: &str) -> Result<(String, Option<&str>), &'static str> {
+    let (tool, rest) = text.split_once('(').unzip();
+    let tool = tool.unwrap_or(text).trim().to_ascii_lowercase();
+    if !is_tool_name(&tool) {
+        return Err("it must start with a tool's name");
     }
-    rest.ends_with(last)
+    let Some(rest) = rest else {
+        return Ok((tool, None));
+    };
+    let mut pattern = rest.strip_suffix(')').ok_or("it must end in `)`")?.trim();
+    // In a command, quotes may belong to the words.
+    if tool != "bash" {
+        pattern = unquoted(pattern);
+    }
+    if pattern.is_empty() {
+        return Err("its pattern is empty");
+    }
+    Ok((tool, Some(pattern)))
+}
+
+fn is_tool_name(text: &str) -> bool {
+    let fits = |c: char| c.is_ascii_alphanumeric() || "_-*".contains(c);
+    !text.is_empty() && text.chars().all(fits)
+}
+
+fn unquoted(pattern: &str) -> &str {
+    let inside = ['"', '\''].into_iter().find_map(|quote| {
+        let inside = pattern.strip_prefix(quote)?.strip_suffix(quote)?;
+        (!inside.contains(quote)).then_some(inside)
+    });
+    inside.unwrap_or(pattern)
+}
+
+/// As the pattern of `read(a) read(b)` has, which is `a) read(b`.
+fn has_second_rule(pattern: &str) -> bool {
+    let before = pattern.split_once('(');
+    let between = before.and_then(|(before, _)| before.split_once(')'));
+    between.is_some_and(|(_, name)| is_tool_name(name.trim_start_matches([' ', ',', ';'])))
+}
+
+fn is_command_list(pattern: &str) -> bool {
+    let mut outside_quotes = pattern.split(['"', '\'']).step_by(2);
+    outside_quotes.any(|text| text.contains(", ") || text.contains("*,"))
 }

@@ -52,6 +52,24 @@ impl Change {
         diff(&self.before, &self.after, MAX_DIFF_BYTES)
     }
 
+    /// Extends the change to what the file holds now. Returns whether that is new content.
+    fn catch_up(&mut self, result: &mut ToolResult) -> bool {
+        match self.file.content() {
+            Ok(now) if now == self.after => false,
+            Ok(now) => {
+                result.content.push(Part::text(self.sequel(&now)));
+                self.after = now;
+                result.diff = self.diff();
+                true
+            }
+            Err(error) => {
+                let note = format!("After the hooks ran: {}", self.file.failure("read", &error));
+                result.content.push(Part::text(note));
+                false
+            }
+        }
+    }
+
     /// Tells the model how the file came to differ from what the call wrote.
     fn sequel(&self, now: &[u8]) -> String {
         let file = &self.file;
@@ -69,18 +87,9 @@ impl Written for Change {
     }
 
     fn recheck(mut self: Box<Self>, call: &Call, result: &mut ToolResult) {
-        let note = match self.file.content() {
-            Ok(now) if now == self.after => return,
-            Ok(now) => {
-                let note = self.sequel(&now);
-                self.after = now;
-                self.record(call);
-                result.diff = self.diff();
-                note
-            }
-            Err(error) => format!("After the hooks ran: {}", self.file.failure("read", &error)),
-        };
-        result.content.push(Part::text(note));
+        if self.catch_up(result) {
+            self.record(call);
+        }
     }
 }
 
@@ -100,4 +109,67 @@ fn diff(before: &[u8], after: &[u8], max_bytes: usize) -> Option<String> {
         "{kept}\n\\ {} more lines of this diff are not shown\n",
         rest.lines().count()
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use agent_system::{Home, Workspace};
+
+    use super::*;
+
+    /// What the model and the user are told when `a` was changed to `b` and the file holds `now`.
+    fn told(now: Option<&str>) -> (String, Option<String>) {
+        let scratch = tempfile::tempdir().unwrap();
+        let home = Home::at(&scratch.path().join("home")).unwrap();
+        let workspace = Workspace::around(scratch.path(), &home).unwrap();
+        let target = workspace.target("f").unwrap();
+        if let Some(now) = now {
+            fs::write(&target.path, now).unwrap();
+        }
+        let shown = "f".to_owned();
+        let mut change = Change {
+            file: NamedFile { target, shown },
+            before: b"a\n".into(),
+            after: b"b\n".into(),
+            summary: String::new(),
+            foreseen: true,
+        };
+        let mut result = ToolResult {
+            call_id: String::new(),
+            content: Vec::new(),
+            is_error: false,
+            diff: change.diff(),
+        };
+        let is_new = change.catch_up(&mut result);
+        assert_eq!(is_new, now.is_some_and(|now| now != "b\n"));
+        assert_eq!(change.after, now.unwrap_or("b\n").as_bytes());
+        (Part::join(&result.content), result.diff)
+    }
+
+    #[test]
+    fn the_model_learns_what_a_hook_did_and_the_user_sees_the_whole_change() {
+        let to = |line| Some(format!("@@ -1 +1 @@\n-a\n+{line}\n"));
+        let changed = |line| format!("f was then changed by a hook:\n@@ -1 +1 @@\n-b\n+{line}");
+        let endings = "A hook then changed only the line endings or encoding of f.";
+        let gone = "After the hooks ran: f does not exist. Find the right path with glob.";
+        for (now, note, diff) in [
+            (Some("b\n"), String::new(), to("b")),
+            (Some("c\n"), changed("c"), to("c")),
+            (Some("a\n"), changed("a"), None),
+            (Some("b\r\n"), endings.to_owned(), to("b")),
+            (None, gone.to_owned(), to("b")),
+        ] {
+            assert_eq!(told(now), (note, diff));
+        }
+    }
+
+    #[test]
+    fn a_large_change_by_a_hook_is_cut_for_the_model() {
+        let (note, diff) = told(Some(&"line\n".repeat(5000)));
+        assert!(note.len() < MAX_TOLD_BYTES + 100);
+        assert!(note.ends_with("more lines of this diff are not shown"));
+        assert_eq!(diff.unwrap().matches("+line\n").count(), 5000);
+    }
 }

@@ -2,13 +2,21 @@ use agent_core::permissions::{Access, Command, CommandLine};
 use agent_system::{Home, Workspace};
 use tempfile::TempDir;
 
-use super::parse;
+use super::{command_line, parse};
 
-fn try_parse(text: &str) -> Result<CommandLine, String> {
+fn in_workspace<T>(work: impl FnOnce(&Workspace) -> T) -> T {
     let scratch = TempDir::new().unwrap();
     let home = Home::at(&scratch.path().join("home")).unwrap();
-    let workspace = Workspace::around(scratch.path(), &home).unwrap();
-    parse(text, &workspace).map_err(|error| error.0)
+    work(&Workspace::around(scratch.path(), &home).unwrap())
+}
+
+fn try_parse(text: &str) -> Result<CommandLine, String> {
+    in_workspace(|workspace| parse(text, workspace)).map_err(|error| error.0)
+}
+
+fn try_arguments(arguments: &[&str]) -> Result<CommandLine, String> {
+    let arguments = Vec::from_iter(arguments.iter().map(|&word| word.to_owned()));
+    in_workspace(|workspace| command_line(&arguments, workspace)).map_err(|error| error.0)
 }
 
 fn texts(commands: &[Command]) -> Vec<String> {
@@ -279,4 +287,40 @@ fn bash_runs_nothing_but_the_commands_of_a_line_that_is_not_opaque() {
         }
         compared += 1;
     }
+}
+
+#[test]
+fn an_argument_list_is_one_command_and_what_that_runs_in_turn() {
+    let cases: &[(&[&str], &str, &[&str])] = &[
+        (&["a", "b; c", "$(d)", ">e"], "a 'b; c' '$(d)' '>e'", &[]),
+        (&["a", "", "it's"], r"a '' 'it'\''s'", &[]),
+        (&["timeout", "5", "rm", "x"], "timeout 5 rm x", &["rm x"]),
+        (
+            &["sh", "-c", "env rm x"],
+            "sh -c 'env rm x'",
+            &["env rm x", "rm x"],
+        ),
+    ];
+    for &(arguments, text, nested) in cases {
+        let line = try_arguments(arguments).unwrap();
+        assert_eq!(line.text, text);
+        assert_eq!(texts(&line.commands), [arguments.join(" ")]);
+        assert_eq!(texts(&line.nested), nested);
+        assert!(!line.opaque && line.redirects.is_empty());
+    }
+    let line = try_arguments(&["sh", "-c", "a > f"]).unwrap();
+    assert!(matches!(&line.redirects[..], [Access::Write(file)] if file.to_string() == "f"));
+}
+
+#[test]
+fn an_argument_list_that_cannot_be_checked_is_an_error() {
+    let pipes = "a|".repeat(3000);
+    for (arguments, problem) in [
+        (&[][..], "no program"),
+        (&[""], "no program"),
+        (&["sh", "-c", &pipes], "too complex"),
+    ] {
+        assert!(try_arguments(arguments).unwrap_err().contains(problem));
+    }
+    assert!(try_arguments(&["grep", &pipes]).is_ok());
 }
