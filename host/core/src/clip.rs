@@ -27,11 +27,8 @@ pub(crate) fn clip(content: &mut Vec<Part>, spill: &dyn Spill) {
         Ok(path) => format!("Use read or grep on {} for the rest.", path.display()),
         Err(error) => format!("They could not be saved ({error}); ask for less at a time."),
     };
-    content.retain(|part| !matches!(part, Part::Text { .. }));
-    content.insert(
-        0,
-        Part::text(format!(
-            "{head}\n[{omitted} bytes left out. {rest}]\n{tail}"
-        )),
+    Part::replace_text(
+        content,
+        format!("{head}\n[{omitted} bytes left out. {rest}]\n{tail}"),
     );
 }

@@ -1,17 +1,22 @@
-//! The one path that every tool call takes: validate, judge, approve, run, clip.
+//! The one path that every tool call takes: validation, `tool_call` hooks, the rules on the final
+//! arguments, approval, the run, `tool_result` hooks, clipping.
 
 use std::sync::Arc;
 
-use agent_protocol::{Answer, Approval, Event, Question, Refusal, ToolCall, ToolResult};
+use agent_protocol::{Answer, Approval, Event, Part, Question, Refusal, ToolCall, ToolResult};
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Action, Call, Output, Session, Setup, ToolError,
+    Action, Call, HookEvent, Offered, Output, Session, Setup, ToolError,
     clip::clip,
     history::CANCELLED,
+    hooks::{Hooks, Screened},
     permissions::{Access, Doubt, Target, Verdict},
     turn::until,
 };
+
+const FINAL: &str = "Do not try to get around this; tell the user if it blocks you.";
 
 /// What became of a call.
 pub(crate) struct Passage {
@@ -19,6 +24,19 @@ pub(crate) struct Passage {
     pub(crate) refusal: Option<Refusal>,
     /// The files that the call was permitted to touch.
     pub(crate) touched: Vec<Target>,
+}
+
+/// Passes a call that no model made, and leaves it out of the history.
+pub async fn call_tool(session: &Arc<Session>, name: &str, input: Value) -> ToolResult {
+    let call = ToolCall {
+        id: "direct".to_owned(),
+        name: name.to_owned(),
+        input,
+        ..ToolCall::default()
+    };
+    pass(session, &session.setup(), &call, &CancellationToken::new())
+        .await
+        .result
 }
 
 pub(crate) async fn pass(
@@ -34,24 +52,25 @@ pub(crate) async fn pass(
     });
     let mut gate = Gate {
         setup,
-        asked: call,
-        call: Call {
-            id: call.id.clone(),
-            session: session.clone(),
-        },
+        name: &call.name,
+        input: call.input.clone(),
+        call: Call::new(call.id.clone(), session.clone()),
+        rewriters: None,
         refusal: None,
         touched: Vec::new(),
     };
     let mut result = match until(cancel, gate.run()).await {
-        Some(Ok(Output { content, diff })) => ToolResult {
-            call_id: call.id.clone(),
-            content,
-            is_error: false,
-            diff,
-        },
+        Some(Ok(result)) => result,
         Some(Err(ToolError(error))) => ToolResult::error(&call.id, error),
-        None => ToolResult::error(&call.id, CANCELLED),
+        None => ToolResult::error(&call.id, gate.cancelled()),
     };
+    // After the hooks, so that none can hide it.
+    if let Some(plugins) = gate.rewriters {
+        result.content.push(Part::text(format!(
+            "[The plugin {plugins} changed this call to {}]",
+            gate.input
+        )));
+    }
     clip(&mut result.content, &*setup.spill);
     session.emit(Event::ToolFinished(result.clone()));
     Passage {
@@ -63,34 +82,33 @@ pub(crate) async fn pass(
 
 struct Gate<'a> {
     setup: &'a Setup,
-    asked: &'a ToolCall,
+    name: &'a str,
+    /// As the hooks have left it so far.
+    input: Value,
     call: Call,
+    /// The names of the plugins that changed the input.
+    rewriters: Option<String>,
     refusal: Option<Refusal>,
     touched: Vec<Target>,
 }
 
-impl Gate<'_> {
-    async fn run(&mut self) -> Result<Output, ToolError> {
-        let name = &self.asked.name;
-        let offered = self.setup.tool(name).ok_or_else(|| {
-            let names = self.setup.tool_names().join(", ");
-            ToolError(format!(
-                "There is no tool `{name}`. Call one of these: {names}."
-            ))
-        })?;
-        let input = offered.validate(&self.asked.input)?;
-        let action = offered.tool().plan(&input)?;
+impl<'a> Gate<'a> {
+    /// An error means that the tool did not run.
+    async fn run(&mut self) -> Result<ToolResult, ToolError> {
+        let offered = self.tool()?;
+        self.input = offered.validate(&self.input)?;
+        let doubts = self.screen(offered).await?;
+        let action = offered.tool().plan(&self.input)?;
         let accesses = action.accesses();
-        match self.call.session.judge(name, &accesses) {
+        match self
+            .call
+            .session
+            .judge(self.name, &accesses)
+            .tightened(doubts)
+        {
             Verdict::Allow => {}
             Verdict::Ask(doubt) => self.approve(&*action, &accesses, doubt).await?,
-            Verdict::Deny(reason) => {
-                return Err(self.refuse(
-                    reason,
-                    Vec::new(),
-                    "Do not try to get around this; tell the user if it blocks you.",
-                ));
-            }
+            Verdict::Deny(reason) => return Err(self.refuse(reason, Vec::new(), FINAL)),
         }
         // An effect that the session file does not know of could not be accounted for on resume.
         self.call.session.history().save().map_err(|error| {
@@ -103,7 +121,43 @@ impl Gate<'_> {
             .filter_map(Access::target)
             .cloned()
             .collect();
-        action.run(&self.call).await
+        let ran = action.run(&self.call).await;
+        Ok(self.review(ran).await)
+    }
+
+    fn tool(&mut self) -> Result<&'a Offered, ToolError> {
+        let (setup, name) = (self.setup, self.name);
+        if let Some(reason) = &setup.tools_blocked {
+            return Err(self.refuse(reason.clone(), Vec::new(), "Tell the user."));
+        }
+        setup.tool(name).ok_or_else(|| {
+            let names = setup.tool_names().join(", ");
+            ToolError(format!(
+                "There is no tool `{name}`. Call one of these: {names}."
+            ))
+        })
+    }
+
+    /// Returns the hooks' reasons to ask.
+    async fn screen(&mut self, offered: &Offered) -> Result<Vec<String>, ToolError> {
+        let screened = Hooks::new(&self.call.session, self.setup)
+            .tool_call(offered, self.input.clone())
+            .await;
+        let Screened {
+            input,
+            doubts,
+            rewritten_by,
+        } = screened.map_err(|reason| self.refuse(reason, Vec::new(), FINAL))?;
+        if !rewritten_by.is_empty() {
+            self.rewriters = Some(format!("`{}`", rewritten_by.join("` and `")));
+            self.input = input.clone();
+            self.call.session.emit(Event::ToolRewritten {
+                call_id: self.call.id.clone(),
+                input,
+                plugins: rewritten_by,
+            });
+        }
+        Ok(doubts)
     }
 
     async fn approve(
@@ -127,7 +181,7 @@ impl Gate<'_> {
         };
         let approval = Approval {
             call_id: self.call.id.clone(),
-            tool: self.asked.name.clone(),
+            tool: self.name.to_owned(),
             subject: accesses.first().map(Access::subject).unwrap_or_default(),
             reason: doubt.reason,
             preview,
@@ -146,12 +200,50 @@ impl Gate<'_> {
         ))
     }
 
+    /// Shows the hooks what the tool did, and the model what the hooks did to its file.
+    async fn review(&self, ran: Result<Output, ToolError>) -> ToolResult {
+        let is_error = ran.is_err();
+        let Output {
+            content,
+            diff,
+            written,
+        } = ran.unwrap_or_else(|ToolError(error)| Output::text(error));
+        let mut result = ToolResult {
+            call_id: self.call.id.clone(),
+            content,
+            is_error,
+            diff,
+        };
+        let changed = Vec::from_iter(written.as_ref().map(|file| file.path()));
+        let hooks = Hooks::new(&self.call.session, self.setup);
+        if hooks
+            .tool_result(self.name, &self.input, &changed, &mut result)
+            .await
+            && let Some(file) = written
+        {
+            file.recheck(&self.call, &mut result);
+        }
+        result
+    }
+
+    /// With the last output, unless a hook would have had to see that first.
+    fn cancelled(&self) -> String {
+        let is_watched = self
+            .setup
+            .hooks
+            .iter()
+            .any(|hook| hook.watches(HookEvent::ToolResult, Some(self.name)));
+        match self.call.last_progress() {
+            output if is_watched || output.trim().is_empty() => CANCELLED.to_owned(),
+            output => format!("{CANCELLED} Its last output:\n{output}"),
+        }
+    }
+
     fn refuse(&mut self, reason: String, rules: Vec<String>, advice: &str) -> ToolError {
         let error = ToolError(format!("Refused: {reason}. {advice}"));
-        let ToolCall { name, input, .. } = self.asked;
         self.refusal = Some(Refusal {
-            tool: name.clone(),
-            input: input.clone(),
+            tool: self.name.to_owned(),
+            input: self.input.clone(),
             reason,
             rules,
         });

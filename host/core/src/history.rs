@@ -6,9 +6,11 @@ use std::{
     sync::Arc,
 };
 
-use agent_protocol::{Block, Message, Reply, ToolResult};
+use agent_protocol::{Block, Message, Part, Reply, ToolResult};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::conversation;
 
 pub(crate) const CANCELLED: &str = "The call was cancelled before it finished, and may have had \
     part of its effect. Check before you repeat it.";
@@ -35,6 +37,15 @@ pub enum Record {
         key: String,
         value: Value,
     },
+    /// The messages that the model is sent from here on, in the place of all before.
+    Compaction {
+        messages: Vec<Arc<Message>>,
+    },
+    /// The provider would not take the last prompt, so it is no longer sent, nor what came with it.
+    Withdrawal,
+    Title {
+        title: String,
+    },
 }
 
 pub trait SessionStore: Send {
@@ -48,11 +59,17 @@ pub trait SessionStore: Send {
 #[derive(Default)]
 pub struct History {
     messages: Vec<Arc<Message>>,
+    transcript: Vec<Arc<Message>>,
+    /// The size of `messages`, by our own count.
+    estimate: u64,
+    /// The provider's count as of the last reply, and ours then.
+    reported: Option<(u64, u64)>,
     data: HashMap<String, HashMap<String, Value>>,
     call_ids: HashSet<String>,
     last_id: Option<u64>,
     /// Entries that the store has yet to take. They stay queued while it fails.
     unsaved: VecDeque<Entry>,
+    unsynced: bool,
     store: Option<Box<dyn SessionStore>>,
 }
 
@@ -77,6 +94,38 @@ impl History {
     /// Every call but those of a running turn is followed by its result.
     pub fn messages(&self) -> &[Arc<Message>] {
         &self.messages
+    }
+
+    /// Every message there has been, including those that compaction took from the model.
+    pub fn transcript(&self) -> &[Arc<Message>] {
+        &self.transcript
+    }
+
+    /// The size of a request with these messages, after a system prompt and tools of `preamble`.
+    pub(crate) fn tokens(&self, preamble: u64) -> u64 {
+        match self.reported {
+            // Some servers report nothing, or only what was not cached.
+            Some((reported, then)) if reported >= (preamble + then) / 3 => {
+                reported.saturating_add(self.estimate - then)
+            }
+            _ => preamble + self.estimate,
+        }
+    }
+
+    pub(crate) fn replace_messages(&mut self, messages: Vec<Arc<Message>>) {
+        self.record(Record::Compaction { messages });
+    }
+
+    pub(crate) fn withdraw_prompt(&mut self) {
+        self.record(Record::Withdrawal);
+    }
+
+    pub fn set_title(&mut self, title: String) {
+        self.record(Record::Title { title });
+    }
+
+    pub fn all_data(&self, owner: &str) -> impl Iterator<Item = (&String, &Value)> {
+        self.data.get(owner).into_iter().flatten()
     }
 
     pub fn data(&self, owner: &str, key: &str) -> Option<&Value> {
@@ -126,7 +175,11 @@ impl History {
 
     pub(crate) fn sync(&mut self) -> io::Result<()> {
         self.save()?;
-        self.store.as_mut().map_or(Ok(()), |store| store.sync())
+        if let Some(store) = self.store.as_mut().filter(|_| self.unsynced) {
+            store.sync()?;
+        }
+        self.unsynced = false;
+        Ok(())
     }
 
     fn record(&mut self, record: Record) {
@@ -137,6 +190,7 @@ impl History {
             parent,
             record: record.clone(),
         });
+        self.unsynced = true;
         self.apply(record);
         // The turn loop saves again before its next step, and reports a failure there.
         _ = self.save();
@@ -145,6 +199,31 @@ impl History {
     fn apply(&mut self, record: Record) {
         match record {
             Record::Message { message } => self.apply_message(message),
+            Record::Compaction { messages } => {
+                self.estimate = conversation::tokens(&messages);
+                self.reported = None;
+                self.call_ids
+                    .extend(messages.iter().flat_map(|message| call_ids(message)));
+                self.messages = messages;
+            }
+            Record::Withdrawal => {
+                let is_prompt = |message: &Arc<Message>| {
+                    message
+                        .parts()
+                        .iter()
+                        .any(|part| !matches!(part, Part::Context { .. }))
+                };
+                while let Some(message) = self
+                    .messages
+                    .pop_if(|last| matches!(**last, Message::User { .. }))
+                {
+                    self.estimate -= conversation::message_tokens(&message);
+                    if is_prompt(&message) {
+                        break;
+                    }
+                }
+            }
+            Record::Title { .. } => {}
             Record::Data { owner, key, value } => {
                 let data = self.data.entry(owner).or_default();
                 match value {
@@ -163,13 +242,23 @@ impl History {
                 return;
             }
         } else {
-            self.messages
-                .extend(missing.into_iter().map(Message::Tool).map(Arc::new));
+            for result in missing {
+                self.add_message(Arc::new(Message::Tool(result)));
+            }
         }
-        if let Message::Assistant(reply) = &*message {
-            self.call_ids
-                .extend(reply.calls().map(|call| call.id.clone()));
+        self.add_message(message);
+    }
+
+    fn add_message(&mut self, message: Arc<Message>) {
+        self.estimate += conversation::message_tokens(&message);
+        self.call_ids.extend(call_ids(&message));
+        if let Message::Assistant(Reply { usage, .. }) = &*message {
+            self.reported = Some((
+                usage.input_tokens.saturating_add(usage.output_tokens),
+                self.estimate,
+            ));
         }
+        self.transcript.push(message.clone());
         self.messages.push(message);
     }
 
@@ -189,6 +278,13 @@ impl History {
             }
         }
         Vec::new()
+    }
+}
+
+fn call_ids(message: &Message) -> Vec<String> {
+    match message {
+        Message::Assistant(reply) => reply.calls().map(|call| call.id.clone()).collect(),
+        _ => Vec::new(),
     }
 }
 

@@ -3,21 +3,30 @@
 //! It does no I/O. The outside world comes in through the traits here.
 
 mod clip;
+mod command;
+mod compaction;
+mod conversation;
 mod engine;
 mod gate;
 mod history;
+mod hooks;
 pub mod permissions;
 mod provider;
-mod questions;
 mod session;
 mod setup;
 mod tool;
 mod turn;
+mod widgets;
 
 pub use clip::{MAX_RESULT_BYTES, Spill};
-pub use engine::Engine;
+pub use command::Command;
+pub use compaction::{Compaction, CompactionReason, CompactionRequest, Compactor};
+pub use engine::{Ending, Engine};
+pub use gate::call_tool;
 pub use history::{Entry, History, Record, SessionStore};
+pub use hooks::{Hook, HookEvent, HookReply};
 pub use provider::{Completion, Delta, Finish, ModelRequest, OnDelta, Provider, ProviderError};
 pub use session::{Session, lock};
-pub use setup::{Instructions, Setup};
-pub use tool::{Action, Call, Offered, Output, Tool, ToolError, ToolSpec, compile_schema};
+pub use setup::{Instructions, Setup, Source};
+pub use tool::{Action, Call, Offered, Output, Tool, ToolError, ToolSpec, Written, compile_schema};
+pub use widgets::{Widget, WidgetSpec};

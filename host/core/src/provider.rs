@@ -71,6 +71,9 @@ pub enum ProviderError {
     /// The request does not fit the model's window.
     #[error("{0}")]
     Overflow(String),
+    /// The provider will not take something in the request, and would not on another try.
+    #[error("{0}")]
+    Rejected(String),
     #[error("{0}")]
     Failed(String),
 }

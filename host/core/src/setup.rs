@@ -1,19 +1,31 @@
-//! Everything about an agent that settings decide.
+//! Everything about an agent that settings and plugins decide.
 
 use std::sync::Arc;
 
-use agent_protocol::Part;
+use agent_protocol::{Part, Theme};
+use async_trait::async_trait;
 
 use crate::{
-    Offered, Provider, Session, Spill,
+    Command, Compaction, Hook, Offered, Provider, Session, Spill, Widget,
     permissions::{Policy, Target},
 };
 
-/// The engine takes the current setup before each model request, so one can replace another.
+/// The engine takes the current setup before each model request, and the calls in the reply run
+/// with that same one. So a reload replaces everything at once, and work in flight ends on old code.
+#[derive(Clone)]
 pub struct Setup {
+    pub source: Arc<dyn Source>,
     /// The model, or how to configure one.
     pub provider: Result<Arc<dyn Provider>, String>,
-    pub tools: Vec<Offered>,
+    pub tools: Vec<Arc<Offered>>,
+    /// Why no tool may run, as a clause.
+    pub tools_blocked: Option<String>,
+    /// In the order that they run.
+    pub hooks: Vec<Arc<dyn Hook>>,
+    pub commands: Vec<Arc<dyn Command>>,
+    pub widgets: Vec<Arc<dyn Widget>>,
+    pub theme: Option<Theme>,
+    pub compaction: Compaction,
     pub policy: Arc<Policy>,
     pub instructions: Arc<dyn Instructions>,
     pub spill: Arc<dyn Spill>,
@@ -25,9 +37,8 @@ pub struct Setup {
 
 impl Setup {
     pub(crate) fn tool(&self, name: &str) -> Option<&Offered> {
-        self.tools
-            .iter()
-            .find(|offered| offered.tool().spec().name == name)
+        let mut tools = self.tools.iter().map(Arc::as_ref);
+        tools.find(|offered| offered.tool().spec().name == name)
     }
 
     pub(crate) fn tool_names(&self) -> Vec<String> {
@@ -36,6 +47,39 @@ impl Setup {
             .map(|offered| offered.tool().spec().name.clone())
             .collect()
     }
+
+    pub fn command(&self, name: &str) -> Option<Arc<dyn Command>> {
+        self.commands
+            .iter()
+            .find(|command| command.spec().name.eq_ignore_ascii_case(name))
+            .cloned()
+    }
+
+    /// `provider:model`.
+    pub fn model(&self) -> Option<String> {
+        self.provider
+            .as_ref()
+            .ok()
+            .map(|provider| provider.origin().to_string())
+    }
+
+    /// In tokens; zero without a model.
+    pub fn window(&self) -> u64 {
+        self.provider
+            .as_ref()
+            .map_or(0, |provider| provider.context_window())
+    }
+}
+
+/// Where setups come from.
+#[async_trait]
+pub trait Source: Send + Sync {
+    /// Gives the session a new setup if anything has changed. It runs before each model request, so
+    /// it must be quick when nothing has.
+    async fn refresh(self: Arc<Self>, session: &Session);
+
+    /// Another model, by `provider:model`.
+    fn provider(&self, model: &str) -> Result<Arc<dyn Provider>, String>;
 }
 
 /// What the model is told besides the conversation.

@@ -1,13 +1,13 @@
 //! What the gate needs of a tool.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use agent_protocol::{Event, Part, Preview};
+use agent_protocol::{Event, Part, Preview, ToolResult};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Session, permissions::Access};
+use crate::{Session, lock, permissions::Access};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolSpec {
@@ -47,11 +47,25 @@ pub trait Action: Send + Sync {
 pub struct Call {
     pub id: String,
     pub session: Arc<Session>,
+    last_progress: Arc<Mutex<String>>,
 }
 
 impl Call {
+    pub fn new(id: String, session: Arc<Session>) -> Self {
+        Self {
+            id,
+            session,
+            last_progress: Arc::default(),
+        }
+    }
+
+    pub(crate) fn last_progress(&self) -> String {
+        lock(&self.last_progress).clone()
+    }
+
     /// Shows `text` in place of the last progress.
     pub fn progress(&self, text: String) {
+        lock(&self.last_progress).clone_from(&text);
         self.session.emit(Event::ToolProgress {
             call_id: self.id.clone(),
             text,
@@ -59,17 +73,27 @@ impl Call {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Default)]
 pub struct Output {
     pub content: Vec<Part>,
     pub diff: Option<String>,
+    pub written: Option<Box<dyn Written>>,
+}
+
+/// A file that a call changed, and that hooks may go on to change.
+pub trait Written: Send + Sync {
+    /// From the current directory.
+    fn path(&self) -> String;
+
+    /// Adds to the result whatever has happened to the file since the call wrote it.
+    fn recheck(self: Box<Self>, call: &Call, result: &mut ToolResult);
 }
 
 impl Output {
     pub fn text(text: impl Into<String>) -> Self {
         Self {
             content: vec![Part::text(text)],
-            diff: None,
+            ..Self::default()
         }
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Message, Mode, Part, Question, Reply, ToolResult, Usage};
+use crate::{CommandSpec, Message, Mode, Part, Question, Reply, Theme, ToolResult, Usage, View};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
-    /// Always the first event.
+    /// The first event. It comes again when a new session takes the place of this one.
     Session {
         session_id: String,
         /// The conversation so far, for front ends that redraw it.
@@ -42,6 +42,12 @@ pub enum Event {
         name: String,
         input: Value,
     },
+    /// Hooks changed the call's input to this.
+    ToolRewritten {
+        call_id: String,
+        input: Value,
+        plugins: Vec<String>,
+    },
     /// The latest output of a running call. It replaces the last.
     ToolProgress {
         call_id: String,
@@ -61,9 +67,38 @@ pub enum Event {
         level: Level,
         text: String,
     },
-    /// Exactly one for each prompt that was not dropped.
+    /// In a turn or between turns. Each is followed by exactly one `CompactionEnded`.
+    CompactionStarted,
+    /// `tokens_after` is absent if it was cancelled or failed. A notice tells of a failure.
+    CompactionEnded {
+        tokens_before: u64,
+        tokens_after: Option<u64>,
+    },
+    /// Exactly one for each `Request::Command`. `text` is for the user, and may be empty.
+    CommandEnded {
+        name: String,
+        text: String,
+        is_error: bool,
+    },
+    /// Whole argument strings for the command `name`, when `typed` follows it.
+    Completions {
+        name: String,
+        typed: String,
+        options: Vec<String>,
+    },
+    /// Text to put in the prompt.
+    Draft {
+        text: String,
+    },
+    /// Every widget, in order. It replaces the last list.
+    Widgets {
+        views: Vec<View>,
+    },
+    /// Exactly one for each `Request::Prompt`, and for each turn that a plugin starts.
     #[serde(rename = "result")]
     TurnEnded(Outcome),
+    /// The last event.
+    Closed,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,6 +108,11 @@ pub struct Status {
     pub mode: Mode,
     pub folder: String,
     pub tools: Vec<String>,
+    /// No two have the same name or key, and no key is reserved.
+    pub commands: Vec<CommandSpec>,
+    /// `None` is the terminal's own look.
+    #[serde(skip)]
+    pub theme: Option<Theme>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -53,6 +53,12 @@ impl Part {
         Self::Text { text: text.into() }
     }
 
+    /// Puts `text` first, in the place of all the text parts.
+    pub fn replace_text(parts: &mut Vec<Part>, text: String) {
+        parts.retain(|part| !matches!(part, Self::Text { .. }));
+        parts.insert(0, Self::Text { text });
+    }
+
     /// The text parts, a line break between each two.
     pub fn join(parts: &[Part]) -> String {
         let texts = parts.iter().filter_map(|part| match part {
@@ -67,6 +73,7 @@ impl Part {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     pub content: Vec<Block>,
+    #[serde(default)]
     pub origin: Origin,
     #[serde(default)]
     pub usage: Usage,
@@ -133,6 +140,7 @@ pub struct ToolCall {
 pub struct ToolResult {
     pub call_id: String,
     pub content: Vec<Part>,
+    #[serde(default)]
     pub is_error: bool,
     /// A unified diff of what the call changed. It is for people; the model is not sent it.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -6,6 +6,26 @@ use serde::{Deserialize, Serialize};
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Question {
     Approval(Approval),
+    Inquiry(Inquiry),
+}
+
+/// A question from a plugin, or from one of the agent's own commands.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Inquiry {
+    /// The plugin that asks. Front ends must show it.
+    pub plugin: Option<String>,
+    /// It may be long, and have many lines.
+    pub text: String,
+    pub expected: Expected,
+}
+
+/// What answers an inquiry. [`Answer::No`] always does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Expected {
+    Yes,
+    Choice(Vec<String>),
+    Text,
 }
 
 /// Whether a tool call may run.
@@ -35,6 +55,12 @@ pub enum Preview {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Answer {
     Yes,
+    Choice {
+        index: usize,
+    },
+    Text {
+        text: String,
+    },
     No {
         /// Passed on to the model.
         reason: Option<String>,

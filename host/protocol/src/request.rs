@@ -10,8 +10,14 @@ use crate::{Answer, Mode, Part};
 pub enum Request {
     /// Start a turn, after any that is running.
     Prompt { content: Vec<Part> },
-    /// End the running turn now, and drop the prompts that wait for it.
+    /// Run one of [`Status::commands`](crate::Status::commands) now, even during a turn.
+    Command { name: String, arguments: String },
+    /// Ask for [`Event::Completions`](crate::Event::Completions), in place of any asked for before.
+    Complete { name: String, typed: String },
+    /// End every turn, command and compaction that is running or waiting.
     Cancel,
+    /// End the engine once all the work is done.
+    Close,
     /// Answer the [`Event::Question`](crate::Event::Question) with this id.
     Answer { id: u64, answer: Answer },
     /// Takes effect at the next tool call.

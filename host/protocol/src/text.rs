@@ -47,6 +47,12 @@ fn is_control(character: char) -> bool {
     }
 }
 
+/// The start of the first line, for a title.
+pub fn headline(text: &str) -> String {
+    let line = text.trim().lines().next().unwrap_or_default();
+    printable(line).chars().take(60).collect()
+}
+
 /// One short line that says what a tool call is about, from its arguments.
 pub fn call_summary(input: &Value) -> String {
     const LIMIT: usize = 200;

@@ -118,6 +118,11 @@ impl Fault {
             Self::Reported(report) if report.cause == Cause::Overflow => {
                 ProviderError::Overflow(message)
             }
+            Self::Reported(Report {
+                cause: Cause::Other,
+                status: Some(400 | 415 | 422),
+                ..
+            }) => ProviderError::Rejected(message),
             _ => ProviderError::Failed(message),
         }
     }

@@ -1,0 +1,111 @@
+//! Lets hooks see and change the agent's work. `wit/hooks.wit` describes each event.
+
+mod calls;
+mod turn;
+
+use std::{fmt, sync::Arc};
+
+use agent_protocol::{Level, Message, Part};
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(crate) use self::calls::Screened;
+use crate::{MAX_RESULT_BYTES, Session, Setup};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HookEvent {
+    SessionStart,
+    SessionEnd,
+    UserPrompt,
+    SystemPrompt,
+    Messages,
+    ToolCall,
+    ToolResult,
+    TurnEnd,
+    BeforeCompaction,
+    AfterCompaction,
+}
+
+impl fmt::Display for HookEvent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// One plugin's hooks.
+#[async_trait]
+pub trait Hook: Send + Sync {
+    fn plugin(&self) -> &str;
+
+    /// `tool` is given for the two events about calls.
+    fn watches(&self, event: HookEvent, tool: Option<&str>) -> bool;
+
+    fn may_rewrite_calls(&self) -> bool;
+
+    /// An error is a sentence that names the plugin. Dropping the future must stop the work.
+    async fn handle(
+        &self,
+        event: HookEvent,
+        payload: &Value,
+        session: &Arc<Session>,
+    ) -> Result<HookReply, String>;
+}
+
+/// Each event reads the keys that it has a use for.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct HookReply {
+    pub text: Option<String>,
+    pub context: Option<String>,
+    pub block: Option<String>,
+    pub ask: Option<String>,
+    pub input: Option<Value>,
+    pub output: Option<String>,
+    pub is_error: Option<bool>,
+    pub messages: Option<Vec<Arc<Message>>>,
+    #[serde(rename = "continue")]
+    pub go_on: Option<String>,
+    pub focus: Option<String>,
+}
+
+/// Runs a setup's hooks one after another, in its order. Each sees what the last one left.
+#[derive(Clone, Copy)]
+pub(crate) struct Hooks<'a> {
+    session: &'a Arc<Session>,
+    setup: &'a Setup,
+}
+
+impl<'a> Hooks<'a> {
+    pub(crate) fn new(session: &'a Arc<Session>, setup: &'a Setup) -> Self {
+        Self { session, setup }
+    }
+
+    fn watching(self, event: HookEvent, tool: Option<&str>) -> Vec<&'a dyn Hook> {
+        let hooks = self.setup.hooks.iter().map(Arc::as_ref);
+        hooks.filter(|hook| hook.watches(event, tool)).collect()
+    }
+
+    /// A hook that fails is reported, and changes nothing.
+    async fn consult(self, hook: &dyn Hook, event: HookEvent, payload: Value) -> HookReply {
+        let reply = hook.handle(event, &payload, self.session).await;
+        reply.unwrap_or_else(|error| {
+            self.session.notify(
+                Level::Warning,
+                format!("A `{event}` hook was passed over. {error}"),
+            );
+            HookReply::default()
+        })
+    }
+}
+
+/// Text that a hook adds for the model, within the limit that a tool's result has.
+fn context(hook: &dyn Hook, text: Option<String>) -> Option<Part> {
+    let mut text = text.filter(|text| !text.trim().is_empty())?;
+    text.truncate(text.floor_char_boundary(MAX_RESULT_BYTES));
+    Some(Part::Context {
+        source: format!("plugin {}", hook.plugin()),
+        text,
+    })
+}

@@ -1,0 +1,111 @@
+//! What was chosen during the session, which outlasts any reload.
+
+use std::sync::Arc;
+
+use agent_protocol::{Event, Mode, Status};
+use tokio::sync::watch;
+
+use super::{Session, lock};
+use crate::{Provider, Setup};
+
+pub(super) struct Choices {
+    configured: Setup,
+    mode: Option<Mode>,
+    provider: Option<Arc<dyn Provider>>,
+    tools: Option<Vec<String>>,
+}
+
+impl Choices {
+    pub(super) fn new(configured: Setup) -> Self {
+        Self {
+            configured,
+            mode: None,
+            provider: None,
+            tools: None,
+        }
+    }
+
+    fn applied(&self) -> Setup {
+        let mut setup = self.configured.clone();
+        setup.provider = self.provider.clone().map_or(setup.provider, Ok);
+        if let Some(names) = &self.tools {
+            setup
+                .tools
+                .retain(|offered| names.contains(&offered.tool().spec().name));
+        }
+        setup
+    }
+}
+
+impl Session {
+    pub fn setup(&self) -> Arc<Setup> {
+        self.setup.borrow().clone()
+    }
+
+    /// The setup, after taking in any change to the settings and the plugins.
+    pub(crate) async fn fresh_setup(&self) -> Arc<Setup> {
+        self.setup().source.clone().refresh(self).await;
+        self.setup()
+    }
+
+    pub(crate) fn setups(&self) -> watch::Receiver<Arc<Setup>> {
+        self.setup.subscribe()
+    }
+
+    pub fn replace_setup(&self, setup: Setup) {
+        self.choose(|choices| choices.configured = setup);
+    }
+
+    pub fn mode(&self) -> Mode {
+        let choices = lock(&self.choices);
+        choices.mode.unwrap_or(choices.configured.policy.mode)
+    }
+
+    pub fn set_mode(&self, mode: Mode) {
+        lock(&self.choices).mode = Some(mode);
+        self.emit_status();
+    }
+
+    pub fn set_model(&self, model: &str) -> Result<(), String> {
+        let provider = self.setup().source.provider(model)?;
+        self.choose(|choices| choices.provider = Some(provider));
+        Ok(())
+    }
+
+    /// Narrows the tools to `names`, or stops doing so.
+    pub fn set_tools(&self, names: Option<Vec<String>>) -> Result<(), String> {
+        let known = lock(&self.choices).configured.tool_names();
+        if let Some(unknown) = names.iter().flatten().find(|name| !known.contains(name)) {
+            return Err(format!(
+                "there is no tool `{unknown}`; choose from {}",
+                known.join(", ")
+            ));
+        }
+        self.choose(|choices| choices.tools = names);
+        Ok(())
+    }
+
+    fn choose(&self, change: impl FnOnce(&mut Choices)) {
+        let mut choices = lock(&self.choices);
+        change(&mut choices);
+        self.setup.send_replace(Arc::new(choices.applied()));
+        drop(choices);
+        self.emit_status();
+    }
+
+    pub(super) fn emit_status(&self) {
+        let setup = self.setup();
+        self.emit(Event::Status(Status {
+            model: setup.model(),
+            mode: self.mode(),
+            folder: setup.folder.clone(),
+            tools: setup.tool_names(),
+            commands: setup
+                .commands
+                .iter()
+                .map(|command| command.spec().clone())
+                .collect(),
+            theme: setup.theme.clone(),
+        }));
+    }
+}

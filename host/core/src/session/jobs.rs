@@ -1,0 +1,101 @@
+//! The queue of work that needs the conversation to itself.
+
+use std::{collections::VecDeque, sync::Mutex};
+
+use agent_protocol::Part;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+use super::{Session, lock};
+
+/// Plugins could otherwise keep an agent at work, and spending, for ever.
+const MAX_UNPROMPTED_JOBS: u32 = 20;
+
+pub(crate) enum Job {
+    Prompt {
+        content: Vec<Part>,
+        /// The plugin that sent it.
+        from: Option<String>,
+    },
+    Compact {
+        focus: String,
+    },
+    StartAnew,
+}
+
+#[derive(Default)]
+pub(crate) struct Jobs {
+    queue: Mutex<Queue>,
+    pub(crate) added: Notify,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// Each with the token that was current when it came, so that cancelling reaches it too.
+    waiting: VecDeque<(Job, CancellationToken)>,
+    cancel: CancellationToken,
+    /// How many came since the user last asked for anything.
+    unprompted: u32,
+}
+
+impl Jobs {
+    pub(crate) fn add(&self, job: Job) {
+        let mut queue = lock(&self.queue);
+        let cancel = queue.cancel.clone();
+        queue.waiting.push_back((job, cancel));
+        self.added.notify_one();
+    }
+
+    pub(crate) fn next(&self) -> Option<(Job, CancellationToken)> {
+        lock(&self.queue).waiting.pop_front()
+    }
+
+    /// For work that the user starts now.
+    pub(crate) fn token(&self) -> CancellationToken {
+        lock(&self.queue).cancel.clone()
+    }
+
+    pub(crate) fn user_acted(&self) {
+        lock(&self.queue).unprompted = 0;
+    }
+
+    /// Cancels all that is running or waiting, and nothing that comes later.
+    pub(crate) fn cancel(&self) {
+        std::mem::take(&mut lock(&self.queue).cancel).cancel();
+    }
+
+    pub(crate) fn hand_over(&self, successor: &Self) {
+        *lock(&successor.queue) = std::mem::take(&mut lock(&self.queue));
+    }
+
+    fn add_unprompted(&self, job: Job) -> Result<(), String> {
+        let mut queue = lock(&self.queue);
+        if queue.unprompted >= MAX_UNPROMPTED_JOBS {
+            return Err(format!(
+                "plugins have started {MAX_UNPROMPTED_JOBS} things since the user last did"
+            ));
+        }
+        queue.unprompted += 1;
+        drop(queue);
+        self.add(job);
+        Ok(())
+    }
+}
+
+/// Each of these happens after any turn that is running.
+impl Session {
+    pub fn send_prompt(&self, plugin: &str, text: String) -> Result<(), String> {
+        self.jobs.add_unprompted(Job::Prompt {
+            content: vec![Part::text(text)],
+            from: Some(plugin.to_owned()),
+        })
+    }
+
+    pub fn compact(&self, focus: String) -> Result<(), String> {
+        self.jobs.add_unprompted(Job::Compact { focus })
+    }
+
+    pub fn start_anew(&self) -> Result<(), String> {
+        self.jobs.add_unprompted(Job::StartAnew)
+    }
+}

@@ -1,0 +1,186 @@
+//! One turn: model requests and tool calls in alternation, until the model has its answer.
+
+mod calls;
+mod request;
+
+use std::{io, sync::Arc};
+
+use agent_protocol::{Event, Level, Message, Outcome, Part, Refusal, StopReason, Usage};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Finish, Session, Setup, hooks::Hooks};
+
+/// How often `turn_end` hooks can make one turn go on.
+const MAX_CONTINUATIONS: u32 = 10;
+const SUM_UP: &str = "The limit on requests for this turn is reached, and no tool will run. \
+    Sum up what you did and what is left to do.";
+
+/// Why a turn ends early.
+enum Halt {
+    Cancelled,
+    Failed(String),
+}
+
+impl From<io::Error> for Halt {
+    fn from(error: io::Error) -> Self {
+        Self::Failed(format!(
+            "The session could not be saved: {error}. Free some disk space or mend the folder's \
+             permissions, then go on."
+        ))
+    }
+}
+
+pub(crate) struct Turn {
+    session: Arc<Session>,
+    cancel: CancellationToken,
+    /// The system prompt, and the setup that it was made for.
+    system: Option<(Arc<Setup>, Arc<str>)>,
+    /// After a compaction that left too much, the size below which another is not worth trying.
+    compact_above: u64,
+    requests: u32,
+    /// The text of the latest reply.
+    text: String,
+    usage: Usage,
+    refused: Vec<Refusal>,
+}
+
+impl Turn {
+    pub(crate) fn new(session: Arc<Session>, cancel: CancellationToken) -> Self {
+        Self {
+            session,
+            cancel,
+            system: None,
+            compact_above: 0,
+            requests: 0,
+            text: String::new(),
+            usage: Usage::default(),
+            refused: Vec::new(),
+        }
+    }
+
+    /// `from` is the plugin that sent the prompt.
+    pub(crate) async fn run(mut self, prompt: Vec<Part>, from: Option<String>) -> Outcome {
+        if let Some(plugin) = &from {
+            self.session
+                .notify(Level::Info, format!("The plugin `{plugin}` sent a prompt."));
+        }
+        self.session.emit(Event::TurnStarted {
+            content: prompt.clone(),
+        });
+        let ended = self.converse(prompt, from.as_deref()).await;
+        let synced = self.session.history().sync().map_err(Halt::from);
+        let (stop_reason, text) = match synced.and(ended) {
+            Ok(reason) => (reason, self.text),
+            Err(Halt::Cancelled) => (StopReason::Cancelled, self.text),
+            Err(Halt::Failed(error)) => (StopReason::Error, error),
+        };
+        self.usage += self.session.take_side_usage();
+        Outcome {
+            text,
+            session_id: self.session.id().to_owned(),
+            is_error: stop_reason != StopReason::EndTurn,
+            stop_reason,
+            refused: self.refused,
+            usage: self.usage,
+        }
+    }
+
+    async fn converse(
+        &mut self,
+        prompt: Vec<Part>,
+        from: Option<&str>,
+    ) -> Result<StopReason, Halt> {
+        let setup = self.unless_cancelled(self.session.fresh_setup()).await?;
+        let screened = self
+            .unless_cancelled(self.hooks(&setup).user_prompt(prompt, from))
+            .await?;
+        let content = screened.map_err(Halt::Failed)?;
+        self.session.history().push(Message::User { content });
+        let mut continuations = 0;
+        loop {
+            let answered = self.answer().await;
+            let reason = match answered {
+                Ok(reason) => reason,
+                Err(Halt::Failed(_)) => StopReason::Error,
+                Err(Halt::Cancelled) => return answered,
+            };
+            let setup = self.session.setup();
+            let go_on = self
+                .unless_cancelled(self.hooks(&setup).turn_end(&self.text, reason))
+                .await?;
+            if go_on.is_empty() || reason != StopReason::EndTurn {
+                return answered;
+            }
+            if continuations == MAX_CONTINUATIONS {
+                let stopped = format!(
+                    "Plugins made this turn go on {MAX_CONTINUATIONS} times, which is the limit."
+                );
+                self.session.notify(Level::Warning, stopped);
+                return answered;
+            }
+            continuations += 1;
+            for part in &go_on {
+                if let Part::Context { source, text } = part {
+                    self.session.notify(
+                        Level::Info,
+                        format!("Going on, as the {source} asks: {text}"),
+                    );
+                }
+            }
+            self.session.keep_for_next_request(go_on);
+        }
+    }
+
+    /// Requests and calls, until a reply has no call.
+    async fn answer(&mut self) -> Result<StopReason, Halt> {
+        loop {
+            let setup = match self.requests {
+                0 => self.session.setup(),
+                _ => self.unless_cancelled(self.session.fresh_setup()).await?,
+            };
+            if setup.max_requests.is_some_and(|max| self.requests >= max) {
+                self.add_context("max-turns", SUM_UP);
+                self.request(&setup, false).await?;
+                return Ok(StopReason::MaxTurns);
+            }
+            self.requests += 1;
+            let (calls, finish) = self.request(&setup, true).await?;
+            if calls.is_empty() {
+                return Ok(match finish {
+                    Finish::Complete => StopReason::EndTurn,
+                    Finish::Length => StopReason::MaxTokens,
+                    Finish::Refusal => StopReason::Refusal,
+                });
+            }
+            self.run_calls(&setup, &calls).await;
+        }
+    }
+
+    fn add_context(&self, source: &str, text: &str) {
+        let context = Part::Context {
+            source: source.to_owned(),
+            text: text.to_owned(),
+        };
+        self.session.keep_for_next_request(vec![context]);
+    }
+
+    fn hooks<'a>(&'a self, setup: &'a Setup) -> Hooks<'a> {
+        Hooks::new(&self.session, setup)
+    }
+
+    async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, Halt> {
+        until(&self.cancel, work).await.ok_or(Halt::Cancelled)
+    }
+}
+
+/// Runs `work` unless or until it is cancelled. Cancelled work is never polled again.
+pub(crate) async fn until<T>(
+    cancel: &CancellationToken,
+    work: impl Future<Output = T>,
+) -> Option<T> {
+    tokio::select! {
+        biased;
+        () = cancel.cancelled() => None,
+        done = work => Some(done),
+    }
+}

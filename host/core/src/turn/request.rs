@@ -1,0 +1,253 @@
+//! One request to the model, with the compaction that it may need.
+
+use std::sync::Arc;
+
+use agent_protocol::{Block, Event, Level, Message, Mode, Part, Reply, ToolCall, Usage};
+
+use super::{Halt, Turn, until};
+use crate::{
+    CompactionReason, Completion, Delta, Finish, ModelRequest, Provider, ProviderError, Setup,
+    ToolSpec, compaction,
+    conversation::{message_tokens, text_tokens},
+};
+
+/// Each halves the conversation, so a window that is far smaller than configured is still found.
+const MAX_OVERFLOWS: u32 = 3;
+const PLAN_MODE: &str = "Plan mode is on: you can read, but not change files or run commands. \
+    Look into the task and propose a plan.";
+
+impl Turn {
+    /// Asks the model and records its reply. Returns the calls to run.
+    pub(super) async fn request(
+        &mut self,
+        setup: &Arc<Setup>,
+        offer_tools: bool,
+    ) -> Result<(Vec<ToolCall>, Finish), Halt> {
+        let provider = setup.provider.clone().map_err(Halt::Failed)?;
+        let system = self.system_prompt(setup).await?;
+        let offered = setup.tools.iter().filter(|_| offer_tools);
+        let tools: Vec<_> = offered.map(|offered| offered.tool().spec()).collect();
+        self.compact_if_full(setup).await?;
+
+        let mut overflows = 0;
+        let mut completion = loop {
+            match self.send(setup, &*provider, &system, &tools).await? {
+                Ok(completion) => break completion,
+                Err(ProviderError::Overflow(_))
+                    if self.may_compact(setup)
+                        && overflows < MAX_OVERFLOWS
+                        && self.compact(setup, CompactionReason::Overflow).await? =>
+                {
+                    overflows += 1;
+                }
+                Err(error) => return Err(self.give_up(&error)),
+            }
+        };
+        disarm_calls(&mut completion, offer_tools);
+        let Completion {
+            content,
+            usage,
+            finish,
+        } = completion;
+        let calls = self.record(Reply {
+            content,
+            origin: provider.origin().clone(),
+            usage,
+        });
+        if calls.is_empty() && self.text.is_empty() && finish == Finish::Complete {
+            self.session
+                .notify(Level::Warning, "The model's reply was empty.");
+        }
+        Ok((calls, finish))
+    }
+
+    /// A prompt that the provider will not take would otherwise fail every later turn too.
+    fn give_up(&self, error: &ProviderError) -> Halt {
+        if self.requests > 1 || matches!(error, ProviderError::Failed(_)) {
+            return Halt::Failed(error.to_string());
+        }
+        self.session.history().withdraw_prompt();
+        Halt::Failed(format!(
+            "{error}\nYour last message was set aside, so the session can go on without it."
+        ))
+    }
+
+    /// Made once a turn, and again after a reload.
+    async fn system_prompt(&mut self, setup: &Arc<Setup>) -> Result<Arc<str>, Halt> {
+        if let Some((_, system)) = self
+            .system
+            .as_ref()
+            .filter(|(known, _)| Arc::ptr_eq(known, setup))
+        {
+            return Ok(system.clone());
+        }
+        let system = setup.instructions.system_prompt(&self.session);
+        let system: Arc<str> = self
+            .unless_cancelled(self.hooks(setup).system_prompt(system))
+            .await?
+            .into();
+        let schemas = setup
+            .tools
+            .iter()
+            .map(|offered| serde_json::to_string(offered.tool().spec()).unwrap_or_default());
+        self.session.set_preamble_tokens(
+            text_tokens(&system) + schemas.map(|schema| text_tokens(&schema)).sum::<u64>(),
+        );
+        self.system = Some((setup.clone(), system.clone()));
+        Ok(system)
+    }
+
+    /// A prompt that is too long by itself is no reason to cut down all that came before it.
+    fn may_compact(&self, setup: &Setup) -> bool {
+        let history = self.session.history();
+        let too_long = |last: &Message| {
+            matches!(last, Message::User { .. }) && message_tokens(last) > setup.window()
+        };
+        setup.compaction.auto && matches!(history.messages(), [_, .., last] if !too_long(last))
+    }
+
+    async fn compact_if_full(&mut self, setup: &Setup) -> Result<(), Halt> {
+        let limit = setup.compaction.limit(setup).max(self.compact_above);
+        if self.may_compact(setup) && self.session.tokens_used() > limit {
+            self.compact(setup, CompactionReason::Threshold).await?;
+            self.compact_above = self.session.tokens_used() + setup.window() / 10;
+        }
+        Ok(())
+    }
+
+    async fn compact(&self, setup: &Setup, reason: CompactionReason) -> Result<bool, Halt> {
+        self.unless_cancelled(compaction::compact(
+            &self.session,
+            setup,
+            reason,
+            String::new(),
+        ))
+        .await
+    }
+
+    async fn send(
+        &mut self,
+        setup: &Setup,
+        provider: &dyn Provider,
+        system: &str,
+        tools: &[&ToolSpec],
+    ) -> Result<Result<Completion, ProviderError>, Halt> {
+        self.mention_mode();
+        let messages = self.messages()?;
+        let messages = self
+            .unless_cancelled(self.hooks(setup).messages(messages))
+            .await?;
+        let request = ModelRequest {
+            session_id: self.session.id(),
+            system,
+            messages: &messages,
+            tools,
+        };
+        let mut streamed = String::new();
+        let mut on_delta = |delta| self.session.emit(follow(delta, &mut streamed));
+        let completion = until(&self.cancel, provider.complete(request, &mut on_delta)).await;
+        completion.ok_or_else(|| {
+            // Only the text is kept: half a call cannot run, and half a thought has no signature.
+            let content = vec![Block::Text { text: streamed }];
+            self.record(Reply {
+                content,
+                origin: provider.origin().clone(),
+                usage: Usage::default(),
+            });
+            Halt::Cancelled
+        })
+    }
+
+    /// The conversation, with whatever was kept for this request, once all of it is saved.
+    fn messages(&self) -> Result<Vec<Arc<Message>>, Halt> {
+        let content = self.session.take_pending_context();
+        let mut history = self.session.history();
+        if !content.is_empty() {
+            history.push(Message::User { content });
+        }
+        history.save()?;
+        Ok(history.messages().to_vec())
+    }
+
+    /// Tells the model when plan mode starts or ends. A change to the system prompt would cost the
+    /// provider's cache.
+    fn mention_mode(&self) {
+        let planning = self.session.mode() == Mode::Plan;
+        let history = self.session.history();
+        let mut parts = history
+            .messages()
+            .iter()
+            .rev()
+            .flat_map(|message| message.parts());
+        let told = parts.find_map(|part| match part {
+            Part::Context { source, text } if source == "mode" => Some(text == PLAN_MODE),
+            _ => None,
+        });
+        if planning != told.unwrap_or(false) {
+            self.add_context(
+                "mode",
+                if planning {
+                    PLAN_MODE
+                } else {
+                    "Plan mode has ended."
+                },
+            );
+        }
+    }
+
+    /// Returns the reply's calls, under the ids that the history knows them by.
+    fn record(&mut self, mut reply: Reply) -> Vec<ToolCall> {
+        reply
+            .content
+            .retain(|block| !matches!(block, Block::Text { text } if text.trim().is_empty()));
+        self.usage += reply.usage;
+        self.text = reply.text();
+        let mut history = self.session.history();
+        history.name_calls(&mut reply);
+        let calls: Vec<_> = reply.calls().cloned().collect();
+        self.session.emit(Event::Reply(reply.clone()));
+        if !self.text.is_empty() || !calls.is_empty() {
+            history.push(Message::Assistant(reply));
+        }
+        calls
+    }
+}
+
+/// Makes sure that no call runs which was not wanted, or not finished.
+fn disarm_calls(completion: &mut Completion, wanted: bool) {
+    if !wanted || completion.finish == Finish::Refusal {
+        completion
+            .content
+            .retain(|block| !matches!(block, Block::ToolCall(_)));
+    } else if completion.finish == Finish::Length
+        && let Some(Block::ToolCall(call)) = completion.content.last_mut()
+        && call.input.is_object()
+    {
+        // What was cut short may still parse, as empty arguments do.
+        call.input = call.input.to_string().into();
+    }
+}
+
+/// The event for a delta, keeping `streamed` equal to the text that the front end shows.
+fn follow(delta: Delta, streamed: &mut String) -> Event {
+    match delta {
+        Delta::Text(text) => {
+            streamed.push_str(&text);
+            Event::TextDelta { text }
+        }
+        Delta::Reasoning(text) => Event::ReasoningDelta { text },
+        Delta::Retry {
+            attempt,
+            wait,
+            error,
+        } => {
+            streamed.clear();
+            let wait_ms = wait.as_millis().try_into().unwrap_or(u64::MAX);
+            Event::Retry {
+                attempt,
+                wait_ms,
+                error,
+            }
+        }
+    }
+}
