@@ -1,10 +1,255 @@
-//! What a plugin adds, as its `list` functions gave it.
+//! What a plugin adds, from its `list` functions and its data files.
 
-use agent_core::ToolSpec;
-use serde::{Deserialize, Serialize};
+use std::{fmt, path::Path};
+
+use agent_core::{HookEvent, ToolSpec, WidgetSpec};
+use agent_protocol::{CommandSpec, Theme};
+use agent_system::jsonc;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+
+use crate::{Manifest, Package};
+
+const MAX_ENTRIES: usize = 200;
+const MAX_ENTRY_BYTES: usize = 64_000;
+const MIN_INTERVAL_MS: u32 = 250;
+const MAX_LOGO: (usize, usize) = (8, 60);
+
+/// A kind of extension, under the name of its interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Tools,
+    Commands,
+    Hooks,
+    Themes,
+    Widgets,
+    Compaction,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// One item of a `list`, as the guest gave it.
+pub struct Entry {
+    pub kind: Kind,
+    pub name: String,
+    pub description: String,
+    pub details: String,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Contributions {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<ToolSpec>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<CommandSpec>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hooks: Vec<HookSpec>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub themes: Vec<Theme>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub widgets: Vec<WidgetSpec>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub compaction: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HookSpec {
+    #[serde(rename = "name")]
+    pub event: HookEvent,
+    /// Patterns of the tools that it watches. Empty means all.
+    #[serde(default)]
+    pub tools: Vec<String>,
+}
+
+impl Contributions {
+    /// Checks the entries and adds the package's data files. Each error says how to mend it.
+    pub fn new(package: &Package, entries: Vec<Entry>) -> Result<Self, Vec<String>> {
+        if entries.len() > MAX_ENTRIES {
+            return Err(vec![format!(
+                "it lists {} things; the limit is {MAX_ENTRIES}",
+                entries.len()
+            )]);
+        }
+        let (mut added, mut problems) = (Self::default(), Vec::new());
+        for entry in entries {
+            let place = format!("{} {:.70}", entry.kind, format!("{:?}", entry.name));
+            problems.extend(
+                added
+                    .add(entry, package.manifest())
+                    .err()
+                    .map(|problem| format!("{place}: {problem}")),
+            );
+        }
+        for (path, bytes) in package.files() {
+            let Some(name) = theme_name(path) else {
+                continue;
+            };
+            let theme =
+                jsonc::parse::<Theme>(Path::new(path), bytes).map_err(|error| error.to_string());
+            let checked = theme.and_then(|theme| {
+                added
+                    .add_theme(name, theme)
+                    .map_err(|problem| format!("{path}: {problem}"))
+            });
+            problems.extend(checked.err());
+        }
+        if problems.is_empty() {
+            Ok(added)
+        } else {
+            Err(problems)
+        }
+    }
+
+    /// The names of each kind that it has any of.
+    pub fn names(&self) -> Vec<(Kind, Vec<String>)> {
+        let mut names = vec![
+            (
+                Kind::Tools,
+                self.tools.iter().map(|tool| tool.name.clone()).collect(),
+            ),
+            (
+                Kind::Commands,
+                self.commands
+                    .iter()
+                    .map(|command| command.name.clone())
+                    .collect(),
+            ),
+            (
+                Kind::Hooks,
+                self.hooks
+                    .iter()
+                    .map(|hook| hook.event.to_string())
+                    .collect(),
+            ),
+            (
+                Kind::Themes,
+                self.themes.iter().map(|theme| theme.name.clone()).collect(),
+            ),
+            (
+                Kind::Widgets,
+                self.widgets
+                    .iter()
+                    .map(|widget| widget.name.clone())
+                    .collect(),
+            ),
+            (Kind::Compaction, self.compaction.clone()),
+        ];
+        names.retain(|(_, names)| !names.is_empty());
+        names
+    }
+
+    fn add(&mut self, entry: Entry, manifest: &Manifest) -> Result<(), String> {
+        self.check_name(entry.kind, &entry.name)?;
+        match entry.kind {
+            Kind::Tools => self.tools.push(checked_tool(parse(&entry)?)?),
+            Kind::Commands => self.commands.push(parse(&entry)?),
+            Kind::Themes => self.add_theme(&entry.name, parse(&entry)?)?,
+            Kind::Hooks => {
+                let hook: HookSpec = parse(&entry)?;
+                if !manifest.capabilities.may_hook(hook.event) {
+                    return Err(format!(
+                        r#"the manifest needs "capabilities": {{ "hooks": ["{}"] }}"#,
+                        hook.event
+                    ));
+                }
+                self.hooks.push(hook);
+            }
+            Kind::Widgets => {
+                let widget: WidgetSpec = parse(&entry)?;
+                if widget
+                    .interval_ms
+                    .is_some_and(|interval| interval < MIN_INTERVAL_MS)
+                {
+                    return Err(format!("`intervalMs` must be at least {MIN_INTERVAL_MS}"));
+                }
+                self.widgets.push(widget);
+            }
+            Kind::Compaction if manifest.capabilities.compaction => {
+                self.compaction.push(entry.name)
+            }
+            Kind::Compaction => {
+                return Err(
+                    r#"the manifest needs "capabilities": { "compaction": true }"#.to_owned(),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn add_theme(&mut self, name: &str, theme: Theme) -> Result<(), String> {
+        self.check_name(Kind::Themes, name)?;
+        let (lines, columns) = MAX_LOGO;
+        let fits =
+            |line: &String| line.chars().count() <= columns && !line.contains(char::is_control);
+        if theme.logo.len() > lines || !theme.logo.iter().all(fits) {
+            return Err(format!(
+                "`logo` can have up to {lines} lines of up to {columns} printable characters"
+            ));
+        }
+        self.themes.push(Theme {
+            name: name.to_owned(),
+            ..theme
+        });
+        Ok(())
+    }
+
+    fn check_name(&self, kind: Kind, name: &str) -> Result<(), String> {
+        let plain = name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        if !plain || name.len() > 64 || !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            return Err(
+                "a name is up to 64 letters, digits, `_` and `-`, with a letter first".to_owned(),
+            );
+        }
+        let mut taken = self
+            .names()
+            .into_iter()
+            .filter(|(other, _)| *other == kind)
+            .flat_map(|(_, names)| names);
+        if taken.any(|other| other.eq_ignore_ascii_case(name)) {
+            return Err("the name is used twice; give each its own".to_owned());
+        }
+        Ok(())
+    }
+}
+
+/// The details, with the name and the description among them.
+fn parse<T: DeserializeOwned>(entry: &Entry) -> Result<T, String> {
+    if entry.description.len() + entry.details.len() > MAX_ENTRY_BYTES {
+        return Err(format!(
+            "its description and details are over {MAX_ENTRY_BYTES} bytes; shorten them"
+        ));
+    }
+    let mut fields: Map<String, Value> = serde_json::from_str(&entry.details)
+        .map_err(|error| format!("its details must be a JSON object: {error}"))?;
+    fields.insert("name".to_owned(), entry.name.as_str().into());
+    fields.insert("description".to_owned(), entry.description.as_str().into());
+    T::deserialize(Value::Object(fields)).map_err(|error| format!("mend its details: {error}"))
+}
+
+fn checked_tool(tool: ToolSpec) -> Result<ToolSpec, String> {
+    if tool.name.to_lowercase().starts_with("mcp__") {
+        return Err(
+            "names that start with `mcp__` are kept for MCP servers; choose another".to_owned(),
+        );
+    }
+    if tool.parameters["type"] != "object" {
+        return Err(r#"its schema must have "type": "object" at the root"#.to_owned());
+    }
+    agent_core::compile_schema(&tool.parameters)
+        .map_err(|error| format!("mend its JSON Schema: {error}"))?;
+    Ok(tool)
+}
+
+fn theme_name(path: &str) -> Option<&str> {
+    let (name, extension) = path.strip_prefix("themes/")?.rsplit_once('.')?;
+    (extension.eq_ignore_ascii_case("json") && !name.contains('/') && !name.starts_with('.'))
+        .then_some(name)
 }

@@ -1,25 +1,85 @@
 //! What a plugin may do, in the words that the user approves.
 
-use crate::{Contributions, Limits, Manifest};
+use agent_core::HookEvent;
+
+use crate::{Configuration, Contributions, HookGrant, HostGrant, Limits, Manifest, SessionGrant};
+
+const INSTRUCTS: &str = "can instruct the agent";
+const SEES_ALL: &str = "sees your whole conversation";
 
 /// One clause for each thing, so that the lists of two versions can be compared.
-pub fn effects(manifest: &Manifest, contributions: &Contributions) -> Vec<String> {
+pub fn effects(
+    manifest: &Manifest,
+    configuration: &Configuration,
+    contributions: &Contributions,
+) -> Vec<String> {
     let Manifest {
-        capabilities,
+        capabilities: granted,
         limits,
         ..
     } = manifest;
+    let host = |grant| describe_host(grant, configuration);
     let mut effects = Vec::new();
-    if !contributions.tools.is_empty() {
-        effects
-            .push("can instruct the agent, through its tools' descriptions and results".to_owned());
-    }
+    effects.extend(granted.exec.iter().map(|grant| {
+        format!(
+            "runs `{}`, outside any sandbox, and so can do whatever that program can",
+            grant.pattern()
+        )
+    }));
     effects.extend(
-        capabilities
+        granted
+            .secrets
+            .iter()
+            .map(|(name, secret)| format!("sends your {name} to {}", host(&secret.host))),
+    );
+    effects.extend(
+        granted
+            .http
+            .iter()
+            .map(|grant| format!("can send whatever it sees to {}", host(grant))),
+    );
+    effects.extend(
+        granted
+            .write
+            .iter()
+            .map(|glob| format!("changes your files that match {glob}")),
+    );
+    effects.extend(
+        granted
             .read
             .iter()
             .map(|glob| format!("reads your files that match {glob}")),
     );
+
+    let mut plain: Vec<&str> = granted
+        .hooks
+        .iter()
+        .flat_map(|&grant| hook_effects(grant))
+        .copied()
+        .collect();
+    plain.extend(granted.session.map(|_| SEES_ALL));
+    if granted.session == Some(SessionGrant::Control) {
+        plain.extend([
+            INSTRUCTS,
+            "can send prompts as you, switch the model or the tools, and start a new session",
+        ]);
+    }
+    if granted.compaction {
+        plain.push(
+            "sees and rewrites your whole conversation, if you select its compaction strategy",
+        );
+    }
+    if granted.model {
+        plain.push("can send requests to your model, at your cost");
+    }
+    if !contributions.tools.is_empty() {
+        plain.extend([INSTRUCTS, "sees what the agent passes to its tools"]);
+    }
+    for effect in plain {
+        if !effects.iter().any(|listed| listed == effect) {
+            effects.push(effect.to_owned());
+        }
+    }
     if limits.timeout_ms > Limits::DEFAULT.timeout_ms {
         effects.push(format!(
             "may take {:?} over a call, more than is usual",
@@ -33,4 +93,49 @@ pub fn effects(manifest: &Manifest, contributions: &Contributions) -> Vec<String
         ));
     }
     effects
+}
+
+fn describe_host(grant: &HostGrant, configuration: &Configuration) -> String {
+    match (grant, configuration.host(grant)) {
+        (HostGrant::Fixed(host), _) if host.is_any() => "any host on the internet".to_owned(),
+        (HostGrant::Fixed(host), _) => host.to_string(),
+        (HostGrant::Setting(key), Some(host)) => {
+            format!("{host} (its setting `{key}`; it may be a private address)")
+        }
+        (HostGrant::Setting(key), None) => {
+            format!("the host in its setting `{key}`, once you set and approve that")
+        }
+    }
+}
+
+fn hook_effects(grant: HookGrant) -> &'static [&'static str] {
+    const SEES_CALLS: &str = "sees tool calls, and can block them or make them ask";
+    let HookGrant::Event(event) = grant else {
+        return &[
+            SEES_CALLS,
+            "can rewrite tool calls, and so do whatever the agent may do without asking",
+        ];
+    };
+    match event {
+        HookEvent::SessionStart => &["runs when a session starts", INSTRUCTS],
+        HookEvent::SessionEnd => &["runs when a session ends"],
+        HookEvent::UserPrompt => &["sees what you type, and can rewrite or block it", INSTRUCTS],
+        HookEvent::SystemPrompt => &[
+            "sees and can rewrite the system prompt, with your AGENTS.md",
+            INSTRUCTS,
+        ],
+        HookEvent::Messages => &[
+            SEES_ALL,
+            "can rewrite all that the model is sent",
+            INSTRUCTS,
+        ],
+        HookEvent::ToolCall => &[SEES_CALLS, INSTRUCTS],
+        HookEvent::ToolResult => &[
+            "sees and can rewrite tools' results, such as the files that the agent reads",
+            INSTRUCTS,
+        ],
+        HookEvent::TurnEnd => &["sees the agent's answers, and can make it go on", INSTRUCTS],
+        HookEvent::BeforeCompaction => &["can steer or block compaction", INSTRUCTS],
+        HookEvent::AfterCompaction => &["runs after compaction", INSTRUCTS],
+    }
 }

@@ -9,6 +9,8 @@ use std::{
 use agent_system::{Home, digest::Digest, files};
 use serde::{Deserialize, Serialize};
 
+use crate::trusted::Approval;
+
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 16_000_000;
 
@@ -38,7 +40,7 @@ impl Scope {
 #[serde(default)]
 pub struct Grants {
     settings: BTreeMap<String, Vec<Digest>>,
-    pub(crate) plugins: BTreeMap<String, Vec<Digest>>,
+    pub(crate) plugins: BTreeMap<String, Vec<Approval>>,
 }
 
 impl Grants {
@@ -140,7 +142,8 @@ impl TrustStore {
         Ok(result)
     }
 
-    fn path(&self, scope: &Scope) -> PathBuf {
+    /// The file that holds a scope's grants.
+    pub fn path(&self, scope: &Scope) -> PathBuf {
         self.folder.join(scope.key() + ".json")
     }
 }

@@ -1,17 +1,27 @@
 //! Plugin folders as data: their manifest, their digest, and whether the user trusts them.
 
 mod capabilities;
+mod configuration;
 mod contributions;
 mod effects;
 mod grants;
 mod manifest;
 mod package;
+mod secrets;
+mod snapshot;
+mod stamp;
 mod trusted;
 
-pub use capabilities::{Capabilities, WorkspaceGlob};
-pub use contributions::Contributions;
+pub use capabilities::{
+    Capabilities, HookGrant, HostGrant, ProgramGrant, SecretGrant, SessionGrant, WorkspaceGlob,
+};
+pub use configuration::Configuration;
+pub use contributions::{Contributions, Entry, HookSpec, Kind};
 pub use effects::effects;
 pub use grants::{Grants, Scope, TrustError, TrustStore};
 pub use manifest::{Limits, MANIFEST, Manifest, Name};
-pub use package::{Package, PackageError, Stamp};
-pub use trusted::{Snapshot, Trusted};
+pub use package::{Package, PackageError};
+pub use secrets::SecretStore;
+pub use snapshot::{EmbeddedFiles, Snapshot};
+pub use stamp::Stamp;
+pub use trusted::{Granted, NotReady, Trusted};

@@ -4,8 +4,9 @@ use std::{fmt, num::NonZeroU32, time::Duration};
 
 use semver::{Version, VersionReq};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use crate::Capabilities;
+use crate::{Capabilities, Kind};
 
 pub const MANIFEST: &str = "plugin.json";
 
@@ -22,10 +23,55 @@ pub struct Manifest {
     /// The versions of the host that it works with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub requires: Option<VersionReq>,
+    /// What searches show of it. `agent plugin check` verifies it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kinds: Option<Vec<Kind>>,
     #[serde(default)]
     pub capabilities: Capabilities,
     #[serde(default)]
     pub limits: Limits,
+    /// The defaults. Null means that the user must give a value.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub settings: Map<String, Value>,
+}
+
+impl Manifest {
+    pub const KEYS: [&str; 9] = [
+        "name",
+        "version",
+        "description",
+        "main",
+        "requires",
+        "kinds",
+        "capabilities",
+        "limits",
+        "settings",
+    ];
+
+    /// What the types alone do not rule out.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let is_key = |key: &str| {
+            !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+        };
+        if let Some(key) = self.settings.keys().find(|key| !is_key(key)) {
+            return Err(format!(
+                "the setting {key:?} needs a name of letters, digits, `_` and `-`"
+            ));
+        }
+        if let Some(key) = self
+            .capabilities
+            .host_settings()
+            .find(|key| !self.settings.contains_key(*key))
+        {
+            return Err(format!(
+                "a host comes from a setting that is not declared. Add \"settings\": {{ {key:?}: null }}"
+            ));
+        }
+        self.capabilities
+            .secrets
+            .iter()
+            .try_for_each(|(name, secret)| secret.check(name))
+    }
 }
 
 /// A plugin's name. It is safe as a file's name and as one part of a dotted key.

@@ -4,9 +4,7 @@ use std::{
     collections::BTreeMap,
     fs::{self, Metadata},
     io,
-    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
 };
 
 use agent_system::{
@@ -15,7 +13,7 @@ use agent_system::{
     jsonc::{self, JsonError},
 };
 use semver::{Version, VersionReq};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::{MANIFEST, Manifest};
 
@@ -36,6 +34,8 @@ pub enum PackageError {
     TooLarge(PathBuf),
     #[error("{0}. Mend the manifest")]
     Manifest(#[from] JsonError),
+    #[error("{manifest}: {problem}")]
+    Invalid { manifest: PathBuf, problem: String },
     #[error(
         "`main` in {manifest} names {main}, which is not a regular file in that folder. \
          Build the plugin, or correct `main`"
@@ -90,6 +90,10 @@ impl Package {
             .ok_or_else(|| PackageError::NoManifest(folder.to_owned()))?;
         check_host(&path, bytes)?;
         let manifest: Manifest = jsonc::parse(&path, bytes)?;
+        manifest.check().map_err(|problem| PackageError::Invalid {
+            manifest: path.clone(),
+            problem,
+        })?;
         let digest = Digest::of_pieces(
             files
                 .iter()
@@ -145,40 +149,8 @@ fn check_host(path: &Path, manifest: &[u8]) -> Result<(), PackageError> {
     }
 }
 
-/// A summary of a folder's metadata. While it stays the same, so do the plugin's files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp(Digest);
-
-impl Stamp {
-    /// `None` while a file is so new that a further change might not move its timestamp.
-    pub fn of(folder: &Path) -> Option<Self> {
-        const SETTLED: Duration = Duration::from_secs(2);
-        let settled = (SystemTime::now() - SETTLED)
-            .duration_since(SystemTime::UNIX_EPOCH)
-            .ok()?;
-        let mut summary = Vec::new();
-        for (name, file) in list(folder).ok()? {
-            if file.ctime().cast_unsigned() > settled.as_secs() {
-                return None;
-            }
-            let numbers = [
-                file.ino(),
-                file.len(),
-                file.ctime().cast_unsigned(),
-                file.ctime_nsec().cast_unsigned(),
-            ];
-            summary.extend(
-                name.bytes()
-                    .chain([0])
-                    .chain(numbers.into_iter().flat_map(u64::to_le_bytes)),
-            );
-        }
-        Some(Self(Digest::of(summary)))
-    }
-}
-
 /// The regular files, in order. Links are no part of a plugin.
-fn list(folder: &Path) -> Result<BTreeMap<String, Metadata>, PackageError> {
+pub(crate) fn list(folder: &Path) -> Result<BTreeMap<String, Metadata>, PackageError> {
     let mut found = BTreeMap::new();
     let mut pending = vec![String::new()];
     let mut seen = 0;

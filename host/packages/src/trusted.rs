@@ -1,82 +1,196 @@
 //! The check that stands between a plugin's folder and the sandbox.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-    sync::Arc,
+use std::collections::BTreeMap;
+
+use agent_system::digest::Digest;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{
+    Configuration, EmbeddedFiles, Grants, Manifest, Package, Scope, Snapshot, TrustError,
+    TrustStore,
 };
 
-use agent_system::{digest::Digest, files};
-use tempfile::TempDir;
-
-use crate::{Grants, Package, PackageError, Scope, TrustError, TrustStore, grants::at};
-
-/// A private copy of a plugin's files, which stays as it is whatever happens to the folder.
-#[derive(Clone, Debug)]
-pub struct Snapshot {
+/// One yes from the user.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Approval {
     digest: Digest,
-    folder: PathBuf,
-    /// Removes a copy that is not for keeping.
-    _temporary: Option<Arc<TempDir>>,
+    /// What the settings that name hosts resolved to.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    hosts: BTreeMap<String, String>,
 }
 
-impl Snapshot {
-    pub fn digest(&self) -> Digest {
-        self.digest
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
-    /// The files, if they still have the digest.
-    pub fn package(&self) -> Result<Package, PackageError> {
-        let package = Package::read(&self.folder)
-            .ok()
-            .filter(|package| package.digest() == self.digest);
-        package.ok_or_else(|| PackageError::DamagedSnapshot(self.folder.clone()))
-    }
-}
-
-/// A plugin that the user has approved. The sandbox gives capabilities to nothing else.
+/// A version of a plugin that the user has approved.
 #[derive(Clone, Debug)]
-pub struct Trusted(Snapshot);
+pub struct Trusted {
+    snapshot: Snapshot,
+    terms: Terms,
+}
+
+#[derive(Clone, Debug)]
+enum Terms {
+    Recorded(Vec<Approval>),
+    /// For one run, with the capabilities of this manifest, whatever later ones ask for.
+    Pinned(Box<Manifest>),
+    Bundled,
+}
+
+/// Why a trusted plugin cannot run yet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NotReady {
+    /// A clause.
+    Unconfigured(String),
+    /// A setting names a host other than the approved one.
+    HostsChanged,
+}
+
+/// A trusted plugin with all that it may do. The sandbox gives capabilities to nothing else.
+#[derive(Clone, Debug)]
+pub struct Granted {
+    trusted: Trusted,
+    manifest: Manifest,
+    configuration: Configuration,
+}
 
 impl Trusted {
+    /// Files in the binary are as trusted as the binary.
+    pub fn bundled(files: EmbeddedFiles) -> Self {
+        Self {
+            snapshot: Snapshot::embedded(files),
+            terms: Terms::Bundled,
+        }
+    }
+
     pub fn snapshot(&self) -> &Snapshot {
-        &self.0
+        &self.snapshot
+    }
+
+    /// `manifest` may come from a cache: [`Granted::package`] compares it with the approved one.
+    pub fn grant(
+        self,
+        mut manifest: Manifest,
+        settings: Option<&Map<String, Value>>,
+    ) -> Result<Granted, NotReady> {
+        if let Terms::Pinned(first) = &self.terms {
+            (manifest.capabilities, manifest.limits) = (first.capabilities.clone(), first.limits);
+            for key in first.capabilities.host_settings() {
+                manifest.settings.insert(
+                    key.to_owned(),
+                    first.settings.get(key).cloned().unwrap_or_default(),
+                );
+            }
+        }
+        let configuration = Configuration::new(&manifest, settings);
+        if !configuration.problems.is_empty() {
+            return Err(NotReady::Unconfigured(configuration.problems.join("; ")));
+        }
+        match &self.terms {
+            Terms::Recorded(approvals)
+                if approvals
+                    .iter()
+                    .all(|approval| approval.hosts != configuration.hosts()) =>
+            {
+                Err(NotReady::HostsChanged)
+            }
+            _ => Ok(Granted {
+                trusted: self,
+                manifest,
+                configuration,
+            }),
+        }
+    }
+}
+
+impl Granted {
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.trusted.snapshot
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    pub fn configuration(&self) -> &Configuration {
+        &self.configuration
+    }
+
+    /// The approved files, checked against the digest and against what was granted.
+    pub fn package(&self) -> Result<Package, String> {
+        let package = self
+            .snapshot()
+            .package()
+            .map_err(|error| error.to_string())?;
+        if matches!(self.trusted.terms, Terms::Recorded(_)) && *package.manifest() != self.manifest
+        {
+            return Err("the cache is damaged. Delete `cache` in agent's home".to_owned());
+        }
+        Ok(package)
+    }
+}
+
+impl PartialEq for Granted {
+    fn eq(&self, other: &Self) -> bool {
+        self.snapshot().digest() == other.snapshot().digest()
+            && self.manifest == other.manifest
+            && self.configuration == other.configuration
     }
 }
 
 impl TrustStore {
     /// The version to run: the one on disk if that is approved, and else the last that was.
     pub fn trusted(&self, grants: &Grants, name: &str, on_disk: Option<Digest>) -> Option<Trusted> {
-        let approved = grants.plugins.get(name)?;
-        let digest = on_disk
-            .filter(|digest| approved.contains(digest))
-            .or(approved.last().copied())?;
-        Some(Trusted(self.kept(digest)))
+        let all = grants.plugins.get(name)?;
+        let digest = all
+            .iter()
+            .find(|approval| Some(approval.digest) == on_disk)
+            .or(all.last())?
+            .digest;
+        let approvals = all
+            .iter()
+            .filter(|approval| approval.digest == digest)
+            .cloned()
+            .collect();
+        Some(Trusted {
+            snapshot: self.kept(digest),
+            terms: Terms::Recorded(approvals),
+        })
     }
 
-    /// Records the user's approval of exactly these bytes.
-    pub fn approve(&self, scope: &Scope, package: &Package) -> Result<(), TrustError> {
-        let kept = self.kept(package.digest());
-        if kept.package().is_err() {
-            let copy = self.copy(package)?;
-            let replaced = files::optional(fs::remove_dir_all(&kept.folder))
-                .and_then(|_| fs::rename(copy.path(), &kept.folder));
-            // Another process may have been quicker.
-            if kept.package().is_err() {
-                replaced.map_err(at(&kept.folder))?;
-            }
-        }
+    /// The last approved version, and the hosts that its settings named then.
+    pub fn last_approved(
+        &self,
+        grants: &Grants,
+        name: &str,
+    ) -> Option<(Snapshot, Map<String, Value>)> {
+        let Approval { digest, hosts } = grants.plugins.get(name)?.last()?.clone();
+        Some((
+            self.kept(digest),
+            hosts
+                .into_iter()
+                .map(|(key, host)| (key, host.into()))
+                .collect(),
+        ))
+    }
+
+    /// Records the user's approval of exactly these bytes, with these hosts.
+    pub fn approve(
+        &self,
+        scope: &Scope,
+        package: &Package,
+        configuration: &Configuration,
+    ) -> Result<(), TrustError> {
+        self.keep(package)?;
+        let approval = Approval {
+            digest: package.digest(),
+            hosts: configuration.hosts(),
+        };
         self.update(scope, |grants| {
-            let approved = grants
+            let approvals = grants
                 .plugins
                 .entry(package.manifest().name.to_string())
                 .or_default();
-            approved.retain(|digest| *digest != package.digest());
-            approved.push(package.digest());
+            approvals.retain(|other| *other != approval);
+            approvals.push(approval);
         })
     }
 
@@ -85,45 +199,16 @@ impl TrustStore {
         self.update(scope, |grants| grants.plugins.remove(name).is_some())
     }
 
-    /// For a folder that the user named on the command line. Nothing is recorded.
-    pub fn trust_for_this_run(&self, package: &Package) -> Result<Trusted, TrustError> {
-        self.temporary_snapshot(package).map(Trusted)
-    }
-
-    /// A copy to inspect, which grants nothing.
-    pub fn temporary_snapshot(&self, package: &Package) -> Result<Snapshot, TrustError> {
-        let copy = self.copy(package)?;
-        Ok(Snapshot {
-            digest: package.digest(),
-            folder: copy.path().to_owned(),
-            _temporary: Some(Arc::new(copy)),
+    /// For a folder that the user named on the command line, whose manifest was `first` then.
+    /// Nothing is recorded.
+    pub fn trust_for_this_run(
+        &self,
+        package: &Package,
+        first: &Manifest,
+    ) -> Result<Trusted, TrustError> {
+        Ok(Trusted {
+            snapshot: self.temporary_snapshot(package)?,
+            terms: Terms::Pinned(Box::new(first.clone())),
         })
-    }
-
-    fn snapshots(&self) -> PathBuf {
-        self.folder.join("snapshots")
-    }
-
-    fn kept(&self, digest: Digest) -> Snapshot {
-        Snapshot {
-            digest,
-            folder: self.snapshots().join(digest.to_string()),
-            _temporary: None,
-        }
-    }
-
-    fn copy(&self, package: &Package) -> Result<TempDir, TrustError> {
-        let snapshots = self.snapshots();
-        let copy = || -> io::Result<TempDir> {
-            files::create_private_folder(&snapshots)?;
-            let copy = TempDir::new_in(&snapshots)?;
-            for (name, bytes) in package.files() {
-                let path = copy.path().join(name);
-                fs::create_dir_all(path.parent().unwrap_or(copy.path()))?;
-                fs::write(path, bytes)?;
-            }
-            Ok(copy)
-        };
-        copy().map_err(at(&snapshots))
     }
 }

@@ -58,6 +58,19 @@ impl Home {
         self.root.join("outputs").join(session_id)
     }
 
+    pub fn keys(&self) -> PathBuf {
+        self.root.join("keys")
+    }
+
+    /// What plugins store.
+    pub fn data(&self) -> PathBuf {
+        self.root.join("data")
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.root.join("logs")
+    }
+
     pub fn trust(&self) -> PathBuf {
         self.root.join("trust")
     }

@@ -49,9 +49,31 @@ impl JsonError {
         );
         Self {
             place,
-            problem: error.kind().to_string(),
+            problem: plain_words(&error.kind().to_string()),
         }
     }
+}
+
+/// A message from serde, in JSON's words rather than Rust's.
+pub fn plain_words(message: &str) -> String {
+    let words = [
+        ("a sequence", "a list, as in [\"a\", \"b\"]"),
+        (": sequence", ": a list"),
+        ("a map", "an object"),
+        (": map", ": an object"),
+        ("unit value", "null"),
+        ("a nonzero u64", "a whole number above 0"),
+        ("a nonzero u32", "a whole number above 0"),
+        ("expected u64", "expected a whole number"),
+        ("expected u32", "expected a whole number"),
+        ("expected f64", "expected a number"),
+        ("unknown variant", "unknown value"),
+    ];
+    words
+        .iter()
+        .fold(message.to_owned(), |message, (rust, json)| {
+            message.replace(rust, json)
+        })
 }
 
 /// A file with nothing but blanks and comments parses as null. `file` is only for errors.

@@ -7,6 +7,7 @@ pub mod egress;
 pub mod files;
 mod home;
 pub mod http;
+pub mod image;
 pub mod jsonc;
 mod paths;
 pub mod process;

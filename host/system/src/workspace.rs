@@ -1,13 +1,15 @@
 //! Where the agent works, and where any path stands in relation to that.
 
 use std::{
-    fs, io,
+    io,
     path::{Path, PathBuf},
 };
 
 use agent_core::permissions::{Anchors, Target, Zone};
 
-use crate::{Home, paths};
+use crate::{Home, files, paths};
+
+const MAX_POINTER_BYTES: u64 = 8192;
 
 /// Names under which a write could change what git or an agent runs.
 const PROTECTED: [&str; 5] = [".git", ".agent", ".agents", ".claude", ".mcp.json"];
@@ -89,6 +91,14 @@ impl Workspace {
             return dot_git;
         }
         shared_git_directory(&dot_git).unwrap_or_else(|| self.root.clone())
+    }
+
+    /// The branch that is checked out, read without running git.
+    pub fn branch(&self) -> Option<String> {
+        let dot_git = self.root.join(".git");
+        let own = follow(&dot_git, "gitdir:").unwrap_or(dot_git);
+        let head = files::read_text(&own.join("HEAD"), MAX_POINTER_BYTES).ok()?;
+        Some(head.strip_prefix("ref: refs/heads/")?.trim().to_owned())
     }
 
     /// Resolves a tool's path, which is relative to the current directory.
@@ -184,17 +194,19 @@ fn existing_folder(path: &Path) -> io::Result<PathBuf> {
 /// Follows a linked work tree's `.git` file. The repository must point back at it, since anyone
 /// can ship a file that claims to belong to a repository that the user trusts.
 fn shared_git_directory(dot_git: &Path) -> Option<PathBuf> {
-    let follow = |file: &Path, prefix: &str| {
-        let text = fs::read_to_string(file).ok()?;
-        file.parent()?
-            .join(text.strip_prefix(prefix)?.trim())
-            .canonicalize()
-            .ok()
-    };
     let own = follow(dot_git, "gitdir:")?;
     let shared = own
         .parent()
         .filter(|parent| parent.ends_with("worktrees"))?
         .parent()?;
     (follow(&own.join("gitdir"), "")? == dot_git).then(|| shared.to_owned())
+}
+
+/// Where one of git's files that hold a path leads.
+fn follow(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let text = files::read_text(file, MAX_POINTER_BYTES).ok()?;
+    file.parent()?
+        .join(text.strip_prefix(prefix)?.trim())
+        .canonicalize()
+        .ok()
 }

@@ -1,18 +1,15 @@
 //! One running copy of a plugin, which serves one call at a time.
 
-use std::{path::Path, sync::Arc};
-
-use agent_packages::Limits;
+use agent_packages::{Limits, Snapshot};
 use agent_protocol::text::printable;
-use tokio::time::Instant;
 use wasmtime::{Store, UpdateDeadline};
 
 use crate::{
     Fault,
+    clock::Clock,
     code::Code,
     exports::Exports,
-    imports::{Caller, Rights, State},
-    limits,
+    imports::{Invocation, State},
 };
 
 /// The most that a guest can hand the host at once, as a result or as an import's arguments.
@@ -27,14 +24,8 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    /// Without `rights`, every import refuses.
-    pub(crate) fn new(
-        code: &Code,
-        folder: &Path,
-        limits: Limits,
-        rights: Option<Arc<Rights>>,
-    ) -> Result<Self, Fault> {
-        let state = State::new(folder, limits, rights).map_err(Fault::new)?;
+    pub(crate) fn new(code: &Code, snapshot: &Snapshot, limits: Limits) -> Result<Self, Fault> {
+        let state = State::new(snapshot.folder(), limits).map_err(Fault::new)?;
         let mut store = Store::new(&code.machine.engine, state);
         store.limiter(|state| &mut state.allowance);
         store.set_hostcall_fuel(MAX_TRANSFER_BYTES);
@@ -54,11 +45,13 @@ impl Instance {
         })
     }
 
+    /// Without an `invocation`, every capability is refused.
+    ///
     /// After an error, or if the future is dropped, the instance is dead and must be dropped.
     pub(crate) async fn call<T>(
         &mut self,
         code: &Code,
-        caller: Option<Caller>,
+        invocation: Option<Invocation>,
         export: impl AsyncFnOnce(&mut Store<State>, &Exports) -> wasmtime::Result<T>,
     ) -> Result<T, Fault> {
         let Self {
@@ -68,7 +61,10 @@ impl Instance {
         } = self;
         let _running = code.machine.ticker.running();
         store.set_epoch_deadline(1);
-        store.data_mut().caller = caller;
+        let clock = invocation
+            .as_ref()
+            .map_or_else(Clock::started, |call| call.clock.clone());
+        store.data_mut().imports.invocation = invocation;
         let work = async {
             let exports = match exports {
                 Some(exports) => exports,
@@ -83,14 +79,29 @@ impl Instance {
         let result = tokio::select! {
             biased;
             result = work => result,
-            () = limits::expired(Instant::now(), timeout) => {
+            () = clock.reaches(timeout) => {
                 Err(wasmtime::format_err!("it went over its time limit of {timeout:?} (`limits.timeoutMs`)"))
             }
         };
-        let state = store.data_mut();
-        state.caller = None;
-        let output = state.output.take();
+        let output = self.end_invocation();
         result.map_err(|error| fault(&error, &output))
+    }
+
+    /// Logs and returns what the guest wrote during the call.
+    fn end_invocation(&mut self) -> String {
+        let imports = &mut self.store.data_mut().imports;
+        let output = imports.output.take();
+        if let Some(invocation) = imports.invocation.take().filter(|_| !output.is_empty()) {
+            invocation.rights.log().append(&output);
+        }
+        output
+    }
+}
+
+impl Drop for Instance {
+    /// What a cancelled call wrote may be what tells why it hung.
+    fn drop(&mut self) {
+        self.end_invocation();
     }
 }
 
@@ -99,6 +110,9 @@ fn fault(error: &wasmtime::Error, output: &str) -> Fault {
     const LAST_WORDS: usize = 1000;
     let cause = match error.downcast_ref::<wasmtime::Trap>() {
         Some(trap) => format!("it crashed ({trap})"),
+        None if error.root_cause().to_string().contains("fuel") => {
+            format!("it tried to pass the host more than {MAX_TRANSFER_BYTES} bytes at once")
+        }
         None => error.root_cause().to_string(),
     };
     let output = printable(output);

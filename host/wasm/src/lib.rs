@@ -1,16 +1,21 @@
 //! Runs plugins as WebAssembly components. No other crate knows of wasmtime or of the WIT types.
 
+mod clock;
 mod code;
 mod exports;
 mod imports;
 mod instance;
 mod limits;
+mod log;
 mod output;
 mod plugin;
+mod rights;
 mod sandbox;
 mod ticker;
 
-pub use plugin::{Plugin, Surroundings};
+pub use log::Log;
+pub use plugin::Plugin;
+pub use rights::{Secrets, Surroundings};
 pub use sandbox::Sandbox;
 
 mod bindings {
@@ -25,7 +30,7 @@ mod bindings {
 /// Why a plugin could not be loaded or did not finish a call, as a clause about the plugin.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Fault(String);
+pub(crate) struct Fault(String);
 
 impl Fault {
     fn new(cause: impl std::fmt::Display) -> Self {

@@ -1,9 +1,6 @@
-//! The caps on one instance's memory and on one call's time.
-
-use std::time::Duration;
+//! The caps on one instance's memories and tables.
 
 use agent_packages::Limits;
-use tokio::time::Instant;
 use wasmtime::ResourceLimiter;
 
 const MAX_TABLE_ELEMENTS: usize = 1_000_000;
@@ -71,9 +68,4 @@ impl ResourceLimiter for Allowance {
     fn memories(&self) -> usize {
         MAX_MEMORIES
     }
-}
-
-/// Resolves once a call that began at `start` has had `limit`.
-pub(crate) async fn expired(start: Instant, limit: Duration) {
-    tokio::time::sleep_until(start + limit).await;
 }

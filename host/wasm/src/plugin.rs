@@ -2,55 +2,43 @@
 
 use std::sync::{Arc, Mutex};
 
-use agent_core::lock;
-use agent_packages::{Contributions, Manifest, Trusted};
-use agent_system::Workspace;
+use agent_core::{Session, lock};
+use agent_packages::{Contributions, Granted};
 use tokio::sync::{OnceCell, Semaphore};
 use wasmtime::Store;
 
 use crate::{
-    Fault, Sandbox,
+    Fault, Secrets, Surroundings,
     code::Code,
     exports::Exports,
-    imports::{Caller, Rights, State},
+    imports::{Invocation, Purpose, State},
     instance::Instance,
+    rights::Rights,
     sandbox::blocking,
 };
 
 /// A call that finds every instance busy gets a new one, up to this many.
 const MAX_INSTANCES: usize = 8;
 
-/// What a plugin's capabilities act on.
-#[derive(Clone)]
-pub struct Surroundings {
-    pub sandbox: Arc<Sandbox>,
-    pub workspace: Arc<Workspace>,
-}
-
 pub struct Plugin {
-    trusted: Trusted,
     pub(crate) rights: Arc<Rights>,
-    pub(crate) contributions: Contributions,
+    contributions: Contributions,
     code: OnceCell<Code>,
     idle: Mutex<Vec<Instance>>,
     slots: Semaphore,
 }
 
 impl Plugin {
-    /// Touches neither the disk nor the engine. `manifest` and `contributions` may therefore come
-    /// from a cache, and the manifest is compared with the approved one before any code runs.
+    /// Touches neither the disk nor the engine. `identity` says whose stored data it gets.
     pub fn new(
-        trusted: Trusted,
-        manifest: Manifest,
+        granted: Granted,
         contributions: Contributions,
+        identity: String,
+        secrets: Secrets,
         surroundings: Surroundings,
     ) -> Arc<Self> {
         Arc::new(Self {
-            trusted,
-            rights: Arc::new(Rights {
-                manifest,
-                surroundings,
-            }),
+            rights: Arc::new(Rights::new(granted, identity, secrets, surroundings)),
             contributions,
             code: OnceCell::new(),
             idle: Mutex::default(),
@@ -58,45 +46,66 @@ impl Plugin {
         })
     }
 
-    pub fn manifest(&self) -> &Manifest {
-        &self.rights.manifest
+    /// Whether one made from these would be this one over again.
+    pub fn is_same(&self, granted: &Granted, identity: &str, secrets: &Secrets) -> bool {
+        self.rights.identity == identity
+            && self.granted() == granted
+            && self.rights.secrets == *secrets
     }
 
-    /// Calls an export. A fault names the plugin.
+    pub fn name(&self) -> &str {
+        self.rights.name()
+    }
+
+    pub fn granted(&self) -> &Granted {
+        &self.rights.granted
+    }
+
+    pub fn contributions(&self) -> &Contributions {
+        &self.contributions
+    }
+
+    /// Calls an export. An error is a sentence that names the plugin.
     pub(crate) async fn call<T>(
         &self,
-        caller: Caller,
+        session: &Arc<Session>,
+        purpose: Purpose,
         export: impl AsyncFnOnce(&mut Store<State>, &Exports) -> wasmtime::Result<T>,
-    ) -> Result<T, Fault> {
+    ) -> Result<T, String> {
+        let redraws = session.attended() && !purpose.is_passive();
         let call = async {
             let code = self.code.get_or_try_init(|| self.load()).await?;
             let _slot = self.slots.acquire().await.map_err(Fault::new)?;
             let idle = lock(&self.idle).pop();
             let mut instance = idle.map_or_else(|| self.instantiate(code), Ok)?;
-            let result = instance.call(code, Some(caller), export).await?;
+            let invocation = Invocation::new(self.rights.clone(), session.clone(), purpose);
+            let result = instance.call(code, Some(invocation), export).await?;
             lock(&self.idle).push(instance);
             Ok(result)
         };
-        call.await.map_err(|fault| self.blame(&fault))
+        let result = call.await.map_err(|fault: Fault| self.blame(fault));
+        if redraws {
+            session.plugin_ran(self.name());
+        }
+        result
     }
 
-    pub(crate) fn blame(&self, fault: &Fault) -> Fault {
-        Fault(format!(
-            "The plugin `{}` failed: {fault}",
-            self.manifest().name
-        ))
+    /// Logs what the plugin did wrong, and makes a sentence of it.
+    pub(crate) fn blame(&self, problem: impl std::fmt::Display) -> String {
+        const MAX_BYTES: usize = 4000;
+        let mut sentence = format!("The plugin `{}` failed: {problem}", self.name());
+        sentence.truncate(sentence.floor_char_boundary(MAX_BYTES));
+        self.rights.log().append(&sentence);
+        sentence
     }
 
     async fn load(&self) -> Result<Code, Fault> {
-        let (trusted, rights) = (self.trusted.clone(), self.rights.clone());
+        let rights = self.rights.clone();
         blocking(move || {
-            let package = trusted.snapshot().package().map_err(Fault::new)?;
-            if *package.manifest() != rights.manifest {
-                return Err(Fault::new(
-                    "the cache is damaged. Delete `cache` in agent's home",
-                ));
-            }
-            Code::load(&rights.surroundings.sandbox, &package)
+            Code::load(
+                &rights.surroundings.sandbox,
+                &rights.granted.package().map_err(Fault)?,
+            )
         })
         .await
     }
@@ -104,9 +113,8 @@ impl Plugin {
     fn instantiate(&self, code: &Code) -> Result<Instance, Fault> {
         Instance::new(
             code,
-            self.trusted.snapshot().folder(),
-            self.manifest().limits,
-            Some(self.rights.clone()),
+            self.granted().snapshot(),
+            self.granted().manifest().limits,
         )
     }
 }

@@ -5,16 +5,14 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use agent_packages::{Contributions, Package, Snapshot};
+use agent_packages::{Contributions, Entry, Package, Snapshot};
 use agent_system::Home;
 use wasmtime::{
     Config, Engine,
     component::{HasSelf, Linker},
 };
 
-use crate::{
-    Fault, bindings, code::Code, exports, imports::State, instance::Instance, ticker::Ticker,
-};
+use crate::{Fault, bindings, code::Code, imports::State, instance::Instance, ticker::Ticker};
 
 /// Address space for each memory. The default of 4 GiB fails under `ulimit -v`.
 const MEMORY_RESERVATION: u64 = 16 << 20;
@@ -39,24 +37,41 @@ impl Sandbox {
     }
 
     /// Compiles a plugin and asks what it adds. It runs with no capability, so it need not be
-    /// trusted. `snapshot` is a copy of `package`.
+    /// trusted. `snapshot` is a copy of `package`. Each error is a clause that says what to mend.
     pub async fn inspect(
+        self: &Arc<Self>,
+        package: &Arc<Package>,
+        snapshot: &Snapshot,
+    ) -> Result<Contributions, Vec<String>> {
+        let entries = match package.main() {
+            Some(_) => self
+                .list(package.clone(), snapshot)
+                .await
+                .map_err(|fault| vec![fault.0])?,
+            None => Vec::new(),
+        };
+        Contributions::new(package, entries)
+    }
+
+    async fn list(
         self: &Arc<Self>,
         package: Arc<Package>,
         snapshot: &Snapshot,
-    ) -> Result<Contributions, Fault> {
-        if package.main().is_none() {
-            return Ok(Contributions::default());
-        }
+    ) -> Result<Vec<Entry>, Fault> {
         let limits = package.manifest().limits.without_increases();
         let sandbox = self.clone();
         let code = blocking(move || Code::load(&sandbox, &package)).await?;
-        let mut instance = Instance::new(&code, snapshot.folder(), limits, None)?;
-        instance
+        let mut instance = Instance::new(&code, snapshot, limits)?;
+        let listed = instance
             .call(&code, None, async |store, exports| {
-                exports::list(store, exports).await
+                exports.list(store).await
             })
-            .await?
+            .await;
+        listed.map_err(|fault| {
+            Fault(format!(
+                "it must start and list what it adds with no capability, but {fault}"
+            ))
+        })
     }
 
     pub(crate) fn machine(&self) -> Result<Arc<Machine>, Fault> {
@@ -79,7 +94,10 @@ impl Machine {
         let engine = Engine::new(&config)?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-        bindings::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
+        bindings::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state: &mut State| {
+            &mut state.imports
+        })?;
         Ok(Self {
             ticker: Ticker::start(engine.clone())?,
             engine,

@@ -11,7 +11,7 @@ use super::HostPattern;
 const MASK: u8 = b'*';
 
 /// A key or token. It cannot be read back.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Secret(String);
 
 impl Secret {
@@ -34,7 +34,7 @@ impl fmt::Debug for Secret {
 }
 
 /// The header `header: prefix + secret`, which is added to requests for `host`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Credential {
     pub host: HostPattern,
     pub header: String,

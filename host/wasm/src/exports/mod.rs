@@ -1,66 +1,89 @@
 //! What the host asks of a guest: one module for each kind of extension.
 
+mod commands;
+mod compaction;
+mod hooks;
 mod tools;
+mod widgets;
 
-use agent_packages::Contributions;
+use agent_packages::{Entry, Kind};
 use wasmtime::{
     Store,
     component::{Instance, InstancePre},
 };
 
-use crate::{Fault, bindings::exports::agent::plugin as wit, imports::State};
+use crate::{bindings::exports::agent::plugin as wit, imports::State};
 
-pub(crate) const NAMES: &[&str] = &["tools"];
+/// Declares the exported interfaces, of which a component may have any subset.
+macro_rules! interfaces {
+    ($($name:ident => $kind:ident),* $(,)?) => {
+        pub(crate) const NAMES: &[&str] = &[$(stringify!($name)),*];
 
-/// Where a component has each interface that it exports.
-pub(crate) struct Indices {
-    tools: Option<wit::tools::GuestIndices>,
-}
+        /// Where a component has each interface that it exports.
+        pub(crate) struct Indices {
+            $($name: Option<wit::$name::GuestIndices>),*
+        }
 
-pub(crate) struct Exports {
-    tools: Option<wit::tools::Guest>,
-}
+        pub(crate) struct Exports {
+            $($name: Option<wit::$name::Guest>),*
+        }
 
-impl Indices {
-    pub(crate) fn new(linked: &InstancePre<State>) -> wasmtime::Result<Self> {
-        let has = |name: &str| {
-            linked
-                .component()
-                .get_export_index(None, format!("agent:plugin/{name}@1.0.0").as_str())
-                .is_some()
-        };
-        Ok(Self {
-            tools: has("tools")
-                .then(|| wit::tools::GuestIndices::new(linked))
-                .transpose()?,
-        })
-    }
+        impl Indices {
+            pub(crate) fn new(linked: &InstancePre<State>) -> wasmtime::Result<Self> {
+                let has = |name: &str| linked.component().get_export_index(None, name).is_some();
+                Ok(Self {
+                    $($name: has(concat!("agent:plugin/", stringify!($name), "@1.0.0"))
+                        .then(|| wit::$name::GuestIndices::new(linked))
+                        .transpose()?),*
+                })
+            }
 
-    pub(crate) fn load(
-        &self,
-        store: &mut Store<State>,
-        instance: &Instance,
-    ) -> wasmtime::Result<Exports> {
-        Ok(Exports {
-            tools: self
-                .tools
-                .as_ref()
-                .map(|tools| tools.load(&mut *store, instance))
-                .transpose()?,
-        })
-    }
-}
+            pub(crate) fn load(
+                &self,
+                store: &mut Store<State>,
+                instance: &Instance,
+            ) -> wasmtime::Result<Exports> {
+                Ok(Exports {
+                    $($name: self.$name.as_ref()
+                        .map(|indices| indices.load(&mut *store, instance))
+                        .transpose()?),*
+                })
+            }
+        }
 
-pub(crate) async fn list(
-    store: &mut Store<State>,
-    exports: &Exports,
-) -> wasmtime::Result<Result<Contributions, Fault>> {
-    let tools = match &exports.tools {
-        Some(tools) => tools.call_list(store).await?,
-        None => Vec::new(),
+        impl Exports {
+            /// All that the `list` functions give.
+            pub(crate) async fn list(
+                &self,
+                store: &mut Store<State>,
+            ) -> wasmtime::Result<Vec<Entry>> {
+                let mut entries = Vec::new();
+                $(if let Some(interface) = &self.$name {
+                    let listed = interface.call_list(&mut *store).await?;
+                    entries.extend(listed.into_iter().map(|listed| entry(Kind::$kind, listed)));
+                })*
+                Ok(entries)
+            }
+        }
     };
-    let tools = tools.into_iter().map(tools::spec).collect::<Result<_, _>>();
-    Ok(tools.map(|tools| Contributions { tools }))
+}
+
+interfaces! {
+    tools => Tools,
+    commands => Commands,
+    hooks => Hooks,
+    themes => Themes,
+    widgets => Widgets,
+    compaction => Compaction,
+}
+
+fn entry(kind: Kind, listed: wit::tools::Entry) -> Entry {
+    Entry {
+        kind,
+        name: listed.name,
+        description: listed.description,
+        details: listed.details,
+    }
 }
 
 fn exported<T>(interface: &Option<T>) -> wasmtime::Result<&T> {

@@ -6,36 +6,19 @@ use agent_core::{
     Action, Call, Output, Tool, ToolError, ToolSpec,
     permissions::{Access, Reach},
 };
+use agent_packages::SessionGrant;
 use agent_protocol::{Part, Preview};
 use async_trait::async_trait;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::{exported, wit};
-use crate::{Fault, Plugin, imports::Caller};
+use crate::{Plugin, imports::Purpose};
 
-pub(super) fn spec(entry: wit::tools::Entry) -> Result<ToolSpec, Fault> {
-    let mut details: Value = serde_json::from_str(&entry.details).map_err(Fault::new)?;
-    let parameters = details
-        .get_mut("parameters")
-        .map(Value::take)
-        .unwrap_or_default();
-    agent_core::compile_schema(&parameters).map_err(|error| {
-        Fault(format!(
-            "the schema of `{}` is not valid: {error}",
-            entry.name
-        ))
-    })?;
-    Ok(ToolSpec {
-        name: entry.name,
-        description: entry.description,
-        parameters,
-    })
-}
+const MAX_IMAGES: usize = 8;
 
 impl Plugin {
     pub fn tools(self: &Arc<Self>) -> impl Iterator<Item = Arc<dyn Tool>> {
-        (0..self.contributions.tools.len()).map(|index| {
+        (0..self.contributions().tools.len()).map(|index| {
             Arc::new(PluginTool {
                 plugin: self.clone(),
                 index,
@@ -52,11 +35,12 @@ struct PluginTool {
 
 impl Tool for PluginTool {
     fn spec(&self) -> &ToolSpec {
-        &self.plugin.contributions.tools[self.index]
+        &self.plugin.contributions().tools[self.index]
     }
 
     fn only_reads(&self) -> bool {
-        true
+        let granted = self.plugin.rights.capabilities();
+        granted.reach() == Reach::Reads && granted.session != Some(SessionGrant::Control)
     }
 
     fn plan(&self, input: &Value) -> Result<Box<dyn Action>, ToolError> {
@@ -76,8 +60,8 @@ struct PluginCall {
 impl Action for PluginCall {
     fn accesses(&self) -> Vec<Access> {
         vec![Access::Use {
-            subject: String::new(),
-            reach: Reach::Reads,
+            subject: subject(&self.input),
+            reach: self.tool.plugin.rights.capabilities().reach(),
         }]
     }
 
@@ -87,39 +71,68 @@ impl Action for PluginCall {
 
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError> {
         let (plugin, name) = (&self.tool.plugin, &self.tool.spec().name);
-        let caller = Caller {
-            session: call.session.clone(),
-            tool: name.clone(),
+        let purpose = Purpose::Tool {
+            name: name.clone(),
+            call: call.clone(),
         };
         let input = self.input.to_string();
-        let failed = |fault: Fault| {
+        let failed = |sentence| {
             ToolError(format!(
-                "{fault}\nTry other arguments, or go on without it."
+                "{sentence}\nTry other arguments, or go on without it."
             ))
         };
-        let result = plugin.call(caller, async move |store, exports| {
+        let result = plugin.call(&call.session, purpose, async move |store, exports| {
             exported(&exports.tools)?
                 .call_call(store, name, &input)
                 .await
         });
         let parts = result.await.map_err(failed)?.map_err(ToolError)?;
-        let content = parts.into_iter().map(part).collect::<Result<_, _>>();
+        let content = content(parts).map_err(|problem| failed(plugin.blame(problem)))?;
         Ok(Output {
-            content: content.map_err(|fault| failed(plugin.blame(&fault)))?,
-            diff: None,
+            content,
+            ..Output::default()
         })
     }
 }
 
-fn part(wit::tools::Part { media_type, data }: wit::tools::Part) -> Result<Part, Fault> {
-    match media_type.as_str() {
-        "text/plain" => Ok(Part::text(String::from_utf8_lossy(&data))),
-        "image/png" | "image/jpeg" | "image/gif" | "image/webp" => Ok(Part::Image {
-            media_type,
-            data: BASE64_STANDARD.encode(data),
-        }),
-        other => Err(Fault(format!(
-            "it returned a part of the unknown type {other:?}"
-        ))),
+/// What the pattern of a rule such as `fetch(docs.rs)` is matched against: the host of a `url`, or
+/// else the argument that says most.
+fn subject(input: &Value) -> String {
+    let url = input["url"]
+        .as_str()
+        .and_then(|url| url::Url::parse(url).ok());
+    if let Some(host) = url.as_ref().and_then(url::Url::host_str) {
+        return host.trim_end_matches('.').to_owned();
     }
+    let named = ["url", "command", "path", "query"]
+        .iter()
+        .find_map(|key| input[key].as_str());
+    let only = input
+        .as_object()
+        .filter(|fields| fields.len() == 1)
+        .and_then(|fields| fields.values().next()?.as_str());
+    named.or(only).unwrap_or_default().to_owned()
+}
+
+fn content(parts: Vec<wit::tools::Part>) -> Result<Vec<Part>, String> {
+    let (texts, images): (Vec<_>, Vec<_>) = parts
+        .into_iter()
+        .partition(|part| part.media_type == "text/plain");
+    if images.len() > MAX_IMAGES {
+        return Err(format!("it returned more than {MAX_IMAGES} images"));
+    }
+    let texts: Vec<_> = texts
+        .iter()
+        .map(|part| String::from_utf8_lossy(&part.data))
+        .collect();
+    let mut content = Vec::from_iter(
+        (!texts.is_empty() || images.is_empty()).then(|| Part::text(texts.join("\n"))),
+    );
+    for wit::tools::Part { media_type, data } in images {
+        let image = agent_system::image::part(&data);
+        content.push(image.map_err(|problem| {
+            format!("it returned a part of the type {media_type:.100}, but {problem}")
+        })?);
+    }
+    Ok(content)
 }

@@ -1,75 +1,90 @@
 //! What a guest can ask of the host: one module for each capability.
 
+mod context;
+mod exec;
+mod http;
+mod invocation;
+mod model;
+mod session;
+mod store;
+mod ui;
 mod workspace;
 
-use std::{path::Path, sync::Arc};
+use std::{fmt::Display, path::Path};
 
-use agent_core::Session;
-use agent_packages::{Limits, Manifest};
+use agent_packages::Limits;
 use wasmtime::component::ResourceTable;
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
+pub(crate) use self::{
+    invocation::{Invocation, Purpose},
+    store::session_owner,
+};
 use crate::{
-    Surroundings,
-    bindings::agent::plugin::types::{self, Error},
+    bindings::agent::plugin::{self as wit, types::Error},
     limits::Allowance,
     output::Output,
 };
 
-pub(crate) const NAMES: &[&str] = &["types", "workspace"];
-
-/// What the user approved for a plugin.
-pub(crate) struct Rights {
-    pub(crate) manifest: Manifest,
-    pub(crate) surroundings: Surroundings,
-}
-
-/// On whose behalf the guest runs.
-pub(crate) struct Caller {
-    pub(crate) session: Arc<Session>,
-    /// The name that rules know the call by.
-    pub(crate) tool: String,
-}
+pub(crate) const NAMES: &[&str] = &[
+    "context",
+    "exec",
+    "log",
+    "model",
+    "session",
+    "settings",
+    "store",
+    "types",
+    "ui",
+    "workspace",
+];
 
 /// The host's side of one instance.
 pub(crate) struct State {
     wasi: WasiCtx,
+    http: WasiHttpCtx,
     pub(crate) table: ResourceTable,
     pub(crate) allowance: Allowance,
+    pub(crate) imports: Imports,
+}
+
+/// Implements the `agent:plugin` imports.
+#[derive(Default)]
+pub(crate) struct Imports {
     pub(crate) output: Output,
-    rights: Option<Arc<Rights>>,
-    pub(crate) caller: Option<Caller>,
+    /// Absent between calls and during inspection, and then every capability is refused.
+    pub(crate) invocation: Option<Invocation>,
 }
 
 impl State {
-    pub(crate) fn new(
-        folder: &Path,
-        limits: Limits,
-        rights: Option<Arc<Rights>>,
-    ) -> wasmtime::Result<Self> {
-        let output = Output::default();
-        let wasi = WasiCtx::builder()
-            .stdout(output.clone())
-            .stderr(output.clone())
-            .allow_tcp(false)
+    pub(crate) fn new(folder: Option<&Path>, limits: Limits) -> wasmtime::Result<Self> {
+        let imports = Imports::default();
+        let mut wasi = WasiCtx::builder();
+        wasi.stdout(imports.output.clone())
+            .stderr(imports.output.clone());
+        wasi.allow_tcp(false)
             .allow_udp(false)
-            .allow_ip_name_lookup(false)
-            .preopened_dir(folder, "/plugin", FsPerms::ReadOnly)?
-            .build();
+            .allow_ip_name_lookup(false);
+        if let Some(folder) = folder {
+            wasi.preopened_dir(folder, "/plugin", FsPerms::ReadOnly)?;
+        }
         Ok(Self {
-            wasi,
+            wasi: wasi.build(),
+            http: WasiHttpCtx::new(),
             table: ResourceTable::new(),
             allowance: Allowance::new(limits),
-            output,
-            rights,
-            caller: None,
+            imports,
         })
     }
+}
 
-    /// Every import starts here.
-    fn granted(&self) -> Result<(&Arc<Rights>, &Caller), Error> {
-        let granted = self.rights.as_ref().zip(self.caller.as_ref());
-        granted.ok_or_else(|| Error::Refused("`list` runs with no capability".to_owned()))
+impl Imports {
+    /// Every capability starts here.
+    fn invocation(&mut self) -> Result<&mut Invocation, Error> {
+        self.invocation
+            .as_mut()
+            .ok_or_else(|| Error::Refused("`list` runs with no capability".to_owned()))
     }
 }
 
@@ -82,11 +97,46 @@ impl WasiView for State {
     }
 }
 
-impl types::Host for State {}
+impl WasiHttpView for State {
+    fn http(&mut self) -> WasiHttpCtxView<'_> {
+        WasiHttpCtxView {
+            ctx: &mut self.http,
+            table: &mut self.table,
+            hooks: &mut self.imports,
+        }
+    }
+}
 
-/// A refusal that names the manifest entry that would allow it.
-fn undeclared(what: impl std::fmt::Display, capability: &str, value: &serde_json::Value) -> Error {
-    Error::Refused(format!(
+impl wit::types::Host for Imports {}
+
+impl wit::log::Host for Imports {
+    async fn write(&mut self, line: String) {
+        self.output.push(line.as_bytes());
+        self.output.push(b"\n");
+    }
+}
+
+impl wit::settings::Host for Imports {
+    async fn get(&mut self) -> String {
+        let values = self
+            .invocation
+            .as_ref()
+            .map(|call| call.rights.granted.configuration().values.clone());
+        serde_json::Value::Object(values.unwrap_or_default()).to_string()
+    }
+}
+
+/// Why a capability was refused, with the manifest entry that would allow it.
+fn undeclared(what: impl Display, capability: &str, value: &serde_json::Value) -> String {
+    format!(
         "the plugin may not {what}. Its plugin.json would need \"capabilities\": {{ \"{capability}\": {value} }}"
-    ))
+    )
+}
+
+fn failed(what: impl Display, error: &std::io::Error) -> Error {
+    let message = format!("cannot {what}: {error}");
+    match error.kind() {
+        std::io::ErrorKind::FileTooLarge => Error::TooLarge(message),
+        _ => Error::Failed(message),
+    }
 }

@@ -1,56 +1,115 @@
-//! The `read` capability.
+//! The `read` and `write` capabilities.
+
+use std::{fs, path::Path};
 
 use agent_core::permissions::{Access, Target};
+use agent_packages::WorkspaceGlob;
 use agent_system::files;
 use serde_json::json;
 
-use super::{Error, State, undeclared};
-use crate::bindings::agent::plugin::workspace::Host;
+use super::{
+    Error, Imports, Invocation, failed, invocation::Quota, undeclared, wit::workspace::Host,
+};
 
 const MAX_FILE_BYTES: u64 = 16_000_000;
+/// What a file costs on disk however small it is.
+const BLOCK_BYTES: usize = 4096;
 
-impl Host for State {
+impl Host for Imports {
     async fn read(&mut self, path: String) -> Result<Vec<u8>, Error> {
-        let target = self.readable(&path)?;
+        let target = self.invocation()?.readable(&path)?;
         files::read(&target, MAX_FILE_BYTES)
-            .map_err(|error| Error::Failed(format!("cannot read {path}: {error}")))
+            .map_err(|error| failed(format_args!("read {path}"), &error))
+    }
+
+    async fn write(&mut self, path: String, content: Vec<u8>) -> Result<(), Error> {
+        let call = self.invocation()?;
+        let target = call.declared(&path, "write", &call.rights.capabilities().write)?;
+        if target.protected {
+            return Err(Error::Refused(format!(
+                "{target} is a protected path, which no plugin may write"
+            )));
+        }
+        call.obey_rules(
+            format_args!("write {target}"),
+            &Access::Write(target.clone()),
+        )?;
+        call.spend(Quota::WrittenBytes, content.len().max(BLOCK_BYTES))?;
+        files::write(&target, &content)
+            .map_err(|error| failed(format_args!("write {path}"), &error))
+    }
+
+    async fn list(&mut self, folder: String) -> Result<Vec<String>, Error> {
+        let call = self.invocation()?;
+        let listed = call.listable(&folder)?;
+        let entries = fs::read_dir(&listed.path)
+            .map_err(|error| failed(format_args!("list {folder}"), &error))?;
+        let names = entries.flatten().filter_map(|entry| {
+            let (name, path) = (entry.file_name().into_string().ok()?, entry.path());
+            if path.is_dir() {
+                call.listable(path.to_str()?).ok().map(|_| name + "/")
+            } else {
+                call.readable(path.to_str()?).ok().map(|_| name)
+            }
+        });
+        let mut names: Vec<_> = names.collect();
+        names.sort();
+        Ok(names)
     }
 }
 
-impl State {
+impl Invocation {
     fn readable(&self, path: &str) -> Result<Target, Error> {
-        let (rights, caller) = self.granted()?;
-        let target = rights.surroundings.workspace.target(path);
-        let target =
-            target.map_err(|error| Error::Failed(format!("cannot resolve {path}: {error}")))?;
-        let Some(relative) = &target.relative else {
-            return Err(Error::Refused(format!(
-                "{path} leads outside the workspace, where no plugin may go"
-            )));
-        };
-        if !rights
-            .manifest
-            .capabilities
+        let target = self.declared(path, "read", &self.rights.capabilities().read)?;
+        self.obey_rules(format_args!("read {target}"), &Access::Read(target.clone()))?;
+        Ok(target)
+    }
+
+    fn listable(&self, path: &str) -> Result<Target, Error> {
+        let target = self.inside(path)?;
+        let folder = target.relative.as_deref().unwrap_or(Path::new(""));
+        if !self
+            .rights
+            .capabilities()
             .read
             .iter()
-            .any(|glob| glob.matches(relative))
+            .any(|glob| glob.reaches_into(folder))
         {
-            return Err(undeclared(
-                format_args!("read {target}"),
+            let glob = json!([folder.join("*").display().to_string()]);
+            return Err(Error::Refused(undeclared(
+                format_args!("list {target}"),
                 "read",
-                &json!([target.to_string()]),
-            ));
+                &glob,
+            )));
         }
-        let session = &caller.session;
-        match session.setup().policy.refusal(
-            session.mode(),
-            &caller.tool,
-            &Access::Read(target.clone()),
-        ) {
-            Some(reason) => Err(Error::Refused(format!(
-                "the plugin may not read {target}: {reason}"
+        self.obey_rules(format_args!("list {target}"), &Access::Read(target.clone()))?;
+        Ok(target)
+    }
+
+    /// The file that `path` really leads to, if the capability's globs cover that.
+    fn declared(
+        &self,
+        path: &str,
+        capability: &str,
+        globs: &[WorkspaceGlob],
+    ) -> Result<Target, Error> {
+        let target = self.inside(path)?;
+        if globs.iter().any(|glob| glob.matches(target.shown())) {
+            return Ok(target);
+        }
+        Err(Error::Refused(undeclared(
+            format_args!("{capability} {target}"),
+            capability,
+            &json!([target.to_string()]),
+        )))
+    }
+
+    pub(super) fn inside(&self, path: &str) -> Result<Target, Error> {
+        match self.rights.workspace().target(path) {
+            Ok(target) if target.relative.is_some() => Ok(target),
+            _ => Err(Error::Refused(format!(
+                "the plugin may not use {path}, which leads outside the workspace"
             ))),
-            None => Ok(target),
         }
     }
 }

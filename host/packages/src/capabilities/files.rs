@@ -1,16 +1,9 @@
-//! What a manifest asks to be allowed.
+//! Which of the user's files a plugin may read or write.
 
 use std::{fmt, path::Path, sync::OnceLock};
 
 use globset::{Glob, GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
-
-/// The default is nothing. An unknown key is an error, since the user could not be told its effect.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Capabilities {
-    pub read: Vec<WorkspaceGlob>,
-}
 
 /// A glob from the workspace's root, which it cannot leave.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +19,19 @@ impl WorkspaceGlob {
         self.matcher
             .get_or_init(|| self.glob.compile_matcher())
             .is_match(relative)
+    }
+
+    /// Whether something in this folder could match, going by the part before the first wildcard.
+    pub fn reaches_into(&self, folder: &Path) -> bool {
+        let is_literal = |part: &&str| !part.contains(['*', '?', '[', '{', '\\']);
+        let parts: Vec<_> = self.glob.glob().split('/').collect();
+        let literal: Vec<_> = parts.iter().copied().take_while(is_literal).collect();
+        let deep_enough = folder.iter().count() < parts.len() || parts.contains(&"**");
+        deep_enough
+            && folder
+                .iter()
+                .zip(literal)
+                .all(|(part, wanted)| part == wanted)
     }
 }
 

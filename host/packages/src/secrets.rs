@@ -1,0 +1,92 @@
+//! The secrets that users have saved for plugins.
+
+use std::{collections::BTreeMap, io, path::PathBuf};
+
+use agent_system::{Home, egress::HostPattern, files};
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 1_000_000;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    /// By the plugin's identity, then by the secret's name.
+    plugins: BTreeMap<String, BTreeMap<String, Saved>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    /// A secret that was given for one server does not follow a setting to another.
+    host: String,
+    value: String,
+}
+
+pub struct SecretStore {
+    folder: PathBuf,
+}
+
+impl SecretStore {
+    pub fn new(home: &Home) -> Self {
+        Self {
+            folder: home.keys(),
+        }
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.join("plugins.json")
+    }
+
+    pub fn get(
+        &self,
+        identity: &str,
+        name: &str,
+        host: &HostPattern,
+    ) -> io::Result<Option<String>> {
+        let saved = self
+            .read()?
+            .plugins
+            .remove(identity)
+            .and_then(|mut secrets| secrets.remove(name));
+        Ok(saved
+            .filter(|saved| saved.host == host.to_string())
+            .map(|saved| saved.value))
+    }
+
+    pub fn set(
+        &self,
+        identity: &str,
+        name: &str,
+        host: &HostPattern,
+        value: String,
+    ) -> io::Result<()> {
+        files::create_private_folder(&self.folder)?;
+        let _lock = files::lock_folder(&self.folder)?;
+        let mut stored = Stored {
+            version: VERSION,
+            ..self.read()?
+        };
+        let secrets = stored.plugins.entry(identity.to_owned()).or_default();
+        secrets.insert(
+            name.to_owned(),
+            Saved {
+                host: host.to_string(),
+                value,
+            },
+        );
+        files::write_private(&self.path(), &serde_json::to_vec_pretty(&stored)?)
+    }
+
+    fn read(&self) -> io::Result<Stored> {
+        let Some(bytes) = files::optional(files::read_path(&self.path(), MAX_BYTES))? else {
+            return Ok(Stored::default());
+        };
+        // Serde's message could quote a secret.
+        match serde_json::from_slice::<Stored>(&bytes) {
+            Ok(stored) if stored.version <= VERSION => Ok(stored),
+            _ => Err(io::Error::other(
+                "it is damaged, or was written by a newer agent",
+            )),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! One call into a guest: on whose behalf it runs, and how much it has used.
+
+use std::{fmt::Display, sync::Arc};
+
+use agent_core::{Call, Session, permissions::Access};
+
+use super::Error;
+use crate::{clock::Clock, rights::Rights};
+
+pub(crate) enum Purpose {
+    Tool { name: String, call: Call },
+    Command,
+    Completion,
+    Hook,
+    Widget,
+    Compaction,
+}
+
+impl Purpose {
+    /// Whether the call only supplies something to show, at a time that the user did not choose.
+    pub(crate) fn is_passive(&self) -> bool {
+        matches!(self, Self::Completion | Self::Widget)
+    }
+}
+
+/// Things that one call can do only so many of.
+#[derive(Clone, Copy)]
+pub(super) enum Quota {
+    Questions,
+    Notices,
+    Completions,
+    SessionChanges,
+    Requests,
+    StoredBytes,
+    WrittenBytes,
+}
+
+impl Quota {
+    const COUNT: usize = Self::WrittenBytes as usize + 1;
+
+    fn limit(self) -> (usize, &'static str) {
+        match self {
+            Self::Questions => (20, "questions"),
+            Self::Notices => (20, "notices and drafts"),
+            Self::Completions => (64, "requests to the model"),
+            Self::SessionChanges => (50, "changes to the session"),
+            Self::Requests => (500, "HTTP requests"),
+            Self::StoredBytes => (8_000_000, "bytes of writes to the store"),
+            Self::WrittenBytes => (256_000_000, "bytes of writes to files"),
+        }
+    }
+}
+
+pub(crate) struct Invocation {
+    pub(crate) rights: Arc<Rights>,
+    pub(crate) clock: Clock,
+    pub(super) session: Arc<Session>,
+    pub(super) purpose: Purpose,
+    /// How many times it has shown progress, and when it last did.
+    pub(super) progress: Option<(u32, std::time::Instant)>,
+    used: [usize; Quota::COUNT],
+}
+
+impl Invocation {
+    pub(crate) fn new(rights: Arc<Rights>, session: Arc<Session>, purpose: Purpose) -> Self {
+        Self {
+            rights,
+            clock: Clock::started(),
+            session,
+            purpose,
+            progress: None,
+            used: [0; Quota::COUNT],
+        }
+    }
+
+    pub(super) fn spend(&mut self, quota: Quota, amount: usize) -> Result<(), Error> {
+        let (limit, what) = quota.limit();
+        let used = &mut self.used[quota as usize];
+        *used = used.saturating_add(amount);
+        if *used > limit {
+            Err(Error::Refused(format!(
+                "one call can have at most {limit} {what}"
+            )))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Applies the user's deny rules and plan mode.
+    pub(super) fn obey_rules(&self, what: impl Display, access: &Access) -> Result<(), Error> {
+        let tool = match &self.purpose {
+            Purpose::Tool { name, .. } => name,
+            _ => "",
+        };
+        let refusal = self.session.refusal(tool, access);
+        refusal.map_or(Ok(()), |reason| {
+            Err(Error::Refused(format!(
+                "the plugin may not {what}: {reason}"
+            )))
+        })
+    }
+
+    pub(super) fn require_active(&self, what: &str) -> Result<(), Error> {
+        if self.purpose.is_passive() {
+            return Err(Error::Refused(format!(
+                "a widget or a completion cannot {what}"
+            )));
+        }
+        Ok(())
+    }
+}
