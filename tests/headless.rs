@@ -211,6 +211,8 @@ fn wrong_usage_exits_2_with_its_cause_and_leaves_no_session() {
         ),
         (&["-p", "x", "--image", "notes.txt"], "not a PNG"),
         (&["-p", "x", "-s", "../up"], "not a session id"),
+        (&["-p", "x", "--plugin", "nowhere"], "has no plugin.json"),
+        (&["-y", "trust"], "Put its own flags after it"),
     ] {
         let run = Run::of(&mut project.command_for(&server, args)).failure(2, message);
         assert_eq!(run.stdout, "");
@@ -220,4 +222,31 @@ fn wrong_usage_exits_2_with_its_cause_and_leaves_no_session() {
         project.run(&["sessions", "list", "--json"]).json(),
         json!([])
     );
+}
+
+#[test]
+fn a_prompt_that_is_a_subcommands_name_is_still_a_prompt() {
+    let (project, server) = (Project::new(), Server::new([Reply::text("Ok.")]));
+    project.write(
+        ".agent/settings.json",
+        r#"{ "prompt": { "append": "Hi" } }"#,
+    );
+    Run::of(&mut project.command_for(&server, &["-p", "trust", "-y"])).success();
+    assert_eq!(
+        server.last_request().messages().last().unwrap()["content"],
+        "trust"
+    );
+    project
+        .run(&["config", "get", "prompt.append"])
+        .failure(1, "untrusted");
+}
+
+#[test]
+fn a_turn_that_a_closed_output_cuts_short_is_a_failure() {
+    let (project, server) = (Project::new(), Server::new([Reply::text("Ok.")]));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command =
+        project.command_for(&server, &["-p", "Go.", "--output-format", "stream-json"]);
+    Run::of(command.stdout(writer)).failure(1, "the turn was cancelled");
 }

@@ -2,6 +2,7 @@
 
 use std::{
     fs::{self, File},
+    io::{BufRead, BufReader},
     os::unix::fs::PermissionsExt,
     path::PathBuf,
     process::{Child, Stdio},
@@ -270,4 +271,59 @@ fn sessions_are_listed_latest_first_and_deleted_by_id_or_age() {
         .success();
     project.run(&["sessions", "delete", "new"]).success();
     assert_eq!(ids(&project), ["recent"]);
+}
+
+#[test]
+fn a_prompt_that_the_provider_rejects_does_not_spoil_later_turns() {
+    for (status, words, kept) in [
+        (400, "no images", false),
+        (400, "prompt is too long", false),
+        (401, "bad key", true),
+    ] {
+        let project = Project::new();
+        project.settings(&json!({ "providers": { "openai": { "contextWindow": 8000 } } }));
+        say(&project, "<earlier>", &[]);
+        let server = Server::new([Reply::error(status, words)]);
+        let prompt = "<rejected> ".repeat(3000);
+        Run::of(&mut project.command_for(&server, &["-c", "-p", &prompt])).failure(1, words);
+        assert_eq!(
+            server.requests().len(),
+            1,
+            "nothing is compacted for its sake"
+        );
+        let sent = say(&project, "Ok.", &["-c", "--set", "compaction.auto=false"]);
+        assert_eq!(
+            (sent.contains("<earlier>"), sent.contains("<rejected>")),
+            (true, kept),
+            "{words}"
+        );
+    }
+}
+
+#[test]
+fn an_interrupted_command_leaves_its_last_output() {
+    let project = Project::new();
+    let server = Server::new([
+        Reply::call("bash", json!({ "command": "echo so-''far; sleep 300" })),
+        Reply::text("Ok."),
+    ]);
+    let mut command = project.command_for(
+        &server,
+        &["-p", "Go.", "-y", "--output-format", "stream-json"],
+    );
+    let mut agent = command.stdout(Stdio::piped()).spawn().unwrap();
+    let mut events = BufReader::new(agent.stdout.take().unwrap()).lines();
+    assert!(events.any(|event| event.unwrap().contains("so-far")));
+    Run::of(
+        project
+            .program("kill")
+            .args(["-INT", &agent.id().to_string()]),
+    )
+    .success();
+    assert_eq!(agent.wait().unwrap().code(), Some(130));
+    project.turn(&server, &["-c"]).success();
+    assert_contains!(
+        server.last_request().tool_results()[0],
+        "Its last output:\nso-far"
+    );
 }

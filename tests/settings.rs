@@ -171,7 +171,7 @@ fn a_project_only_narrows_until_its_exact_content_is_trusted() {
         "skipped permissions.allow. Run `agent trust`"
     );
 
-    let declined = project.run(&["trust"]).failure(1, "nothing was trusted");
+    let declined = project.run(&["trust"]).failure(1, "Did not trust");
     assert_contains!(declined.stdout, "permissions.allow = [\"bash\"]");
     Run::with_stdin(&mut project.command(&["trust"]), b"y\n").success();
     assert_eq!(project.bash(&[], "echo ran").trim(), "ran");
@@ -270,4 +270,19 @@ fn a_damaged_trust_record_trusts_nothing_and_can_be_replaced() {
         .failure(1, "is damaged");
     project.run(&["trust", "-y"]).success();
     assert_eq!(get(&project, &[], "model"), "a:b");
+}
+
+#[test]
+fn set_refuses_a_key_that_means_nothing_and_takes_a_model_id_with_dots() {
+    let project = Project::new();
+    let set = |key, value| project.run(&["config", "set", key, value]);
+    set("permisions.mode", "plan").failure(2, "Did you mean `permissions`?");
+    set("providers.lab.apiKey", "k").failure(2, "`providers.lab.apiKeyEnv`");
+    set("permissions.deny", "read(.env)").failure(2, "expected a list");
+    assert!(!project.home.join("settings.json").exists());
+    set("providers.lab.models.qwen2.5.contextWindow", "32768").success();
+    assert_eq!(
+        get(&project, &[], "providers.lab.models"),
+        r#"{"qwen2.5":{"contextWindow":32768}}"#
+    );
 }

@@ -4,7 +4,9 @@ use std::{collections::BTreeMap, fs, path::Path};
 
 use agent_system::digest::Digest;
 
-use crate::support::repository;
+use serde_json::{Map, Value, json};
+
+use crate::support::{Project, repository};
 
 fn collect(folder: &Path, digests: &mut BTreeMap<String, String>) {
     for entry in fs::read_dir(folder).into_iter().flatten() {
@@ -47,5 +49,29 @@ fn no_component_is_older_than_its_sources() {
     assert!(
         stale.is_empty(),
         "run plugins/build, since these changed: {stale:#?}"
+    );
+}
+
+#[test]
+fn the_embedded_summaries_are_what_the_bundled_plugins_list() {
+    let project = Project::new();
+    project.share_compiled_code();
+    let listed = project.run(&["plugin", "list", "--json"]).json();
+    let summaries = listed.as_array().unwrap().iter().map(|plugin| {
+        let name = plugin["name"].as_str().unwrap();
+        let folder = repository().join("plugins").join(name);
+        let report = project.run(&["plugin", "check", "--json", folder.to_str().unwrap()]).success().json();
+        let summary = json!({ "manifest": report[0]["manifest"], "contributions": report[0]["contributions"] });
+        (name.to_owned(), summary)
+    });
+    let actual = format!("{:#}\n", Value::Object(summaries.collect::<Map<_, _>>()));
+    let path = repository().join("host/runtime/src/plugins/bundled.json");
+    if std::env::var("INSTA_UPDATE").is_ok_and(|update| update == "always") {
+        fs::write(&path, &actual).unwrap();
+    }
+    let embedded = fs::read_to_string(path).unwrap();
+    assert!(
+        embedded == actual,
+        "bundled.json is stale; run this test with INSTA_UPDATE=always"
     );
 }

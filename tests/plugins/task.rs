@@ -52,7 +52,7 @@ fn a_plugin_is_neither_offered_nor_run_until_it_is_trusted() {
     project.add_plugin("plugins/outline");
     project
         .run(&["plugin", "trust", "outline"])
-        .failure(1, "nothing was trusted");
+        .failure(1, "Did not trust");
     let server = Server::new([
         Reply::call("outline", json!({ "path": "a" })),
         Reply::text("Ok."),

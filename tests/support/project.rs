@@ -204,8 +204,8 @@ pub(crate) fn is_running(pid: &str) -> bool {
 #[macro_export]
 macro_rules! assert_contains {
     ($text:expr, $part:expr $(,)?) => {{
-        let (text, part): (&str, &str) = (&$text, &$part);
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
+        let (text, part) = ($text.to_string(), $part.to_string());
+        assert!(text.contains(&part), "no {part:?} in:\n{text}");
     }};
 }
 
@@ -213,7 +213,7 @@ macro_rules! assert_contains {
 #[macro_export]
 macro_rules! assert_lacks {
     ($text:expr, $part:expr $(,)?) => {{
-        let (text, part): (&str, &str) = (&$text, &$part);
-        assert!(!text.contains(part), "{part:?} in:\n{text}");
+        let (text, part) = ($text.to_string(), $part.to_string());
+        assert!(!text.contains(&part), "{part:?} in:\n{text}");
     }};
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use agent_protocol::Mode;
 use agent_runtime::{Options, ProjectFiles, SessionChoice};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind};
 use serde_json::Value;
 
 use crate::commands::{config::ConfigCommand, plugin::PluginCommand, sessions::SessionsCommand};
@@ -27,9 +27,44 @@ pub(crate) struct Cli {
     pub(crate) directory: Option<PathBuf>,
 }
 
+/// The same, with no subcommands.
+#[derive(Parser)]
+#[command(args_override_self = true)]
+struct RunOnly {
+    #[command(flatten)]
+    run: RunArgs,
+    #[arg(short = 'C')]
+    directory: Option<PathBuf>,
+}
+
+impl Cli {
+    /// Exits on wrong usage.
+    pub(crate) fn from_env() -> Self {
+        // With -p a word is the prompt, whatever it is: `agent -p trust -y` must trust nothing.
+        if let Ok(RunOnly { run, directory }) = RunOnly::try_parse()
+            && run.print
+        {
+            return Self {
+                command: None,
+                run,
+                directory,
+            };
+        }
+        let cli = Self::parse();
+        if cli.command.is_some() && cli.run.is_about_a_turn() {
+            let problem =
+                "a subcommand takes no prompt and no flag about a turn. Put its own flags after it";
+            Self::command()
+                .error(ErrorKind::ArgumentConflict, problem)
+                .exit();
+        }
+        cli
+    }
+}
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Review and trust this project's settings
+    /// Review and trust this project's settings and plugins
     Trust {
         /// Do not ask
         #[arg(short, long)]
@@ -37,7 +72,7 @@ pub(crate) enum Command {
     },
     /// Withdraw all trust in this project
     Untrust,
-    /// Review and approve plugins
+    /// List, approve, configure and check plugins
     #[command(subcommand)]
     Plugin(PluginCommand),
     /// List, export and delete stored sessions
@@ -85,6 +120,9 @@ pub(crate) struct RunArgs {
     /// Offer only these tools, separated by commas
     #[arg(long, value_name = "LIST")]
     tools: Option<String>,
+    /// Run the plugin in DIR with what its manifest asks for now, and reload it as it changes
+    #[arg(long, value_name = "DIR")]
+    plugin: Vec<PathBuf>,
     /// Apply all of the project's files for this run, trusted or not
     #[arg(long, conflicts_with = "no_project")]
     trust_project: bool,
@@ -115,6 +153,25 @@ pub(crate) enum OutputFormat {
 }
 
 impl RunArgs {
+    fn is_about_a_turn(&self) -> bool {
+        let switches = [self.print, self.yes, self.resume, !self.image.is_empty()];
+        let values = [
+            self.prompt.is_some(),
+            self.session.is_some(),
+            self.max_turns.is_some(),
+            self.tools.is_some(),
+        ];
+        switches.contains(&true) || values.contains(&true)
+    }
+
+    /// For a subcommand, which has no interface to ask through.
+    pub(crate) fn settings_options(&self) -> Options {
+        Options {
+            attended: false,
+            ..self.options()
+        }
+    }
+
     pub(crate) fn options(&self) -> Options {
         let model = |model: String| ("model".to_owned(), Value::from(model));
         let from_env = std::env::var("AGENT_MODEL")
@@ -142,6 +199,7 @@ impl RunArgs {
             tools: self.tools.as_ref().map(names),
             max_requests: self.max_turns,
             added_folders: self.add_dir.clone(),
+            plugin_folders: self.plugin.clone(),
             project_files: match (self.trust_project, self.no_project) {
                 (true, _) => ProjectFiles::All,
                 (_, true) => ProjectFiles::None,

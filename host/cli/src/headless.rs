@@ -1,11 +1,10 @@
 //! `agent -p`: one turn, with the answer on standard output and all else on standard error.
 
-use std::io;
-
 use agent_protocol::{
-    Event, Level, Outcome, Part, Refusal, Request, StopReason, Usage, text::call_summary,
+    Event, Outcome, Refusal, Request, StopReason, Usage, split_command, text::call_summary,
 };
 use agent_runtime::{Agent, Error, Place};
+use anyhow::{Context, anyhow};
 use tokio::{
     signal::unix::{SignalKind, signal},
     sync::mpsc::{UnboundedReceiver, UnboundedSender},
@@ -18,16 +17,24 @@ use crate::{
     output, piped,
 };
 
-pub(crate) async fn run(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
+pub(crate) async fn run(place: Result<Place, Error>, args: &RunArgs) -> anyhow::Result<Exit> {
     let format = args.output_format;
-    let (agent, content) = prepare(place, args).await.inspect_err(|error| {
+    let (agent, request) = prepare(place, args).await.inspect_err(|error| {
+        // Scripts that asked for JSON get their one result even when no turn could start.
         if format != OutputFormat::Text {
-            _ = output::json(&Event::TurnEnded(failed_start(error)));
+            _ = output::json(&Event::TurnEnded(plain_outcome(
+                error.to_string(),
+                StopReason::Error,
+            )));
         }
     })?;
-    let outcome = agent
-        .serve(async |requests, events| turn(content, format, requests, events).await)
-        .await?;
+    let (outcome, session_id) = agent
+        .serve(async |requests, events| follow(request, format, requests, events).await)
+        .await;
+    let outcome = Outcome {
+        session_id,
+        ..outcome?
+    };
 
     for refusal in &outcome.refused {
         output::note(describe(refusal));
@@ -43,78 +50,159 @@ pub(crate) async fn run(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
     if let Some(explanation) = outcome.stop_reason.explanation() {
         output::note(explanation);
     }
-    Ok(match outcome.stop_reason {
+    let exit = match outcome.stop_reason {
         StopReason::EndTurn => Exit::Success,
         StopReason::Cancelled => Exit::Interrupted,
         _ => Exit::Failure,
-    })
+    };
+    if format != OutputFormat::Text {
+        output::json(&Event::TurnEnded(outcome))?;
+    }
+    Ok(exit)
 }
 
-async fn prepare(place: Place, args: &RunArgs) -> anyhow::Result<(Agent, Vec<Part>)> {
-    let agent = Agent::new(place, args.options()).await?;
+async fn prepare(place: Result<Place, Error>, args: &RunArgs) -> anyhow::Result<(Agent, Request)> {
+    let mut agent = Agent::new(place?, args.options()).await?;
+    // Piped text is data, so it is a command only if the user's own words are.
+    let is_command = args
+        .prompt
+        .as_deref()
+        .and_then(split_command)
+        .is_some_and(|(name, _)| agent.has_command(name));
+    if let Some(problem) = agent.missing_model().filter(|_| !is_command) {
+        // A warning may be the cause, such as a `model` that was misspelled or is untrusted.
+        agent.take_events().iter().for_each(output::notice);
+        return Err(Error::Usage(problem).into());
+    }
     let prompt = piped::prompt(args.prompt.as_deref())?;
-    let content = first_message(&agent, &prompt, &args.image)?;
+    if let Some((name, arguments)) = split_command(&prompt).filter(|_| is_command) {
+        return Ok((
+            agent,
+            Request::Command {
+                name: name.to_owned(),
+                arguments: arguments.to_owned(),
+            },
+        ));
+    }
     let missing =
         || Error::Usage("there is no prompt. Write it after -p, or pipe it in".to_owned());
-    Ok((agent, content.ok_or_else(missing)?))
+    let content = first_message(&agent, &prompt, &args.image)?.ok_or_else(missing)?;
+    Ok((agent, Request::Prompt { content }))
 }
 
-async fn turn(
-    content: Vec<Part>,
+/// Shows events until all the work is done, which includes any turn that a plugin starts.
+async fn follow(
+    request: Request,
     format: OutputFormat,
     requests: UnboundedSender<Request>,
     mut events: UnboundedReceiver<Event>,
 ) -> anyhow::Result<Outcome> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
-    requests.send(Request::Prompt { content })?;
+    let mut tally = Tally {
+        is_command: matches!(request, Request::Command { .. }),
+        outcome: plain_outcome(String::new(), StopReason::EndTurn),
+    };
+    requests.send(request)?;
+    requests.send(Request::Close)?;
+    let mut interrupted = false;
     loop {
         let event = tokio::select! {
-            event = events.recv() => Some(event.ok_or_else(|| anyhow::anyhow!("the engine stopped"))?),
+            event = events.recv() => Some(event.context("the engine stopped")?),
             _ = interrupt.recv() => None,
             _ = terminate.recv() => None,
         };
-        let Some(event) = event else {
-            requests.send(Request::Cancel)?;
-            continue;
-        };
-        show(&event, format)?;
-        if let Event::TurnEnded(outcome) = event {
-            return Ok(outcome);
+        match event {
+            None => {
+                interrupted = true;
+                _ = requests.send(Request::Cancel);
+            }
+            Some(Event::Closed) if interrupted => {
+                return Ok(Outcome {
+                    stop_reason: StopReason::Cancelled,
+                    is_error: true,
+                    ..tally.outcome
+                });
+            }
+            Some(Event::Closed) => return Ok(tally.outcome),
+            Some(event) => {
+                show(&event, format).map_err(|error| {
+                    anyhow!("the turn was cancelled, since its output cannot be written: {error}")
+                })?;
+                tally.add(event);
+            }
         }
     }
 }
 
-fn show(event: &Event, format: OutputFormat) -> io::Result<()> {
+/// Makes one outcome of however many turns there were.
+struct Tally {
+    is_command: bool,
+    outcome: Outcome,
+}
+
+impl Tally {
+    fn add(&mut self, event: Event) {
+        let mut next = match event {
+            Event::TurnEnded(outcome) => outcome,
+            Event::CommandEnded {
+                text,
+                is_error: true,
+                ..
+            } => plain_outcome(text, StopReason::Error),
+            Event::CommandEnded { text, .. } if !text.is_empty() => {
+                plain_outcome(text, StopReason::EndTurn)
+            }
+            Event::CompactionEnded {
+                tokens_after: None, ..
+            } if self.is_command => {
+                plain_outcome("the compaction failed".to_owned(), StopReason::Error)
+            }
+            _ => return,
+        };
+        next.usage += self.outcome.usage;
+        next.refused
+            .splice(..0, std::mem::take(&mut self.outcome.refused));
+        self.outcome = next;
+    }
+}
+
+fn show(event: &Event, format: OutputFormat) -> std::io::Result<()> {
     match event {
-        Event::Notice {
-            level: Level::Info,
-            text,
-        } => output::note(text),
-        Event::Notice {
-            level: Level::Warning,
-            text,
-        } => output::note(format_args!("warning: {text}")),
-        Event::Notice {
-            level: Level::Error,
-            text,
-        } => output::note(format_args!("error: {text}")),
+        Event::Notice { .. } => output::notice(event),
         Event::Retry { wait_ms, error, .. } => {
             output::note(format_args!(
                 "warning: {error} Retrying in {} s.",
                 wait_ms.div_ceil(1000)
             ));
         }
-        Event::ToolStarted { name, input, .. } if format == OutputFormat::Text => {
-            output::note(format_args!("• {name} {}", call_summary(input)));
+        Event::TurnEnded(_) => return Ok(()),
+        _ if format != OutputFormat::Text => {}
+        Event::ToolStarted { name, input, .. } => {
+            output::note(format_args!("• {name} {}", call_summary(input)))
         }
+        Event::ToolRewritten { input, plugins, .. } => {
+            output::note(format_args!(
+                "  changed by {} to {}",
+                plugins.join(" and "),
+                call_summary(input)
+            ));
+        }
+        Event::CompactionEnded {
+            tokens_before,
+            tokens_after: Some(after),
+        } => {
+            output::note(format_args!(
+                "Compacted the conversation from about {tokens_before} tokens to {after}."
+            ));
+        }
+        Event::Draft { text } => output::note(format_args!("Draft: {text}")),
         _ => {}
     }
-    match (format, event) {
-        (OutputFormat::StreamJson, _) | (OutputFormat::Json, Event::TurnEnded(_)) => {
-            output::json(event)
-        }
-        _ => Ok(()),
+    if format == OutputFormat::StreamJson {
+        output::json(event)
+    } else {
+        Ok(())
     }
 }
 
@@ -127,7 +215,11 @@ fn describe(
     }: &Refusal,
 ) -> String {
     let refused = format!("refused: {tool} {}: {reason}.", call_summary(input));
-    if rules.is_empty() {
+    if rules.is_empty() && reason.contains("is a protected path") {
+        return format!(
+            "{refused}\n  No rule allows that. Approve it in the terminal interface, or pass -y."
+        );
+    } else if rules.is_empty() {
         return refused;
     }
     let flags: Vec<_> = rules
@@ -137,13 +229,12 @@ fn describe(
     format!("{refused}\n  To allow it: {}", flags.join(" "))
 }
 
-/// Scripts that asked for JSON get their one result even when no turn could start.
-fn failed_start(error: &anyhow::Error) -> Outcome {
+fn plain_outcome(text: String, stop_reason: StopReason) -> Outcome {
     Outcome {
-        text: error.to_string(),
+        text,
         session_id: String::new(),
-        is_error: true,
-        stop_reason: StopReason::Error,
+        is_error: stop_reason != StopReason::EndTurn,
+        stop_reason,
         refused: Vec::new(),
         usage: Usage::default(),
     }

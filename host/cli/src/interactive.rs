@@ -18,14 +18,13 @@ pub(crate) async fn run(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
     }
     let agent = Agent::new(place.clone(), args.options()).await?;
     let first = first_message(&agent, &piped::prompt(args.prompt.as_deref())?, &args.image)?;
-    let id = agent.session_id().to_owned();
-    let exit = agent
+    let (exit, id) = agent
         .serve(async |requests, events| agent_tui::run(requests, events, first).await)
-        .await?;
+        .await;
     if Sessions(&place).exists(&id) {
         output::note(format_args!("To resume: agent -s {id}"));
     }
-    Ok(match exit {
+    Ok(match exit? {
         agent_tui::Exit::Quit => Exit::Success,
         agent_tui::Exit::Interrupted => Exit::Interrupted,
     })

@@ -6,16 +6,16 @@ mod headless;
 mod interactive;
 mod output;
 mod piped;
+mod prompts;
 
 use std::{io, path::Path, process::ExitCode};
 
 use agent_runtime::{Error, Place};
-use clap::Parser;
 
 use crate::args::{Cli, Command};
 
 /// How the program ends.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Success = 0,
     Failure = 1,
@@ -24,24 +24,24 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
-    let exit = run(Cli::parse()).unwrap_or_else(|error| report(&error));
+    let exit = run(Cli::from_env()).unwrap_or_else(|error| report(&error));
     ExitCode::from(exit as u8)
 }
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {
-    let place = Place::from_env(cli.directory.as_deref().unwrap_or(Path::new(".")))?;
+    let place = Place::from_env(cli.directory.as_deref().unwrap_or(Path::new(".")));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
     let exit = runtime.block_on(async {
         match cli.command {
             None if cli.run.print => headless::run(place, &cli.run).await,
-            None => interactive::run(place, &cli.run).await,
-            Some(Command::Trust { yes }) => commands::trust::trust(&place, yes),
-            Some(Command::Untrust) => commands::trust::untrust(&place),
-            Some(Command::Plugin(command)) => command.run(&place).await,
-            Some(Command::Sessions(command)) => command.run(&place),
-            Some(Command::Config(command)) => command.run(&place, &cli.run.options()),
+            None => interactive::run(place?, &cli.run).await,
+            Some(Command::Trust { yes }) => commands::trust::trust(place?, yes).await,
+            Some(Command::Untrust) => commands::trust::untrust(&place?),
+            Some(Command::Plugin(command)) => command.run(place?, cli.run.settings_options()).await,
+            Some(Command::Sessions(command)) => command.run(&place?),
+            Some(Command::Config(command)) => command.run(&place?, &cli.run.settings_options()),
         }
     });
     // A search or a name look-up that was cancelled must not hold up the exit.

@@ -3,9 +3,11 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    time::Duration,
 };
 
-use agent_protocol::text::printable;
+use agent_protocol::{Event, Level, text::printable};
+use indicatif::ProgressBar;
 use serde::Serialize;
 
 /// A line of the result, on standard output.
@@ -23,6 +25,25 @@ pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
 /// A line about the run, on standard error. The run goes on if nobody reads that.
 pub(crate) fn note(text: impl Display) {
     _ = io::stderr().write_all((printable(&text.to_string()) + "\n").as_bytes());
+}
+
+/// Prints the event if it is a notice.
+pub(crate) fn notice(event: &Event) {
+    match event {
+        Event::Notice {
+            level: Level::Info,
+            text,
+        } => note(text),
+        Event::Notice {
+            level: Level::Warning,
+            text,
+        } => note(format_args!("warning: {text}")),
+        Event::Notice {
+            level: Level::Error,
+            text,
+        } => note(format_args!("error: {text}")),
+        _ => {}
+    }
 }
 
 pub(crate) fn warnings(warnings: &[String]) {
@@ -51,12 +72,11 @@ pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> io::Result<()> {
     Ok(())
 }
 
-/// Asks on standard error and reads a line. Anything but yes is no, as is the end of the input.
-pub(crate) fn confirm(question: &str) -> io::Result<bool> {
-    write!(io::stderr(), "{} [y/N] ", printable(question))?;
-    let mut answer = String::new();
-    if io::stdin().read_line(&mut answer)? == 0 {
-        note("");
-    }
-    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+/// Shows a spinner, where there is a terminal, while `work` runs.
+pub(crate) async fn while_busy<T>(message: String, work: impl Future<Output = T>) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(printable(&message));
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let result = work.await;
+    spinner.finish_and_clear();
+    result
 }

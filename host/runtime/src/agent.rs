@@ -2,108 +2,253 @@
 
 use std::{path::Path, sync::Arc};
 
-use agent_core::{Engine, History, Session};
-use agent_protocol::{Event, Level, Message, Part, Request};
-use agent_wasm::{Plugin, Surroundings};
-use tokio::sync::{mpsc, watch};
+use agent_core::{Ending, Engine, History, Session, Setup, permissions::Access};
+use agent_packages::Package;
+use agent_protocol::{Event, Level, Message, Part, Request, ToolResult};
+use agent_system::{files, image};
+use serde_json::Value;
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::{
-    Error, Options, Place, attachment,
-    plugins::{Installed, Plugins},
+    Error, Options, Place, SessionChoice,
+    plugins::Plugins,
+    reload::{Load, Loader},
     sessions::{Opened, Sessions},
-    settings::Effective,
     wiring::Wiring,
 };
 
 pub struct Agent {
+    current: Current,
+    sender: UnboundedSender<Event>,
+    events: UnboundedReceiver<Event>,
+}
+
+/// One open session.
+struct Current {
     session: Arc<Session>,
-    wiring: Wiring,
-    events: mpsc::UnboundedReceiver<Event>,
+    loader: Arc<Loader>,
 }
 
 impl Agent {
-    /// Opens the session. Without a usable model this fails, unless a person is there to be told.
+    /// Opens the session. What would stop every turn is an error here, unless a person is there to
+    /// be told and to mend it.
     pub async fn new(place: Place, options: Options) -> Result<Self, Error> {
-        let Effective {
-            settings,
-            mut warnings,
-        } = Effective::load(&place, &options)?;
-        let Opened {
-            id,
-            history,
-            warning,
-        } = Sessions(&place).open(&options.session)?;
-        let plugins = Plugins::new(&place);
-        let wiring = Wiring::new(place, options, &id, last_model(&history))?;
-        let surroundings = Surroundings {
-            sandbox: plugins.sandbox.clone(),
-            workspace: wiring.workspace.clone(),
-        };
-        let installed = plugins.installed().await?;
-        warnings.extend(
-            installed
-                .iter()
-                .filter_map(Installed::warning)
-                .chain(warning),
-        );
-        let running = installed
-            .into_iter()
-            .filter_map(|plugin| plugin.running)
-            .map(|(trusted, summary)| {
-                Plugin::new(
-                    trusted,
-                    summary.manifest,
-                    summary.contributions,
-                    surroundings.clone(),
-                )
-            });
-        let setup = wiring.setup(&settings, &Vec::from_iter(running))?;
-        let no_model = setup.provider.as_ref().err().cloned();
-        if let Some(problem) = no_model.clone().filter(|_| !wiring.options.attended) {
-            // A warning may be the cause, such as a `model` that was misspelled or is untrusted.
-            warnings.insert(0, problem);
-            return Err(Error::Usage(warnings.join("\n\n")));
-        }
-
         let (sender, events) = mpsc::unbounded_channel();
-        let (_, setup) = watch::channel(Arc::new(setup));
-        let session = Session::new(id, history, setup, sender, wiring.options.attended);
-        for warning in warnings {
-            session.warn(warning);
-        }
-        if let Some(problem) = no_model {
-            session.notify(Level::Error, problem);
-        }
+        let choice = options.session.clone();
+        let current = Current::open(
+            Arc::new(Plugins::new(place, options)),
+            &choice,
+            None,
+            &sender,
+        )
+        .await?;
         Ok(Self {
-            session,
-            wiring,
+            current,
+            sender,
             events,
         })
     }
 
-    pub fn session_id(&self) -> &str {
-        self.session.id()
+    /// Whether a slash command of this name exists.
+    pub fn has_command(&self, name: &str) -> bool {
+        self.current.session.setup().command(name).is_some()
     }
 
-    /// Loads an image for a prompt, from the current directory.
+    /// Why no turn can start, if none can.
+    pub fn missing_model(&self) -> Option<String> {
+        self.current
+            .session
+            .setup()
+            .provider
+            .as_ref()
+            .err()
+            .cloned()
+    }
+
+    /// The events that no front end has taken yet.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::iter::from_fn(|| self.events.try_recv().ok()).collect()
+    }
+
+    /// Loads an image for a prompt. The user chose it, so nothing is asked, but deny rules hold.
     pub fn image(&self, path: &Path) -> Result<Part, Error> {
-        attachment::image(path, &self.wiring.workspace, &self.session)
+        let load = || -> Result<Part, Box<dyn std::error::Error>> {
+            let target = self.current.loader.wiring.workspace().target(path)?;
+            match self
+                .current
+                .session
+                .refusal("read", &Access::Read(target.clone()))
+            {
+                Some(refusal) => Err(refusal.into()),
+                None => Ok(image::part(&files::read(&target, image::MAX_BYTES)?)?),
+            }
+        };
+        load().map_err(|problem| {
+            Error::Usage(format!(
+                "cannot attach {}: {problem}. Choose another image",
+                path.display()
+            ))
+        })
     }
 
-    /// Runs the engine beside `front_end`, until that drops its requests and the session is saved.
+    /// Calls one tool of the plugin in `folder`, through the gate, with no model and no stored
+    /// session. Also returns the events on the way.
+    pub async fn call_plugin(
+        place: Place,
+        mut options: Options,
+        folder: &Path,
+        tool: &str,
+        input: Value,
+    ) -> Result<(ToolResult, Vec<Event>), Error> {
+        let resolved = place
+            .workspace
+            .target(folder)
+            .map_err(Error::io("read", folder))?
+            .path;
+        let name = Package::read(&resolved)
+            .map_err(Error::failed)?
+            .manifest()
+            .name
+            .to_string();
+        options.settings.push((
+            "plugins.overrides".to_owned(),
+            serde_json::json!({ tool: name }),
+        ));
+        options.plugin_folders.push(resolved);
+        (options.session, options.approve_all) = (SessionChoice::Unsaved, true);
+        let mut agent = Self::new(place, options).await.map_err(Error::failed)?;
+
+        let running = agent.current.loader.running().await;
+        let own = running
+            .iter()
+            .filter(|plugin| plugin.name() == name)
+            .flat_map(|plugin| &plugin.contributions().tools);
+        let own: Vec<_> = own.map(|tool| tool.name.as_str()).collect();
+        if !own.contains(&tool) {
+            return Err(Error::Failed(format!(
+                "the plugin `{name}` has no tool `{tool}`. It has {own:?}"
+            )));
+        }
+        let result = agent_core::call_tool(&agent.current.session, tool, input).await;
+        Ok((result, agent.take_events()))
+    }
+
+    /// Runs the engine beside `front_end`, until that closes it or drops its requests. Also returns
+    /// the id of the session that was open last.
     pub async fn serve<T>(
         self,
-        front_end: impl AsyncFnOnce(mpsc::UnboundedSender<Request>, mpsc::UnboundedReceiver<Event>) -> T,
-    ) -> T {
+        front_end: impl AsyncFnOnce(UnboundedSender<Request>, UnboundedReceiver<Event>) -> T,
+    ) -> (T, String) {
         let (requests, receiver) = mpsc::unbounded_channel();
-        let engine = Engine::new(self.session, receiver);
-        tokio::join!(front_end(requests, self.events), engine.run()).0
+        tokio::join!(
+            front_end(requests, self.events),
+            self.current.serve(Engine::new(receiver), self.sender)
+        )
     }
+}
+
+impl Current {
+    async fn open(
+        plugins: Arc<Plugins>,
+        choice: &SessionChoice,
+        model: Option<String>,
+        events: &UnboundedSender<Event>,
+    ) -> Result<Self, Error> {
+        let Opened {
+            id,
+            history,
+            warnings: session_warnings,
+        } = Sessions(&plugins.place).open(choice)?;
+        let wiring = Wiring::new(&plugins, &id, model.or_else(|| last_model(&history)))?;
+        let (
+            loader,
+            Load {
+                setup,
+                warnings,
+                bad_folder,
+                ..
+            },
+        ) = Loader::start(plugins, wiring).await?;
+        let options = &loader.plugins.options;
+        let blocked = setup.tools_blocked.clone();
+        if let Some(problem) = bad_folder
+            .or(blocked.clone().filter(|_| !options.attended))
+            .or_else(|| unknown_tool(options, &setup))
+        {
+            return Err(Error::Usage(problem));
+        }
+        let no_model = setup
+            .provider
+            .as_ref()
+            .err()
+            .filter(|_| options.attended)
+            .cloned();
+        let session = Session::new(id, history, setup, events.clone(), options.attended);
+        for warning in warnings.into_iter().chain(session_warnings) {
+            session.warn(warning);
+        }
+        for problem in no_model
+            .into_iter()
+            .chain(blocked.map(|clause| format!("For now, {clause}.")))
+        {
+            session.notify(Level::Error, problem);
+        }
+        Ok(Self { session, loader })
+    }
+
+    async fn serve(mut self, mut engine: Engine, events: UnboundedSender<Event>) -> String {
+        loop {
+            let ending = tokio::select! {
+                ending = engine.serve(&self.session) => ending,
+                never = self.loader.clone().watch(&self.session) => match never {},
+            };
+            if ending == Ending::Closed {
+                return self.session.id().to_owned();
+            }
+            match Self::open(
+                self.loader.plugins.clone(),
+                &SessionChoice::New,
+                self.session.setup().model(),
+                &events,
+            )
+            .await
+            {
+                Ok(next) => {
+                    // A user who chose plan mode has not left it.
+                    if next.session.mode() != self.session.mode() {
+                        next.session.set_mode(self.session.mode());
+                    }
+                    self = next;
+                }
+                Err(error) => self
+                    .session
+                    .notify(Level::Error, format!("No new session could start: {error}")),
+            }
+        }
+    }
+}
+
+fn unknown_tool(options: &Options, setup: &Setup) -> Option<String> {
+    let is_offered = |name: &String| {
+        setup
+            .tools
+            .iter()
+            .any(|offered| offered.tool().spec().name.eq_ignore_ascii_case(name))
+    };
+    let unknown = options
+        .tools
+        .iter()
+        .flatten()
+        .find(|name| !is_offered(name))?;
+    Some(format!(
+        "there is no tool `{unknown}`. Choose from {} and those of your trusted plugins",
+        agent_tools::NAMES.join(", ")
+    ))
 }
 
 fn last_model(history: &History) -> Option<String> {
     history
-        .messages()
+        .transcript()
         .iter()
         .rev()
         .find_map(|message| match &**message {

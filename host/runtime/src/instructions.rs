@@ -136,12 +136,7 @@ impl InstructionFiles {
             )
             .into());
         }
-        if let Some(refusal) =
-            session
-                .setup()
-                .policy
-                .refusal(session.mode(), "read", &Access::Read(target.clone()))
-        {
+        if let Some(refusal) = session.refusal("read", &Access::Read(target.clone())) {
             return Err(refusal.into());
         }
         let bytes = files::read(&target, MAX_FILE_BYTES)?;

@@ -1,12 +1,14 @@
 //! Settings, session files, and the wiring that makes an agent of the other crates.
 
 mod agent;
-mod attachment;
+mod commands;
 mod error;
+mod extensions;
 mod instructions;
 mod options;
 mod place;
 pub mod plugins;
+mod reload;
 pub mod sessions;
 pub mod settings;
 mod wiring;

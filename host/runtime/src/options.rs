@@ -21,6 +21,8 @@ pub struct Options {
     pub max_requests: Option<u32>,
     /// More folders for the workspace.
     pub added_folders: Vec<PathBuf>,
+    /// Plugins to run, with the capabilities that their manifests have at the start.
+    pub plugin_folders: Vec<PathBuf>,
     pub project_files: ProjectFiles,
     pub session: SessionChoice,
 }
@@ -43,4 +45,6 @@ pub enum SessionChoice {
     Latest,
     /// Opened, or else created.
     Id(String),
+    /// Kept in memory only.
+    Unsaved,
 }

@@ -1,24 +1,24 @@
-//! Turns settings into the engine's setup.
+//! Turns settings and running plugins into the engine's setup.
 
 use std::{path::Path, sync::Arc};
 
 use agent_core::{
-    Offered, Provider, Setup, Tool,
+    Compaction, Offered, Provider, Setup, Tool,
     permissions::{Effect, Policy, Rule},
 };
-use agent_system::{Home, SpillFolder, Workspace};
+use agent_system::{SpillFolder, Workspace};
 use agent_tools::Toolkit;
-use agent_wasm::Plugin;
+use agent_wasm::{Plugin, Surroundings};
 
 use crate::{
-    Error, Options, Place, ProjectFiles, instructions::InstructionFiles, settings::Settings,
+    Error, Options, ProjectFiles, commands, extensions::Extensions, instructions::InstructionFiles,
+    plugins::Plugins, reload::Loader, settings::Settings,
 };
 
 /// What stays the same for as long as a session is open.
 pub(crate) struct Wiring {
-    pub(crate) home: Home,
-    pub(crate) workspace: Arc<Workspace>,
-    pub(crate) options: Options,
+    pub(crate) surroundings: Surroundings,
+    options: Options,
     spill: SpillFolder,
     /// The model that the session last used, for when settings name none.
     last_model: Option<String>,
@@ -26,15 +26,17 @@ pub(crate) struct Wiring {
 
 impl Wiring {
     pub(crate) fn new(
-        place: Place,
-        options: Options,
+        plugins: &Plugins,
         session_id: &str,
         last_model: Option<String>,
     ) -> Result<Self, Error> {
-        let Place {
-            home,
-            mut workspace,
-        } = place;
+        let Plugins {
+            place,
+            options,
+            sandbox,
+            ..
+        } = plugins;
+        let mut workspace = place.workspace.clone();
         for folder in &options.added_folders {
             workspace.add(folder).map_err(|error| {
                 Error::Usage(format!(
@@ -43,58 +45,93 @@ impl Wiring {
                 ))
             })?;
         }
-        let spill = SpillFolder(home.outputs(session_id));
+        let spill = SpillFolder(place.home.outputs(session_id));
         workspace
             .make_readable(&spill.0)
             .map_err(Error::io("use", &spill.0))?;
-        Ok(Self {
-            home,
+        let surroundings = Surroundings {
+            sandbox: sandbox.clone(),
+            home: place.home.clone(),
             workspace: Arc::new(workspace),
-            options,
+            project: place.project_scope().key(),
+            command_line: agent_tools::command_line,
+        };
+        Ok(Self {
+            surroundings,
+            options: options.clone(),
             spill,
             last_model,
         })
     }
 
+    pub(crate) fn workspace(&self) -> &Arc<Workspace> {
+        &self.surroundings.workspace
+    }
+
     pub(crate) fn setup(
         &self,
+        loader: &Arc<Loader>,
         settings: &Settings,
+        provider: Result<Arc<dyn Provider>, String>,
         plugins: &[Arc<Plugin>],
+        warnings: &mut Vec<String>,
     ) -> Result<Setup, Error> {
-        let mut tools = agent_tools::builtin(Toolkit {
-            workspace: self.workspace.clone(),
+        let mut extensions = Extensions {
+            plugins,
+            settings,
+            warnings,
+        };
+        let tools = extensions.tools(agent_tools::builtin(Toolkit {
+            workspace: self.workspace().clone(),
             spill: self.spill.clone(),
             hidden_variables: agent_providers::key_variables(&settings.providers),
-        });
-        for tool in plugins.iter().flat_map(Plugin::tools) {
-            if tools
-                .iter()
-                .all(|other| other.spec().name != tool.spec().name)
-            {
-                tools.push(tool);
-            }
-        }
+        }));
+        let policy = self.policy(settings)?;
+        let names: Vec<_> = tools.iter().map(|tool| tool.spec().name.clone()).collect();
+        extensions.warnings.extend(policy.unknown_tools(&names));
+        let hooks = plugins
+            .iter()
+            .filter(|plugin| !plugin.contributions().hooks.is_empty());
         Ok(Setup {
-            provider: self.provider(settings),
-            tools: self.chosen(tools)?.into_iter().map(Offered::new).collect(),
-            policy: Arc::new(self.policy(settings)?),
+            source: loader.clone(),
+            provider,
+            tools: self
+                .chosen(tools)
+                .map(|tool| Arc::new(Offered::new(tool)))
+                .collect(),
+            tools_blocked: None,
+            hooks: hooks.map(|plugin| plugin.clone() as _).collect(),
+            commands: extensions.commands(commands::built_in(loader)),
+            widgets: plugins.iter().flat_map(Plugin::widgets).collect(),
+            theme: self.options.attended.then(|| extensions.theme()).flatten(),
+            compaction: Compaction {
+                strategy: extensions.strategy(),
+                auto: settings.compaction.auto,
+                threshold: settings.compaction.threshold.into(),
+                keep_tokens: settings.compaction.keep_tokens,
+            },
+            policy: Arc::new(policy),
             instructions: Arc::new(InstructionFiles {
-                home: self.home.root().to_owned(),
-                workspace: self.workspace.clone(),
+                home: self.surroundings.home.root().to_owned(),
+                workspace: self.workspace().clone(),
                 prompt: settings.prompt.clone(),
                 project: self.options.project_files != ProjectFiles::None,
             }),
             spill: Arc::new(self.spill.clone()),
             max_requests: self.options.max_requests,
-            folder: with_tilde(self.workspace.cwd()),
+            folder: with_tilde(self.workspace().cwd()),
         })
     }
 
-    fn provider(&self, settings: &Settings) -> Result<Arc<dyn Provider>, String> {
-        let model = settings
-            .model
-            .as_ref()
-            .or(self.last_model.as_ref())
+    /// For `model`, or else for the configured one.
+    pub(crate) fn provider(
+        &self,
+        settings: &Settings,
+        model: Option<&str>,
+    ) -> Result<Arc<dyn Provider>, String> {
+        let model = model
+            .or(settings.model.as_deref())
+            .or(self.last_model.as_deref())
             .ok_or(agent_providers::NO_MODEL)?;
         let env = |name: &str| std::env::var(name).ok();
         agent_providers::connect(model, &settings.providers, &env)
@@ -105,7 +142,7 @@ impl Wiring {
         let parse = |rules: &[String], effect| {
             let rules = rules
                 .iter()
-                .map(|rule| Rule::parse(rule, effect, &*self.workspace));
+                .map(|rule| Rule::parse(rule, effect, &**self.workspace()));
             rules.collect::<Result<_, _>>().map_err(Error::usage)
         };
         Ok(Policy {
@@ -116,21 +153,16 @@ impl Wiring {
         })
     }
 
-    fn chosen(&self, mut tools: Vec<Arc<dyn Tool>>) -> Result<Vec<Arc<dyn Tool>>, Error> {
-        let Some(wanted) = &self.options.tools else {
-            return Ok(tools);
+    fn chosen(&self, tools: Vec<Arc<dyn Tool>>) -> impl Iterator<Item = Arc<dyn Tool>> {
+        let is_wanted = |name: &str| {
+            self.options
+                .tools
+                .as_ref()
+                .is_none_or(|wanted| wanted.iter().any(|other| other.eq_ignore_ascii_case(name)))
         };
-        let names: Vec<_> = tools.iter().map(|tool| tool.spec().name.clone()).collect();
-        let is_among =
-            |name: &str, list: &[String]| list.iter().any(|other| other.eq_ignore_ascii_case(name));
-        if let Some(unknown) = wanted.iter().find(|name| !is_among(name, &names)) {
-            return Err(Error::Usage(format!(
-                "there is no tool `{unknown}`. Choose from {}",
-                names.join(", ")
-            )));
-        }
-        tools.retain(|tool| is_among(&tool.spec().name, wanted));
-        Ok(tools)
+        tools
+            .into_iter()
+            .filter(move |tool| is_wanted(&tool.spec().name))
     }
 }
 

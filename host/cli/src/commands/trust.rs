@@ -1,33 +1,59 @@
-//! `agent trust` and `agent untrust`.
+//! `agent trust`, `agent untrust` and `agent plugin trust`.
 
-use agent_protocol::text::spelled_out;
-use agent_runtime::{Place, settings::SettingsFile};
-use anyhow::bail;
+use agent_runtime::{
+    Options, Place,
+    plugins::{Origin, Plugins, Review},
+};
 
-use crate::{Exit, output};
+use crate::{Exit, output, prompts};
 
-pub(crate) fn trust(place: &Place, yes: bool) -> anyhow::Result<Exit> {
-    let mut files = SettingsFile::of_project(place)?;
-    files.retain(|file| !file.is_trusted().unwrap_or(false));
-    if files.is_empty() {
-        output::line(format_args!(
-            "Nothing in {} is waiting for trust.",
-            place.root().display()
-        ))?;
-        return Ok(Exit::Success);
+/// The settings come first, since they may name a plugin's host.
+pub(crate) async fn trust(place: Place, yes: bool) -> anyhow::Result<Exit> {
+    let root = place.root().display().to_string();
+    let plugins = Plugins::new(place, Options::default());
+    let mut outcomes = Vec::new();
+    for review in plugins.review_settings()? {
+        outcomes.push(decide(&review, yes)?);
     }
-    for file in &files {
-        let values = file.values()?;
-        output::line(format_args!("{} sets:", file.path().display()))?;
-        for (key, value) in values {
-            output::line(spelled_out(&format!("  {} = {value}", key.escape_debug())))?;
-        }
+    for name in plugins.awaiting_approval(&[Origin::Project]).await? {
+        outcomes.push(
+            trust_plugin(&plugins, &name, yes)
+                .await
+                .unwrap_or_else(|error| crate::report(&error)),
+        );
     }
-    approve("Trust exactly this?", yes)?;
-    for file in &files {
-        file.trust()?;
+    if outcomes.is_empty() {
+        output::line(format_args!("Nothing in {root} is waiting for trust."))?;
     }
-    output::line("Trusted, until it changes.")?;
+    Ok(outcomes
+        .into_iter()
+        .find(|&exit| exit != Exit::Success)
+        .unwrap_or(Exit::Success))
+}
+
+pub(super) async fn trust_plugin(
+    plugins: &Plugins,
+    target: &str,
+    yes: bool,
+) -> anyhow::Result<Exit> {
+    let review = output::while_busy(format!("Compiling {target}"), plugins.review(target)).await?;
+    let exit = decide(&review, yes)?;
+    // This also notes what the plugin adds, so that the next start need not run it.
+    plugins.awaiting_approval(&[]).await?;
+    Ok(exit)
+}
+
+fn decide(review: &Review, yes: bool) -> anyhow::Result<Exit> {
+    let subject = &review.subject;
+    output::line(format_args!("{}\n", review.text))?;
+    if !yes && !prompts::confirm(&format!("Trust {subject}?"))? {
+        output::note(format_args!(
+            "Did not trust {subject}. Answer y, or pass -y, to approve it."
+        ));
+        return Ok(Exit::Failure);
+    }
+    review.approve()?;
+    output::line(format_args!("Trusted {subject}, exactly as it is now."))?;
     Ok(Exit::Success)
 }
 
@@ -39,11 +65,4 @@ pub(crate) fn untrust(place: &Place) -> anyhow::Result<Exit> {
         output::line(format_args!("Nothing in {root} was trusted."))?;
     }
     Ok(Exit::Success)
-}
-
-pub(super) fn approve(question: &str, yes: bool) -> anyhow::Result<()> {
-    if !yes && !output::confirm(question)? {
-        bail!("nothing was trusted. Answer y, or pass -y, to approve");
-    }
-    Ok(())
 }

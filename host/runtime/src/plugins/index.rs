@@ -19,18 +19,28 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// By the name of the plugin's folder.
 pub(super) type Entries = BTreeMap<String, Entry>;
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Entry {
     pub(super) name: String,
     /// The digest that the folder had, and the stamp that tells whether it still does.
     pub(super) seen: Option<(Stamp, Digest)>,
     /// Of the version that last ran.
-    pub(super) summary: Option<Summary>,
+    pub(super) summary: Option<(Digest, Summary)>,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+impl Entry {
+    /// Changes whenever the entry does.
+    pub(super) fn fingerprint(&self) -> impl PartialEq + use<> {
+        (
+            self.name.clone(),
+            self.seen,
+            self.summary.as_ref().map(|(digest, _)| *digest),
+        )
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Summary {
-    pub(crate) digest: Digest,
     pub(crate) manifest: Manifest,
     pub(crate) contributions: Contributions,
 }

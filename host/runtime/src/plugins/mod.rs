@@ -1,38 +1,235 @@
 //! Finds the plugins that are there, and works out which of them may run.
 
+mod bundled;
+mod check;
+mod configure;
+mod for_run;
 mod index;
+mod installed;
+mod listing;
 mod review;
+mod secrets;
 mod shelf;
 
-use std::sync::Arc;
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
 
-use agent_wasm::Sandbox;
+use agent_packages::{MANIFEST, Name, Package, Scope};
+use agent_system::digest::Digest;
+use agent_wasm::{Log, Sandbox};
 
 pub use self::{
+    check::{Grade, Report},
+    configure::Configurable,
+    installed::{Origin, State},
+    listing::Listed,
     review::Review,
-    shelf::{Installed, State},
 };
-use crate::{Error, Place};
+pub(crate) use self::{installed::Installed, secrets::secrets};
+use crate::{
+    Error, Options, Place, ProjectFiles,
+    reload::Inputs,
+    settings::{Effective, Settings},
+};
 
 /// The plugins of one user and workspace.
 pub struct Plugins {
-    place: Place,
+    pub(crate) place: Place,
+    pub(crate) options: Options,
     pub(crate) sandbox: Arc<Sandbox>,
+    for_run: Mutex<HashMap<PathBuf, for_run::Pinned>>,
+}
+
+/// A plugin's folder as the user named it, read once.
+struct Located {
+    origin: Origin,
+    folder: PathBuf,
+    package: Arc<Package>,
 }
 
 impl Plugins {
-    pub fn new(place: &Place) -> Self {
+    pub fn new(place: Place, options: Options) -> Self {
         Self {
-            place: place.clone(),
             sandbox: Sandbox::new(&place.home),
+            place,
+            options,
+            for_run: Mutex::default(),
         }
     }
 
-    /// Withdraws every approval of a plugin. Returns whether there was any.
-    pub fn untrust(&self, name: &str) -> Result<bool, Error> {
-        Ok(self
-            .place
-            .trust()
-            .revoke(&agent_packages::Scope::User, name)?)
+    /// Every plugin, in the order that hooks run. Whatever it looks at is added to `inputs`.
+    pub(crate) async fn find(
+        &self,
+        settings: &Settings,
+        inputs: &mut Inputs,
+        warnings: &mut Vec<String>,
+    ) -> Vec<Installed> {
+        let mut found = Vec::from_iter(bundled::all());
+        let shelves = [
+            (Origin::User, Some(self.place.home.plugins())),
+            (Origin::Project, self.project_shelf()),
+        ];
+        for (origin, shelf) in shelves {
+            let Some(shelf) = shelf else { continue };
+            found.extend(self.read_shelf(origin, &shelf, inputs, warnings).await);
+        }
+        for folder in &self.options.plugin_folders {
+            found.push(
+                self.load_for_run(Origin::Folder, self.resolve(folder), inputs)
+                    .await,
+            );
+        }
+        let mut installed: Vec<_> = found
+            .into_iter()
+            .map(|found| found.settle(&settings.plugins))
+            .collect();
+        installed::shadow_duplicates(&mut installed);
+        installed.sort_by(|a, b| (a.origin, &a.name).cmp(&(b.origin, &b.name)));
+        installed
     }
+
+    /// For commands that look once.
+    async fn survey(&self) -> Result<(Effective, Vec<Installed>), Error> {
+        let mut effective = Effective::load(&self.place, &self.options)?;
+        let installed = self
+            .find(
+                &effective.settings,
+                &mut Inputs::default(),
+                &mut effective.warnings,
+            )
+            .await;
+        Ok((effective, installed))
+    }
+
+    /// Withdraws every approval of a plugin, the user's and this project's.
+    pub fn untrust(&self, name: &str) -> Result<(), Error> {
+        let trust = self.place.trust();
+        if trust.revoke(&Scope::User, name)? | trust.revoke(&self.place.project_scope(), name)? {
+            return Ok(());
+        }
+        Err(Error::Failed(format!(
+            "no plugin `{name}` has been approved. See `agent plugin list`; a bundled one is turned off with the setting `plugins.disabled`"
+        )))
+    }
+
+    pub async fn log(&self, name: &str) -> Result<String, Error> {
+        let name = Name::try_from(name.to_owned()).map_err(Error::Usage)?;
+        let log = Log::of(&self.place.home, &name)
+            .read()
+            .map_err(Error::io("read", &self.place.home.logs()))?;
+        if log.is_empty()
+            && self
+                .survey()
+                .await?
+                .1
+                .iter()
+                .all(|plugin| plugin.name != *name)
+        {
+            return Err(self.no_such(&name));
+        }
+        Ok(log)
+    }
+
+    /// `target` is a plugin's name, or its folder.
+    async fn locate(&self, target: &str) -> Result<(Effective, Located), Error> {
+        let (effective, installed) = self.survey().await?;
+        let folder = self.resolve(Path::new(target));
+        let named = installed.iter().filter(|plugin| plugin.name == target);
+        let named =
+            named.min_by_key(|plugin| (plugin.folder.is_none(), plugin.state == State::Shadowed));
+        let at_folder = installed.iter().find(|plugin| {
+            plugin
+                .folder
+                .as_ref()
+                .is_some_and(|own| self.resolve(own) == folder)
+        });
+        let (origin, folder) = match named.or(at_folder) {
+            Some(Installed {
+                origin,
+                folder: Some(folder),
+                ..
+            }) => (*origin, folder.clone()),
+            Some(_) => {
+                return Err(Error::Failed(format!(
+                    "`{target}` is bundled, so it is trusted already. Change it with `agent config set plugins.settings.{target}.KEY VALUE`"
+                )));
+            }
+            None if folder.join(MANIFEST).exists() || target.contains('/') => {
+                (Origin::Folder, folder)
+            }
+            None => return Err(self.no_such(target)),
+        };
+        let package = self
+            .read(origin, &folder)
+            .map_err(|problem| broken(target, &problem))?;
+        Ok((
+            effective,
+            Located {
+                origin,
+                folder,
+                package: Arc::new(package),
+            },
+        ))
+    }
+
+    /// A repository can hold a link to anywhere.
+    fn read(&self, origin: Origin, folder: &Path) -> Result<Package, String> {
+        if origin == Origin::Project && !self.resolve(folder).starts_with(self.place.root()) {
+            return Err(format!(
+                "{} leads outside the workspace. Put a real folder there",
+                folder.display()
+            ));
+        }
+        Package::read(folder).map_err(|error| error.to_string())
+    }
+
+    fn project_shelf(&self) -> Option<PathBuf> {
+        let folder = self
+            .place
+            .project_folder()
+            .filter(|_| self.options.project_files != ProjectFiles::None)?;
+        Some(folder.join("plugins"))
+    }
+
+    fn scope(&self, origin: Origin) -> Scope {
+        match origin {
+            Origin::Project => self.place.project_scope(),
+            Origin::Bundled | Origin::User | Origin::Folder => Scope::User,
+        }
+    }
+
+    /// Whose stored data and secrets a plugin gets. One from elsewhere that has the same name gets
+    /// none of them.
+    pub(crate) fn identity(&self, origin: Origin, folder: Option<&Path>, name: &str) -> String {
+        match (origin, folder) {
+            (Origin::Folder, Some(folder)) => format!(
+                "folder-{:.32}/{name}",
+                Digest::of(folder.as_os_str().as_encoded_bytes())
+            ),
+            (Origin::Bundled, _) => format!("bundled/{name}"),
+            _ => format!("{}/{name}", self.scope(origin).key()),
+        }
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        self.place
+            .workspace
+            .target(path)
+            .map_or_else(|_| path.to_owned(), |target| target.path)
+    }
+
+    fn no_such(&self, name: &str) -> Error {
+        let shelf = self.place.home.plugins();
+        Error::Failed(format!(
+            "there is no plugin `{name}`. See `agent plugin list`, or put its folder in {}",
+            shelf.display()
+        ))
+    }
+}
+
+fn broken(name: &str, problem: &str) -> Error {
+    Error::Failed(format!("the plugin `{name}` is broken: {problem}"))
 }

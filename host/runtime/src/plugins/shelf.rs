@@ -1,157 +1,178 @@
-//! Reads a folder of plugins.
+//! Reads a folder of plugins against the trust records.
 
 use std::{
-    fs,
+    fs, io,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use agent_packages::{Grants, Package, Scope, Stamp, Trusted};
+use agent_packages::{Grants, Package, Snapshot, Stamp};
 use agent_system::{digest::Digest, files};
 
 use super::{
-    Plugins,
+    Origin, Plugins, State,
     index::{Entries, Entry, Index, Summary},
+    installed::Found,
 };
-use crate::Error;
-
-/// A plugin's folder, and the version of it that may run.
-pub struct Installed {
-    pub name: String,
-    pub folder: PathBuf,
-    pub state: State,
-    pub(crate) running: Option<(Trusted, Summary)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum State {
-    Trusted,
-    Untrusted,
-    /// The last approved version runs.
-    Changed,
-    /// Why it cannot be read or loaded. Any approved version still runs.
-    Broken(String),
-}
-
-impl Installed {
-    /// What the user should know, unless all is well.
-    pub fn warning(&self) -> Option<String> {
-        let name = &self.name;
-        let still = if self.running.is_some() {
-            " Its last approved version is running."
-        } else {
-            ""
-        };
-        match &self.state {
-            State::Trusted => None,
-            State::Untrusted => Some(format!(
-                "Skipped the untrusted plugin `{name}`. Review it with `agent plugin trust {name}`."
-            )),
-            State::Changed => Some(format!(
-                "The plugin `{name}` has changed.{still} Review it with `agent plugin trust {name}`."
-            )),
-            State::Broken(problem) => {
-                Some(format!("The plugin `{name}` is broken: {problem}.{still}"))
-            }
-        }
-    }
-}
+use crate::{ProjectFiles, reload::Inputs};
 
 impl Plugins {
-    /// In the order of their folders' names.
-    pub async fn installed(&self) -> Result<Vec<Installed>, Error> {
-        let shelf = self.place.home.plugins();
-        let folders = folder_names(&shelf)?;
-        if folders.is_empty() {
-            return Ok(Vec::new());
+    pub(super) async fn read_shelf(
+        &self,
+        origin: Origin,
+        shelf: &Path,
+        inputs: &mut Inputs,
+        warnings: &mut Vec<String>,
+    ) -> Vec<Found> {
+        inputs.add_shelf(shelf);
+        let folders = folder_names(shelf).unwrap_or_else(|error| {
+            warnings.push(format!(
+                "Skipped the plugins in {}: {error}.",
+                shelf.display()
+            ));
+            Vec::new()
+        });
+        let mut found = Vec::new();
+        if folders.is_empty()
+            || (origin == Origin::Project && self.options.project_files == ProjectFiles::All)
+        {
+            for folder in folders {
+                found.push(self.load_for_run(origin, shelf.join(folder), inputs).await);
+            }
+            return found;
         }
-        let grants = self.place.trust().grants(&Scope::User)?;
-        let index = Index::of(&self.place.home, &shelf);
-        let known = index.read();
-        let (mut found, mut entries) = (Vec::new(), Entries::new());
-        for folder in folders {
-            let unknown = || Entry {
-                name: folder.clone(),
+        let grants = self
+            .place
+            .trust()
+            .grants(&self.scope(origin))
+            .unwrap_or_else(|error| {
+                warnings.push(error.to_string());
+                Grants::default()
+            });
+        let index = Index::of(&self.place.home, shelf);
+        let (mut known, mut entries, mut changed) = (index.read(), Entries::new(), false);
+        for name in folders {
+            let mut entry = known.remove(&name).unwrap_or_else(|| Entry {
+                name: name.clone(),
                 seen: None,
                 summary: None,
-            };
-            let mut entry = known.get(&folder).cloned().unwrap_or_else(unknown);
-            found.push(self.examine(shelf.join(&folder), &mut entry, &grants).await);
-            entries.insert(folder, entry);
+            });
+            let before = entry.fingerprint();
+            found.push(
+                self.examine(origin, shelf.join(&name), &mut entry, &grants, inputs)
+                    .await,
+            );
+            changed |= entry.fingerprint() != before;
+            entries.insert(name, entry);
         }
-        if entries != known {
+        if changed || !known.is_empty() {
             index.write(&entries);
         }
-        Ok(found)
+        found
     }
 
-    async fn examine(&self, folder: PathBuf, entry: &mut Entry, grants: &Grants) -> Installed {
-        let on_disk = digest_on_disk(&folder, entry);
+    async fn examine(
+        &self,
+        origin: Origin,
+        folder: PathBuf,
+        entry: &mut Entry,
+        grants: &Grants,
+        inputs: &mut Inputs,
+    ) -> Found {
+        // Taken before reading, so that a change in between makes the stamp stale, not the digest.
+        let stamp = inputs.add_plugin(&folder);
+        let on_disk = self.digest_on_disk(origin, &folder, stamp, entry);
         let trusted =
             self.place
                 .trust()
                 .trusted(grants, &entry.name, on_disk.as_ref().ok().copied());
-        let running = match trusted {
+        let approved = match trusted {
             Some(trusted) => self
-                .summary(&trusted, entry)
+                .cached_summary(trusted.snapshot(), entry)
                 .await
                 .map(|summary| Some((trusted, summary))),
             None => Ok(None),
         };
-        let state = match (&on_disk, &running) {
+        let state = match (&on_disk, &approved) {
             (Err(problem), _) | (_, Err(problem)) => State::Broken(problem.clone()),
             (Ok(_), Ok(None)) => State::Untrusted,
-            (Ok(digest), Ok(Some((_, summary)))) if *digest == summary.digest => State::Trusted,
-            (Ok(_), Ok(Some(_))) => State::Changed,
+            (Ok(digest), Ok(Some((trusted, _))))
+                if Some(*digest) == trusted.snapshot().digest() =>
+            {
+                State::Trusted
+            }
+            (Ok(digest), Ok(Some(_))) => {
+                State::Changed(format!("its files now have the digest {digest:.12}"))
+            }
         };
-        Installed {
+        Found {
             name: entry.name.clone(),
-            folder,
+            origin,
+            folder: Some(folder),
             state,
-            running: running.unwrap_or_default(),
+            approved: approved.unwrap_or_default(),
         }
     }
 
-    async fn summary(&self, trusted: &Trusted, entry: &mut Entry) -> Result<Summary, String> {
-        let snapshot = trusted.snapshot();
-        if let Some(summary) = entry
+    /// Also brings the entry's name up to date.
+    fn digest_on_disk(
+        &self,
+        origin: Origin,
+        folder: &Path,
+        stamp: Option<Stamp>,
+        entry: &mut Entry,
+    ) -> Result<Digest, String> {
+        if let Some((_, digest)) = entry.seen.filter(|(seen, _)| Some(*seen) == stamp) {
+            return Ok(digest);
+        }
+        let package = self.read(origin, folder)?;
+        entry.name = package.manifest().name.to_string();
+        entry.seen = stamp.map(|stamp| (stamp, package.digest()));
+        Ok(package.digest())
+    }
+
+    async fn cached_summary(
+        &self,
+        snapshot: &Snapshot,
+        entry: &mut Entry,
+    ) -> Result<Summary, String> {
+        if let Some((_, summary)) = entry
             .summary
             .as_ref()
-            .filter(|summary| summary.digest == snapshot.digest())
+            .filter(|(digest, _)| Some(*digest) == snapshot.digest())
         {
             return Ok(summary.clone());
         }
         let package = Arc::new(snapshot.package().map_err(|error| error.to_string())?);
+        let summary = self.summarize(&package, snapshot).await?;
+        entry.summary = Some((package.digest(), summary.clone()));
+        Ok(summary)
+    }
+
+    pub(super) async fn summarize(
+        &self,
+        package: &Arc<Package>,
+        snapshot: &Snapshot,
+    ) -> Result<Summary, String> {
         let contributions = self
             .sandbox
-            .inspect(package.clone(), snapshot)
+            .inspect(package, snapshot)
             .await
-            .map_err(|fault| fault.to_string())?;
-        let summary = Summary {
-            digest: package.digest(),
+            .map_err(|problems| problems.join("; "))?;
+        Ok(Summary {
             manifest: package.manifest().clone(),
             contributions,
-        };
-        Ok(entry.summary.insert(summary).clone())
+        })
     }
 }
 
-/// Also brings the entry's name up to date.
-fn digest_on_disk(folder: &Path, entry: &mut Entry) -> Result<Digest, String> {
-    // Taken before reading, so that a change in between makes the stamp stale, not the digest.
-    let stamp = Stamp::of(folder);
-    if let Some((_, digest)) = entry.seen.filter(|(seen, _)| Some(*seen) == stamp) {
-        return Ok(digest);
-    }
-    let package = Package::read(folder).map_err(|error| error.to_string())?;
-    entry.name = package.manifest().name.to_string();
-    entry.seen = stamp.map(|stamp| (stamp, package.digest()));
-    Ok(package.digest())
-}
-
-fn folder_names(shelf: &Path) -> Result<Vec<String>, Error> {
-    let entries = files::optional(fs::read_dir(shelf)).map_err(Error::io("list", shelf))?;
-    let folders = entries.into_iter().flatten().flatten().filter(|entry| {
+/// In order, less the hidden ones.
+pub(super) fn folder_names(shelf: &Path) -> io::Result<Vec<String>> {
+    let entries = files::optional(fs::read_dir(shelf))?
+        .into_iter()
+        .flatten()
+        .flatten();
+    let folders = entries.filter(|entry| {
         entry
             .file_type()
             .is_ok_and(|kind| kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()))

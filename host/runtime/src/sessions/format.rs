@@ -1,6 +1,14 @@
 //! A session file: a header line, then one entry a line.
 
-use agent_core::Entry;
+use std::{
+    fs::File,
+    io::{BufRead, BufReader},
+    path::Path,
+    sync::Arc,
+};
+
+use agent_core::{Entry, Record};
+use agent_protocol::Message;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +38,39 @@ pub(super) struct Contents {
     pub(super) damaged: Vec<usize>,
 }
 
+/// The header and the first message, which is usually as far as the file need be read.
+pub(super) fn opening(file: File) -> Option<(Option<Header>, Arc<Message>)> {
+    let (mut header, mut first) = (None, None);
+    for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
+        let mut contents = Contents::parse(&line);
+        header = header.or(contents.header);
+        if let Some(Entry {
+            record: Record::Message { message },
+            ..
+        }) = contents.entries.pop()
+        {
+            first.get_or_insert(message);
+        }
+        if header.is_some() && first.is_some() {
+            break;
+        }
+    }
+    Some((header, first?))
+}
+
 impl Contents {
+    /// What someone who resumes it in `workspace` should know.
+    pub(super) fn warnings(&self, path: &Path, workspace: &str) -> Vec<String> {
+        let damage = self.damaged.first().map(|first| {
+            let (count, path) = (self.damaged.len(), path.display());
+            format!("{path}: skipped {count} torn or damaged line(s), first line {first}. The rest is intact.")
+        });
+        let elsewhere = self.header.as_ref().filter(|header| header.workspace != workspace).map(|header| {
+            format!("This session began in another workspace, {}. For a new one, give -s another id.", header.workspace)
+        });
+        damage.into_iter().chain(elsewhere).collect()
+    }
+
     /// A line that is torn or damaged costs only itself.
     pub(super) fn parse(bytes: &[u8]) -> Self {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);

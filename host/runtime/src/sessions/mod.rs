@@ -7,12 +7,12 @@ mod store;
 use std::{
     cmp::Reverse,
     fs::{self, File, TryLockError},
-    io::{BufRead, BufReader, Read, Write},
+    io::Read,
     path::PathBuf,
     time::{Duration, SystemTime},
 };
 
-use agent_core::{Entry, History, Record};
+use agent_core::History;
 use agent_protocol::{Part, text};
 use agent_system::files;
 use jiff::Timestamp;
@@ -28,7 +28,7 @@ use crate::{Error, Place, SessionChoice};
 #[derive(Debug, Serialize)]
 pub struct Summary {
     pub id: String,
-    /// The start of the first message.
+    /// The one that it was given, or else the start of its first message.
     pub title: String,
     pub workspace: String,
     pub created: Timestamp,
@@ -38,7 +38,7 @@ pub struct Summary {
 pub(crate) struct Opened {
     pub(crate) id: String,
     pub(crate) history: History,
-    pub(crate) warning: Option<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 pub struct Sessions<'a>(pub &'a Place);
@@ -63,7 +63,9 @@ impl Sessions<'_> {
                 .header
                 .map(|header| header.workspace)
                 .unwrap_or_default(),
-            messages: History::restore(contents.entries, None).messages().to_vec(),
+            messages: History::restore(contents.entries, None)
+                .transcript()
+                .to_vec(),
         })
     }
 
@@ -72,6 +74,7 @@ impl Sessions<'_> {
         let _lock = self.lock(id)?;
         let outputs = self.0.home.outputs(id);
         files::optional(fs::remove_dir_all(&outputs)).map_err(Error::io("delete", &outputs))?;
+        _ = fs::remove_file(store::title_path(&path));
         fs::remove_file(&path).map_err(Error::io("delete", &path))
     }
 
@@ -88,6 +91,13 @@ impl Sessions<'_> {
         let workspace = self.0.root().to_string_lossy().into_owned();
         let id = match choice {
             SessionChoice::New => new_id(),
+            SessionChoice::Unsaved => {
+                return Ok(Opened {
+                    id: "unsaved".to_owned(),
+                    history: History::default(),
+                    warnings: Vec::new(),
+                });
+            }
             SessionChoice::Id(id) => id.clone(),
             SessionChoice::Latest => {
                 let latest = self
@@ -107,19 +117,9 @@ impl Sessions<'_> {
         file.read_to_end(&mut bytes)
             .map_err(Error::io("read", &path))?;
         let contents = parse(&id, &bytes)?;
-        if bytes.last().is_some_and(|&last| last != b'\n') {
-            // A torn line stays where it is, and must not swallow the next.
-            file.write_all(b"\n").map_err(Error::io("write", &path))?;
-            bytes.push(b'\n');
-        }
-        let new = bytes.is_empty();
-        let mut store = FileStore {
-            file,
-            path: path.clone(),
-            length: bytes.len() as u64,
-            unused: new,
-            new,
-        };
+        let warnings = contents.warnings(&path, &workspace);
+        let mut store =
+            FileStore::resume(file, path.clone(), &bytes).map_err(Error::io("write", &path))?;
         if contents.header.is_none() {
             let header = Header {
                 version: VERSION,
@@ -130,14 +130,10 @@ impl Sessions<'_> {
                 .write_line(&header)
                 .map_err(Error::io("write", &path))?;
         }
-        let warning = contents.damaged.first().map(|first| {
-            let (count, path) = (contents.damaged.len(), path.display());
-            format!("{path}: skipped {count} torn or damaged line(s), first line {first}. The rest is intact.")
-        });
         Ok(Opened {
             id,
             history: History::restore(contents.entries, Some(Box::new(store))),
-            warning,
+            warnings,
         })
     }
 
@@ -191,32 +187,20 @@ impl Sessions<'_> {
         Ok(sessions)
     }
 
-    /// Reads each file only as far as its first message, and leaves out those that have none.
+    /// Leaves out the sessions that have no message.
     fn summaries(&self) -> Result<impl Iterator<Item = Summary>, Error> {
         Ok(self.by_date()?.into_iter().filter_map(|(id, changed)| {
-            let file = File::open(self.path(&id).ok()?).ok()?;
-            let mut header = None;
-            let first = BufReader::new(file)
-                .split(b'\n')
-                .map_while(Result::ok)
-                .find_map(|line| {
-                    let mut contents = Contents::parse(&line);
-                    header = header.take().or(contents.header);
-                    match contents.entries.pop()? {
-                        Entry {
-                            record: Record::Message { message },
-                            ..
-                        } => Some(message),
-                        _ => None,
-                    }
-                })?;
+            let path = self.path(&id).ok()?;
+            let (header, first) = format::opening(File::open(&path).ok()?)?;
             let updated = changed.try_into().ok()?;
             let (workspace, created) = header.map_or((String::new(), updated), |header| {
                 (header.workspace, header.created)
             });
+            let title =
+                store::title(&path).unwrap_or_else(|| text::headline(&Part::join(first.parts())));
             Some(Summary {
                 id,
-                title: title(&Part::join(first.parts())),
+                title,
                 workspace,
                 created,
                 updated,
@@ -239,9 +223,4 @@ fn new_id() -> String {
     std::iter::repeat_with(|| fastrand::digit(36))
         .take(10)
         .collect()
-}
-
-fn title(message: &str) -> String {
-    let line = message.trim().lines().next().unwrap_or_default();
-    text::printable(line).chars().take(60).collect()
 }

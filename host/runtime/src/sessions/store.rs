@@ -3,28 +3,67 @@
 use std::{
     fs::{self, File},
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
-use agent_core::{Entry, SessionStore};
+use agent_core::{Entry, Record, SessionStore};
+use agent_system::files;
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::format::Timed;
+use super::format::{Contents, Timed, VERSION};
 
 pub(super) struct FileStore {
     /// Locked, and opened to append.
-    pub(super) file: File,
-    pub(super) path: PathBuf,
+    file: File,
+    path: PathBuf,
     /// Where the last whole line ends.
-    pub(super) length: u64,
+    length: u64,
     /// Whether the file holds nothing worth keeping.
-    pub(super) unused: bool,
+    unused: bool,
     /// Whether the folder's entry for the file has yet to be synced.
-    pub(super) new: bool,
+    new: bool,
+}
+
+/// A copy of the last title in a session's file, so that a list need not read all of that.
+#[derive(Serialize, Deserialize)]
+struct Title {
+    version: u32,
+    title: String,
+}
+
+pub(super) fn title_path(session: &Path) -> PathBuf {
+    session.with_extension("title")
+}
+
+pub(super) fn title(session: &Path) -> Option<String> {
+    serde_json::from_slice::<Title>(&fs::read(title_path(session)).ok()?)
+        .ok()
+        .map(|stored| stored.title)
 }
 
 impl FileStore {
+    /// `bytes` is what the file holds. A torn last line is dropped, lest it swallow the next.
+    pub(super) fn resume(mut file: File, path: PathBuf, bytes: &[u8]) -> io::Result<Self> {
+        let last = bytes
+            .rsplit(|&byte| byte == b'\n')
+            .next()
+            .unwrap_or_default();
+        if !Contents::parse(last).damaged.is_empty() {
+            file.set_len((bytes.len() - last.len()) as u64)?;
+        } else if !last.is_empty() {
+            file.write_all(b"\n")?;
+        }
+        let new = bytes.is_empty();
+        Ok(Self {
+            length: file.metadata()?.len(),
+            file,
+            path,
+            unused: new,
+            new,
+        })
+    }
+
     pub(super) fn write_line(&mut self, value: &impl Serialize) -> io::Result<()> {
         let mut line = serde_json::to_vec(value)?;
         line.push(b'\n');
@@ -44,6 +83,13 @@ impl SessionStore for FileStore {
             time: Timestamp::now(),
         })?;
         self.unused = false;
+        if let Record::Title { title } = &entry.record {
+            let copy = serde_json::to_vec(&Title {
+                version: VERSION,
+                title: title.clone(),
+            })?;
+            _ = files::write_private(&title_path(&self.path), &copy);
+        }
         Ok(())
     }
 

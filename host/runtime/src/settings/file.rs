@@ -38,7 +38,7 @@ pub struct SettingsFile<'a> {
 }
 
 impl<'a> SettingsFile<'a> {
-    pub fn read(place: &'a Place, scope: SettingsScope) -> Result<Self, Error> {
+    pub(crate) fn read(place: &'a Place, scope: SettingsScope) -> Result<Self, Error> {
         let path = match scope {
             SettingsScope::User => place.home.settings(),
             _ => project_path(place, scope)?,
@@ -58,7 +58,7 @@ impl<'a> SettingsFile<'a> {
     }
 
     /// Those of the project's two files that exist, in the order that they apply.
-    pub fn of_project(place: &'a Place) -> Result<Vec<Self>, Error> {
+    pub(crate) fn of_project(place: &'a Place) -> Result<Vec<Self>, Error> {
         let mut found = Vec::new();
         if place.project_folder().is_some_and(|folder| folder.is_dir()) {
             for scope in [SettingsScope::Project, SettingsScope::Local] {
@@ -68,12 +68,27 @@ impl<'a> SettingsFile<'a> {
         Ok(found)
     }
 
-    pub fn path(&self) -> &std::path::Path {
+    /// Where the three files would be.
+    pub(crate) fn paths(place: &Place) -> [PathBuf; 3] {
+        let project = |scope: SettingsScope| place.root().join(".agent").join(scope.file_name());
+        [
+            place.home.settings(),
+            project(SettingsScope::Project),
+            project(SettingsScope::Local),
+        ]
+    }
+
+    /// What trusting it records.
+    pub(crate) fn grant(&self) -> (&'static str, Digest) {
+        (self.scope.file_name(), Digest::of(self.bytes()))
+    }
+
+    pub(crate) fn path(&self) -> &std::path::Path {
         &self.path
     }
 
     /// What it sets, by key. An error if it is not valid.
-    pub fn values(&self) -> Result<Vec<(String, Value)>, Error> {
+    pub(crate) fn values(&self) -> Result<Vec<(String, Value)>, Error> {
         let mut layer = self.layer()?;
         if self.scope != SettingsScope::User {
             layer.drop_user_only();
@@ -84,7 +99,7 @@ impl<'a> SettingsFile<'a> {
             .collect())
     }
 
-    pub fn is_trusted(&self) -> Result<bool, Error> {
+    pub(crate) fn is_trusted(&self) -> Result<bool, Error> {
         let Some(bytes) = self
             .bytes
             .as_ref()
@@ -97,12 +112,14 @@ impl<'a> SettingsFile<'a> {
     }
 
     /// Trusts the bytes that were read, whatever the file holds by now.
-    pub fn trust(&self) -> Result<(), Error> {
-        let digest = Digest::of(self.bytes());
-        let scope = self.place.project_scope();
-        Ok(self.place.trust().update(&scope, |grants| {
-            grants.approve_settings(self.scope.file_name(), digest)
-        })?)
+    fn trust(&self) -> Result<(), Error> {
+        let (name, digest) = self.grant();
+        Ok(self
+            .place
+            .trust()
+            .update(&self.place.project_scope(), |grants| {
+                grants.approve_settings(name, digest)
+            })?)
     }
 
     /// Changes one setting and no other byte. A file that was trusted stays so. Returns warnings.
@@ -113,6 +130,9 @@ impl<'a> SettingsFile<'a> {
         value: Value,
     ) -> Result<Vec<String>, Error> {
         let mut change = Layer::of_value(key, value.clone(), place)?;
+        if let Some(unknown) = keys::review(&change.document).unknown.pop() {
+            return Err(Error::Usage(unknown));
+        }
         if scope != SettingsScope::User && !change.drop_user_only().is_empty() {
             return Err(Error::Usage(format!(
                 "a project cannot set that `{key}`. Use --scope user"

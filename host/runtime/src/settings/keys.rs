@@ -17,7 +17,17 @@ static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
 });
 
 pub(super) fn split(key: &str) -> Result<Vec<&str>, Error> {
-    let parts: Vec<_> = key.trim().split('.').collect();
+    let key = key.trim();
+    // A model's id may have dots of its own.
+    let parts: Vec<_> = match key.splitn(4, '.').collect::<Vec<_>>()[..] {
+        ["providers", provider, "models", rest] => match rest.rsplit_once('.') {
+            Some((id, field @ ("contextWindow" | "maxOutputTokens"))) => {
+                vec!["providers", provider, "models", id, field]
+            }
+            _ => vec!["providers", provider, "models", rest],
+        },
+        _ => key.split('.').collect(),
+    };
     if parts.contains(&"") {
         return Err(Error::Usage(format!(
             "`{key}` is not a key. Write a dotted path, as in `permissions.mode`"
@@ -26,9 +36,8 @@ pub(super) fn split(key: &str) -> Result<Vec<&str>, Error> {
     Ok(parts)
 }
 
-pub(super) fn get<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
-    key.split('.')
-        .try_fold(value, |value, part| value.get(part))
+pub(super) fn get<'a>(value: &'a Value, parts: &[&str]) -> Option<&'a Value> {
+    parts.iter().try_fold(value, |value, part| value.get(part))
 }
 
 /// A document that holds just this one setting.
@@ -102,7 +111,12 @@ fn nearest(name: &str, known: &Map<String, Value>, prefix: &str) -> String {
     let name = name.to_lowercase();
     let best = candidates.min_by_key(|(last, whole)| {
         let distance = |text: &str| strsim::damerau_levenshtein(&name, &text.to_lowercase());
-        (distance(last).min(distance(whole)), whole.contains('.'))
+        let is_extended = name.len() > 3 && last.to_lowercase().starts_with(&name);
+        (
+            !is_extended,
+            distance(last).min(distance(whole)),
+            whole.contains('.'),
+        )
     });
     format!(
         "{prefix}{}",

@@ -10,9 +10,15 @@ use super::{Settings, keys, shape::VERSION};
 use crate::{Error, Place};
 
 /// What a project's files may set before they are trusted. None of it can widen anything.
-const SAFE_KEYS: [&str; 3] = ["$schema", "version", "permissions.deny"];
+const SAFE_KEYS: [&str; 5] = [
+    "$schema",
+    "version",
+    "theme",
+    "permissions.deny",
+    "plugins.required",
+];
 /// Lists that every layer adds to.
-const ADDITIVE_KEYS: [&str; 1] = ["permissions.deny"];
+const ADDITIVE_KEYS: [&str; 2] = ["permissions.deny", "plugins.required"];
 
 pub(super) struct Layer {
     /// A file's path, or the option that set it.
@@ -48,7 +54,7 @@ impl Layer {
             Error::Usage(format!(
                 "bad value for `{}`: {}",
                 error.path(),
-                error.inner()
+                jsonc::plain_words(&error.inner().to_string())
             ))
         })?;
         Self::checked("the command line".to_owned(), document, place)
@@ -114,9 +120,9 @@ impl Layer {
         let mut dropped = Vec::new();
         for (key, _) in keys::flatten(&whole) {
             // The look-up fails for a key that only looks safe because its own name has a dot.
-            match keys::get(&whole, &key).filter(|_| SAFE_KEYS.contains(&&*key)) {
+            let parts: Vec<_> = key.split('.').collect();
+            match keys::get(&whole, &parts).filter(|_| SAFE_KEYS.contains(&&*key)) {
                 Some(value) => {
-                    let parts: Vec<_> = key.split('.').collect();
                     merge(&mut self.document, keys::nest(&parts, value.clone()), "");
                 }
                 None => dropped.push(key),

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 pub use self::file::{SettingsFile, SettingsScope};
 use self::layer::{Layer, merge};
-pub(crate) use self::shape::{Prompt, Settings};
+pub(crate) use self::shape::{PluginSettings, Prompt, Settings};
 use crate::{Error, Options, Place, ProjectFiles};
 
 /// The settings in force.
@@ -48,7 +48,7 @@ impl Effective {
         if let Some(unknown) = keys::review(&probe).unknown.pop() {
             return Err(Error::Usage(unknown));
         }
-        Ok(keys::get(&json!(self.settings), key)
+        Ok(keys::get(&json!(self.settings), &keys::split(key)?)
             .filter(|value| !value.is_null())
             .cloned())
     }

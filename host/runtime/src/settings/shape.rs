@@ -6,6 +6,7 @@ use agent_protocol::Mode;
 use agent_providers::ProviderSettings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 pub(super) const VERSION: u32 = 1;
 
@@ -22,6 +23,71 @@ pub(crate) struct Settings {
     pub(crate) providers: BTreeMap<String, ProviderSettings>,
     pub(crate) prompt: Prompt,
     pub(crate) permissions: Permissions,
+    pub(crate) theme: Option<String>,
+    pub(crate) plugins: PluginSettings,
+    pub(crate) compaction: Compaction,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    default,
+    expecting = "an object with `disabled`, `required`, `settings` or `overrides`"
+)]
+pub(crate) struct PluginSettings {
+    pub(crate) disabled: Vec<String>,
+    /// No tool runs unless all of these do.
+    pub(crate) required: Vec<String>,
+    /// By plugin.
+    pub(crate) settings: BTreeMap<String, Map<String, Value>>,
+    /// The plugin that provides a tool, by the tool's name, where more than one could.
+    pub(crate) overrides: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    default,
+    rename_all = "camelCase",
+    expecting = "an object with `strategy`, `auto`, `threshold` or `keepTokens`"
+)]
+pub(crate) struct Compaction {
+    pub(crate) strategy: String,
+    pub(crate) auto: bool,
+    #[schemars(with = "f64")]
+    pub(crate) threshold: Share,
+    pub(crate) keep_tokens: u64,
+}
+
+impl Default for Compaction {
+    fn default() -> Self {
+        Self {
+            strategy: "summary".to_owned(),
+            auto: true,
+            threshold: Share(0.8),
+            keep_tokens: 20_000,
+        }
+    }
+}
+
+/// A part of the model's window.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+pub(crate) struct Share(f64);
+
+impl TryFrom<f64> for Share {
+    type Error = String;
+
+    fn try_from(share: f64) -> Result<Self, String> {
+        let fits = (0.1..=1.0).contains(&share);
+        fits.then_some(Self(share)).ok_or_else(|| {
+            format!("{share} is not a share of the window; write one from 0.1 to 1, such as 0.8")
+        })
+    }
+}
+
+impl From<Share> for f64 {
+    fn from(share: Share) -> Self {
+        share.0
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

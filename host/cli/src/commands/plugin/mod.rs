@@ -1,0 +1,174 @@
+//! `agent plugin`.
+
+mod configure;
+
+use std::path::{Path, PathBuf};
+
+use agent_protocol::Part;
+use agent_runtime::{
+    Agent, Error, Options, Place,
+    plugins::{Grade, Plugins, State},
+};
+use clap::Subcommand;
+
+use super::trust;
+use crate::{Exit, output};
+
+#[derive(Subcommand)]
+pub(crate) enum PluginCommand {
+    /// List the plugins, and whether each runs
+    List {
+        #[arg(long)]
+        json: bool,
+    },
+    /// See what a plugin may do, and approve exactly these bytes
+    Trust {
+        #[arg(value_name = "NAME|DIR")]
+        plugin: String,
+        /// Do not ask
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Withdraw every approval of a plugin
+    Untrust { name: String },
+    /// Give a plugin its settings and secrets
+    Configure {
+        #[arg(value_name = "NAME|DIR")]
+        plugin: String,
+        /// Settings to save without being asked
+        #[arg(value_name = "KEY=VALUE")]
+        settings: Vec<String>,
+    },
+    /// Check plugins, or all those of a marketplace, granting them nothing
+    Check {
+        #[arg(value_name = "PATH", required = true)]
+        paths: Vec<PathBuf>,
+        #[arg(long)]
+        json: bool,
+    },
+    /// Call one tool, with the capabilities in the plugin's manifest
+    Call {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        tool: String,
+        #[arg(value_name = "JSON", default_value = "{}")]
+        input: String,
+    },
+    /// Print a plugin's log
+    Logs { name: String },
+}
+
+impl PluginCommand {
+    pub(crate) async fn run(self, place: Place, options: Options) -> anyhow::Result<Exit> {
+        let plugins = Plugins::new(place.clone(), options.clone());
+        match self {
+            Self::List { json } => list(&plugins, json).await?,
+            Self::Trust { plugin, yes } => {
+                return trust::trust_plugin(&plugins, &plugin, yes).await;
+            }
+            Self::Untrust { name } => {
+                plugins.untrust(&name)?;
+                output::line(format_args!("`{name}` is no longer trusted."))?;
+            }
+            Self::Configure { plugin, settings } => {
+                configure::run(&plugins, &plugin, &settings).await?
+            }
+            Self::Check { paths, json } => return check(&plugins, &paths, json).await,
+            Self::Call {
+                folder,
+                tool,
+                input,
+            } => return call(place, options, &folder, &tool, &input).await,
+            Self::Logs { name } => match plugins.log(&name).await?.trim_end() {
+                "" => output::note(format_args!("`{name}` has logged nothing.")),
+                log => output::line(log)?,
+            },
+        }
+        Ok(Exit::Success)
+    }
+}
+
+async fn list(plugins: &Plugins, json: bool) -> anyhow::Result<()> {
+    let (listed, warnings) = plugins.list().await?;
+    output::warnings(&warnings);
+    if json {
+        return Ok(output::json(&listed)?);
+    }
+    let rows = listed.into_iter().map(|plugin| {
+        let about = match &plugin.state {
+            State::Changed(detail) | State::Unconfigured(detail) | State::Broken(detail) => {
+                detail.clone()
+            }
+            _ => format!("{:.100}", plugin.description),
+        };
+        let state = plugin.state.name().to_owned();
+        [
+            plugin.name,
+            plugin.version.unwrap_or_default(),
+            plugin.origin.to_string(),
+            state,
+            about,
+        ]
+    });
+    Ok(output::table(&rows.collect::<Vec<_>>())?)
+}
+
+async fn check(plugins: &Plugins, paths: &[PathBuf], json: bool) -> anyhow::Result<Exit> {
+    let mut reports = Vec::new();
+    for folder in paths.iter().flat_map(|path| plugins.folders_to_check(path)) {
+        let report = output::while_busy(
+            format!("Checking {}", folder.display()),
+            plugins.check(&folder),
+        )
+        .await;
+        if !json {
+            output::line(format_args!(
+                "{:4} {} ({})",
+                report.status.to_string(),
+                report.name,
+                folder.display()
+            ))?;
+            for finding in report.failures.iter().chain(&report.warnings) {
+                output::line(format_args!(
+                    "     - {}",
+                    finding.replace('\n', "\n       ")
+                ))?;
+            }
+        }
+        reports.push(report);
+    }
+    if json {
+        output::json(&reports)?;
+    }
+    Ok(
+        if reports.iter().any(|report| report.status == Grade::Fail) {
+            Exit::Failure
+        } else {
+            Exit::Success
+        },
+    )
+}
+
+async fn call(
+    place: Place,
+    options: Options,
+    folder: &Path,
+    tool: &str,
+    input: &str,
+) -> anyhow::Result<Exit> {
+    let input = serde_json::from_str::<serde_json::Map<_, _>>(input).map_err(|error| {
+        Error::Usage(format!(
+            r#"the input is not a JSON object ({error}). Write one such as '{{"name":"Ada"}}'"#
+        ))
+    })?;
+    let (result, events) = Agent::call_plugin(place, options, folder, tool, input.into()).await?;
+    events.iter().for_each(output::notice);
+    let parts = result.content.iter().map(|part| match part {
+        Part::Text { text } | Part::Context { text, .. } => text.clone(),
+        Part::Image { media_type, .. } => format!("[{media_type}]"),
+    });
+    let text = parts.collect::<Vec<_>>().join("\n");
+    anyhow::ensure!(!result.is_error, text);
+    output::line(text.strip_suffix('\n').unwrap_or(&text))?;
+    Ok(Exit::Success)
+}

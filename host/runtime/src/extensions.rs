@@ -1,0 +1,99 @@
+//! Gathers what the running plugins add, and settles who gets each name.
+
+use std::sync::Arc;
+
+use agent_core::{Command, Compactor, Tool};
+use agent_protocol::Theme;
+use agent_wasm::Plugin;
+
+use crate::{commands, settings::Settings};
+
+/// The terminal's own colours.
+pub(crate) const DEFAULT_THEME: &str = "terminal";
+
+/// The first to have a name keeps it, and plugins come in the order of their hooks.
+pub(crate) struct Extensions<'a> {
+    pub(crate) plugins: &'a [Arc<Plugin>],
+    pub(crate) settings: &'a Settings,
+    pub(crate) warnings: &'a mut Vec<String>,
+}
+
+impl Extensions<'_> {
+    pub(crate) fn tools(&mut self, mut tools: Vec<Arc<dyn Tool>>) -> Vec<Arc<dyn Tool>> {
+        let overrides = &self.settings.plugins.overrides;
+        for plugin in self.plugins {
+            for tool in plugin.tools() {
+                let (name, owner) = (&tool.spec().name, plugin.name());
+                let taken = tools
+                    .iter()
+                    .position(|other| other.spec().name.eq_ignore_ascii_case(name));
+                match (taken, overrides.get(name)) {
+                    (None, _) => tools.push(tool),
+                    (Some(index), Some(chosen)) if chosen == owner => tools[index] = tool,
+                    (Some(_), Some(_)) => {}
+                    (Some(_), None) => self.warnings.push(format!(
+                        "Skipped the tool `{name}` of the plugin `{owner}`, since that name is taken. \
+                         To use it instead, run `agent config set plugins.overrides.{name} {owner}`."
+                    )),
+                }
+            }
+        }
+        tools
+    }
+
+    pub(crate) fn commands(
+        &mut self,
+        mut commands: Vec<Arc<dyn Command>>,
+    ) -> Vec<Arc<dyn Command>> {
+        for plugin in self.plugins {
+            for mut spec in plugin.contributions().commands.clone() {
+                let (name, owner) = (spec.name.clone(), plugin.name());
+                let taken = commands.iter().map(|other| other.spec().name.as_str());
+                if taken
+                    .chain(commands::RESERVED)
+                    .any(|other| other.eq_ignore_ascii_case(&name))
+                {
+                    self.warnings.push(format!("Skipped the command /{name} of the plugin `{owner}`, since that name is taken."));
+                    continue;
+                }
+                let is_taken = |key| commands.iter().any(|other| other.spec().key == Some(key));
+                if let Some(key) = spec.key.take_if(|key| key.is_reserved() || is_taken(*key)) {
+                    self.warnings.push(format!("The command /{name} of the plugin `{owner}` has no key, since {key} is taken."));
+                }
+                commands.push(plugin.command(spec));
+            }
+        }
+        commands
+    }
+
+    pub(crate) fn theme(&mut self) -> Option<Theme> {
+        let name = self
+            .settings
+            .theme
+            .as_ref()
+            .filter(|name| !name.eq_ignore_ascii_case(DEFAULT_THEME))?;
+        let theme = themes(self.plugins)
+            .find(|theme| theme.name.eq_ignore_ascii_case(name))
+            .cloned();
+        if theme.is_none() {
+            self.warnings.push(format!(
+                "There is no theme `{name}`. Choose one with /theme."
+            ));
+        }
+        theme
+    }
+
+    pub(crate) fn strategy(&self) -> Result<Arc<dyn Compactor>, String> {
+        let name = &self.settings.compaction.strategy;
+        self.plugins.iter().find_map(|plugin| plugin.strategy(name)).ok_or_else(|| {
+            let known: Vec<_> = self.plugins.iter().flat_map(|plugin| plugin.contributions().compaction.clone()).collect();
+            format!("No running plugin has the strategy `{name}`. Enable it, or set `compaction.strategy` to one of {known:?}.")
+        })
+    }
+}
+
+pub(crate) fn themes(plugins: &[Arc<Plugin>]) -> impl Iterator<Item = &Theme> {
+    plugins
+        .iter()
+        .flat_map(|plugin| &plugin.contributions().themes)
+}

@@ -1,0 +1,93 @@
+//! The files that a setup was made from, and whether they have changed since.
+
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use agent_packages::{Package, Stamp};
+
+/// Past this many, a change is still seen before the next request, but not while idle.
+const MAX_WATCHED: usize = 2000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    File,
+    /// A folder of plugins, of which only the list of names matters.
+    Shelf,
+    Plugin,
+}
+
+impl Kind {
+    fn stamp(self, path: &Path) -> Option<Stamp> {
+        match self {
+            Self::File | Self::Shelf => Stamp::of_file(path),
+            Self::Plugin => Stamp::of_folder(path),
+        }
+    }
+}
+
+/// Each must be added before it is read, so that a change in between is not missed.
+#[derive(Default)]
+pub(crate) struct Inputs(Vec<(Kind, PathBuf, Option<Stamp>)>);
+
+impl Inputs {
+    pub(crate) fn add_file(&mut self, path: &Path) {
+        self.add(Kind::File, path);
+    }
+
+    pub(crate) fn add_shelf(&mut self, path: &Path) {
+        self.add(Kind::Shelf, path);
+    }
+
+    pub(crate) fn add_plugin(&mut self, folder: &Path) -> Option<Stamp> {
+        self.add(Kind::Plugin, folder)
+    }
+
+    fn add(&mut self, kind: Kind, path: &Path) -> Option<Stamp> {
+        let stamp = kind.stamp(path);
+        self.0.push((kind, path.to_owned(), stamp));
+        stamp
+    }
+
+    pub(super) fn are_unchanged(&self) -> bool {
+        self.0
+            .iter()
+            .all(|(kind, path, stamp)| stamp.is_some() && kind.stamp(path) == *stamp)
+    }
+
+    /// The folders in which any change to an input would show. They are watched one by one, since
+    /// watching a plugin's folder as a whole would take in its `target` and `node_modules`.
+    pub(super) fn folders(&self) -> BTreeSet<PathBuf> {
+        let mut folders = BTreeSet::new();
+        for (kind, path, _) in &self.0 {
+            // Where a link is, and where it leads.
+            for path in [Some(path.clone()), path.canonicalize().ok()]
+                .into_iter()
+                .flatten()
+            {
+                folders.extend(
+                    path.ancestors()
+                        .find(|folder| folder.is_dir())
+                        .map(Path::to_owned),
+                );
+            }
+            if *kind == Kind::Plugin {
+                add_subfolders(path, &mut folders);
+            }
+        }
+        folders
+    }
+}
+
+fn add_subfolders(folder: &Path, folders: &mut BTreeSet<PathBuf>) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_part = entry.file_type().is_ok_and(|kind| kind.is_dir())
+            && !Package::leaves_out(&entry.file_name());
+        if is_part && folders.len() < MAX_WATCHED {
+            folders.insert(entry.path());
+            add_subfolders(&entry.path(), folders);
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Makes a session's setup from the settings and the plugins, and makes it again when they change.
+
+mod inputs;
+mod watch;
+
+use std::sync::Arc;
+
+use agent_core::{Provider, Session, Setup, Source, lock};
+use agent_packages::{Scope, SecretStore};
+use agent_protocol::Level;
+use agent_wasm::Plugin;
+use async_trait::async_trait;
+use serde_json::json;
+use tokio::sync::Mutex;
+
+pub(crate) use self::inputs::Inputs;
+use crate::{
+    Error,
+    plugins::{self, Installed, Origin, Plugins, State},
+    settings::{Effective, Settings, SettingsFile},
+    wiring::Wiring,
+};
+
+pub(crate) struct Loader {
+    pub(crate) plugins: Arc<Plugins>,
+    pub(crate) wiring: Wiring,
+    /// Held for the whole of a reload, so that two cannot cross.
+    state: Mutex<Loaded>,
+    /// Those of the current setup.
+    settings: std::sync::Mutex<Arc<Settings>>,
+}
+
+/// What the current setup was made from. It changes only once a reload has got to its end.
+#[derive(Default)]
+struct Loaded {
+    inputs: Inputs,
+    running: Vec<Arc<Plugin>>,
+    provider: Option<Result<Arc<dyn Provider>, String>>,
+    tools_blocked: Option<String>,
+    /// The user has been given these, and is not given them again while they last.
+    warnings: Vec<String>,
+    /// Whether the next refresh would only repeat the first load.
+    is_fresh: bool,
+}
+
+/// What a load found.
+pub(crate) struct Load {
+    pub(crate) setup: Setup,
+    pub(crate) warnings: Vec<String>,
+    /// Why a folder that the command line named cannot be used.
+    pub(crate) bad_folder: Option<String>,
+    /// A sentence for each plugin that came or went.
+    news: Vec<String>,
+    differs: bool,
+}
+
+impl Loader {
+    pub(crate) async fn start(
+        plugins: Arc<Plugins>,
+        wiring: Wiring,
+    ) -> Result<(Arc<Self>, Load), Error> {
+        let loader = Arc::new(Self {
+            plugins,
+            wiring,
+            state: Mutex::default(),
+            settings: Default::default(),
+        });
+        let mut state = loader.state.lock().await;
+        let load = loader.load(&mut state).await?;
+        state.warnings = load.warnings.clone();
+        state.is_fresh = !loader.plugins.options.attended;
+        drop(state);
+        Ok((loader, load))
+    }
+
+    pub(crate) async fn running(&self) -> Vec<Arc<Plugin>> {
+        self.state.lock().await.running.clone()
+    }
+
+    /// Reloads whether or not anything seems to have changed, and repeats the warnings.
+    pub(crate) async fn reload_now(self: &Arc<Self>, session: &Session) -> Result<(), Error> {
+        let mut state = self.state.lock().await;
+        state.warnings.clear();
+        self.reload(&mut state, session).await
+    }
+
+    async fn reload(self: &Arc<Self>, state: &mut Loaded, session: &Session) -> Result<(), Error> {
+        let Load {
+            setup,
+            warnings,
+            news,
+            differs,
+            ..
+        } = self.load(state).await?;
+        if differs {
+            session.replace_setup(setup);
+        }
+        for sentence in news {
+            session.notify(Level::Info, sentence);
+        }
+        for warning in warnings
+            .iter()
+            .filter(|warning| !state.warnings.contains(warning))
+        {
+            session.notify(Level::Warning, warning);
+        }
+        state.warnings = warnings;
+        Ok(())
+    }
+
+    async fn load(self: &Arc<Self>, state: &mut Loaded) -> Result<Load, Error> {
+        let Plugins { place, options, .. } = &*self.plugins;
+        let mut inputs = Inputs::default();
+        let records = [Scope::User, place.project_scope()].map(|scope| place.trust().path(&scope));
+        for path in SettingsFile::paths(place).iter().chain(&records) {
+            inputs.add_file(path);
+        }
+        inputs.add_file(&SecretStore::new(&place.home).path());
+        let Effective {
+            settings,
+            mut warnings,
+        } = Effective::load(place, options)?;
+        let installed = self
+            .plugins
+            .find(&settings, &mut inputs, &mut warnings)
+            .await;
+
+        let trust = if options.attended {
+            "/trust"
+        } else {
+            "agent plugin trust"
+        };
+        warnings.extend(plugin_warnings(&installed, trust));
+        let tools_blocked = unmet_requirement(&settings, &installed, trust);
+        let unusable = installed
+            .iter()
+            .find(|plugin| plugin.origin == Origin::Folder && plugin.running.is_none());
+        let bad_folder = unusable.and_then(|plugin| {
+            Some(format!(
+                "the plugin `{}` {}",
+                plugin.name,
+                plugin.problem(trust)?
+            ))
+        });
+        let running: Vec<_> = installed
+            .into_iter()
+            .filter_map(|plugin| self.start_plugin(plugin, &settings, &state.running))
+            .collect();
+
+        let old = lock(&self.settings).clone();
+        let provider = state.provider.clone().filter(|_| {
+            json!([&old.model, &old.providers]) == json!([&settings.model, &settings.providers])
+        });
+        let provider = provider.unwrap_or_else(|| self.wiring.provider(&settings, None));
+        let mut setup =
+            self.wiring
+                .setup(self, &settings, provider.clone(), &running, &mut warnings)?;
+        setup.tools_blocked = tools_blocked.clone();
+
+        let same_plugins = running
+            .iter()
+            .map(Arc::as_ptr)
+            .eq(state.running.iter().map(Arc::as_ptr));
+        let differs =
+            !same_plugins || tools_blocked != state.tools_blocked || json!(*old) != json!(settings);
+        let news = news(&state.running, &running);
+        *lock(&self.settings) = Arc::new(settings);
+        (
+            state.inputs,
+            state.running,
+            state.provider,
+            state.tools_blocked,
+        ) = (inputs, running, Some(provider), tools_blocked);
+        Ok(Load {
+            setup,
+            warnings,
+            bad_folder,
+            news,
+            differs,
+        })
+    }
+
+    /// One that is as it was keeps its code and its instances.
+    fn start_plugin(
+        &self,
+        plugin: Installed,
+        settings: &Settings,
+        before: &[Arc<Plugin>],
+    ) -> Option<Arc<Plugin>> {
+        let (granted, contributions) = plugin.running?;
+        let identity = self
+            .plugins
+            .identity(plugin.origin, plugin.folder.as_deref(), &plugin.name);
+        let secrets = plugins::secrets(&granted, &identity, settings, &self.plugins.place.home);
+        let same = before
+            .iter()
+            .find(|old| old.is_same(&granted, &identity, &secrets))
+            .cloned();
+        Some(same.unwrap_or_else(|| {
+            Plugin::new(
+                granted,
+                contributions,
+                identity,
+                secrets,
+                self.wiring.surroundings.clone(),
+            )
+        }))
+    }
+}
+
+#[async_trait]
+impl Source for Loader {
+    async fn refresh(self: Arc<Self>, session: &Session) {
+        let mut state = self.state.lock().await;
+        if std::mem::take(&mut state.is_fresh) || state.inputs.are_unchanged() {
+            return;
+        }
+        if let Err(error) = self.reload(&mut state, session).await {
+            let warning = format!("The last good settings stay in force: {error}");
+            if !state.warnings.contains(&warning) {
+                session.notify(Level::Error, &warning);
+                state.warnings.push(warning);
+            }
+        }
+    }
+
+    fn provider(&self, model: &str) -> Result<Arc<dyn Provider>, String> {
+        let settings = lock(&self.settings).clone();
+        self.wiring.provider(&settings, Some(model))
+    }
+}
+
+/// Nothing is said of what the user meant: a disabled plugin, or one that theirs has replaced.
+fn plugin_warnings(installed: &[Installed], trust: &str) -> Vec<String> {
+    let is_replaced = |plugin: &Installed| {
+        let later = |other: &Installed| {
+            other.name == plugin.name && other.origin > plugin.origin && other.running.is_some()
+        };
+        plugin.state == State::Shadowed && installed.iter().any(later)
+    };
+    let notable = installed
+        .iter()
+        .filter(|plugin| plugin.state != State::Disabled && !is_replaced(plugin));
+    notable
+        .filter_map(|plugin| {
+            Some(format!(
+                "The plugin `{}` {}.",
+                plugin.name,
+                plugin.problem(trust)?
+            ))
+        })
+        .collect()
+}
+
+fn unmet_requirement(settings: &Settings, installed: &[Installed], trust: &str) -> Option<String> {
+    settings.plugins.required.iter().find_map(|name| {
+        let named = || {
+            installed
+                .iter()
+                .filter(|plugin| plugin.name.eq_ignore_ascii_case(name))
+        };
+        let missing =
+            || "is missing. Put its folder in .agent/plugins, or among your own plugins".to_owned();
+        named().all(|plugin| plugin.running.is_none()).then(|| {
+            let problem = named()
+                .find_map(|plugin| plugin.problem(trust))
+                .unwrap_or_else(missing);
+            format!("no tool can run while the required plugin `{name}` {problem}")
+        })
+    })
+}
+
+fn news(before: &[Arc<Plugin>], after: &[Arc<Plugin>]) -> Vec<String> {
+    let new = after
+        .iter()
+        .filter(|plugin| !before.iter().any(|old| Arc::ptr_eq(old, plugin)));
+    let gone = before
+        .iter()
+        .filter(|old| after.iter().all(|plugin| plugin.name() != old.name()));
+    let loaded = new.map(|plugin| {
+        format!(
+            "Loaded the plugin `{}` {}.",
+            plugin.name(),
+            plugin.granted().manifest().version
+        )
+    });
+    loaded
+        .chain(gone.map(|plugin| format!("Unloaded the plugin `{}`.", plugin.name())))
+        .collect()
+}
