@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use serde_json::{Value, json};
+
 use super::Project;
 
 pub(crate) fn repository() -> PathBuf {
@@ -37,6 +39,37 @@ impl Project {
                 .join("plugins")
                 .join(Path::new(source).file_name().unwrap()),
         )
+    }
+
+    /// Writes the scriptable guest among the user's own plugins, untrusted. `fields` are added to
+    /// its manifest, and `script` is its `probe.json`.
+    pub(crate) fn probe(&self, name: &str, fields: Value, script: Value) -> PathBuf {
+        self.probe_at(self.home.join("plugins").join(name), fields, script)
+    }
+
+    /// Like `probe`, in any folder, after which it is named.
+    pub(crate) fn probe_at(
+        &self,
+        folder: impl AsRef<Path>,
+        fields: Value,
+        script: Value,
+    ) -> PathBuf {
+        let folder = self.copy_plugin("tests/guests/probe", folder);
+        let name = folder.file_name().unwrap().to_str().unwrap();
+        let mut manifest = json!({ "name": name, "version": "1.0.0", "description": "A probe.", "main": "plugin.wasm" });
+        manifest
+            .as_object_mut()
+            .unwrap()
+            .extend(fields.as_object().unwrap().clone());
+        self.write(folder.join("plugin.json"), format!("{manifest:#}"));
+        self.write(folder.join("probe.json"), script.to_string());
+        folder
+    }
+
+    pub(crate) fn trusted_probe(&self, name: &str, fields: Value, script: Value) -> PathBuf {
+        let folder = self.probe(name, fields, script);
+        self.trust_plugin(name);
+        folder
     }
 
     pub(crate) fn trust_plugin(&self, name: &str) -> String {
