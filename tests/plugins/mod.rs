@@ -1,4 +1,6 @@
 //! Plugins, as real components in the real sandbox.
 
 mod built;
+mod bundled;
+mod examples;
 mod task;
