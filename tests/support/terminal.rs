@@ -108,6 +108,18 @@ impl Terminal {
         self.display().emulator.screen().clone()
     }
 
+    /// The first cell of `part`, on a row with no wide character before it.
+    #[track_caller]
+    pub(crate) fn cell_of(&self, part: &str) -> vt100::Cell {
+        let screen = self.screen();
+        let text = text_of(&screen);
+        let cell = (0..).zip(text.lines()).find_map(|(row, line)| {
+            let column = line[..line.find(part)?].chars().count();
+            screen.cell(row, column.try_into().ok()?).cloned()
+        });
+        cell.unwrap_or_else(|| panic!("no {part:?} in:\n{text}"))
+    }
+
     /// All that the program has written, escape codes included.
     pub(crate) fn output(&self) -> String {
         String::from_utf8_lossy(&self.display().output).into_owned()

@@ -1,15 +1,23 @@
 //! The terminal interface, driven by keys and read off the screen.
 
 mod approvals;
+mod commands;
+mod inquiries;
 mod leaving;
+mod probe;
 mod prompt;
+mod reload;
+mod themes;
 mod transcript;
+mod widgets;
 
-use crate::support::{Project, Server, Terminal};
+use crate::support::{Project, Server, Terminal, eventually};
 
 const ESC: &str = "\x1b";
 const CTRL_C: &str = "\x03";
 const CTRL_D: &str = "\x04";
+const UP: &str = "\x1b[A";
+const DOWN: &str = "\x1b[B";
 const PAGE_UP: &str = "\x1b[5~";
 const PAGE_DOWN: &str = "\x1b[6~";
 const EMPTY_PROMPT: &str = "Ask anything";
@@ -37,5 +45,8 @@ fn asked(terminal: &Terminal) -> String {
 
 /// A screen as a snapshot keeps it, so that a release changes none.
 fn versionless(screen: &str) -> String {
-    screen.replace(env!("CARGO_PKG_VERSION"), "VERSION")
+    let version = env!("CARGO_PKG_VERSION");
+    // Whatever stands to the right of it stays in its column.
+    let screen = screen.replace(&format!("{version:20}"), &format!("{:20}", "VERSION"));
+    screen.replace(version, "VERSION")
 }

@@ -50,10 +50,7 @@ impl Menu {
         }
         let (offers, request) = match subject.clone() {
             Subject::Nothing => (List::default(), None),
-            Subject::Name(part) => {
-                let offers = commands.matching(&part).into_iter().map(Offer::command);
-                (List::on_first(offers.collect()), None)
-            }
+            Subject::Name(part) => (names(&part, commands), None),
             Subject::Arguments { name, typed } => {
                 let offers = self.still_fitting(&format!("/{name} {typed}"));
                 (offers, Some(Request::Complete { name, typed }))
@@ -196,6 +193,17 @@ impl Offer {
         row = wrap::clip_row(row, width.saturating_sub(self.key.len()));
         row.push_span(Span::styled(self.key.clone(), theme.accent));
         row
+    }
+}
+
+/// Enter finishes a name that was begun, but never runs one that only has `part` inside it.
+fn names(part: &str, commands: &Commands) -> List<Offer> {
+    let found = commands.matching(part);
+    let is_begun = |spec: &&CommandSpec| spec.name.to_lowercase().starts_with(&part.to_lowercase());
+    let offers = found.iter().copied().map(Offer::command).collect();
+    match found.first().is_some_and(is_begun) {
+        true => List::on_first(offers),
+        false => List::new(offers),
     }
 }
 

@@ -43,7 +43,12 @@ impl Widgets {
     /// Each view under a heading, with long lines wrapped.
     pub(crate) fn sidebar(&self, width: usize, height: usize, theme: &Theme) -> Vec<Row> {
         let section = |view: &&View| {
-            let heading = Row::styled(name(view), theme.muted.bold());
+            let name = name(view) + " ";
+            let rule = "─".repeat(width.saturating_sub(wrap::width(&name)));
+            let heading = Row::from(vec![
+                Span::styled(name, theme.muted),
+                Span::styled(rule, theme.border),
+            ]);
             let lines = lines(view, theme).flat_map(|line| {
                 let rows = wrap::styled(&line, width.saturating_sub(1), WRAPPED_ROWS);
                 rows.into_iter().map(|row| behind(" ".into(), row))
