@@ -47,9 +47,9 @@ fn a_command_runs_during_a_turn_and_closing_its_menu_does_not_interrupt() {
     let mut terminal = open(&project, &server, &["Go."]);
     terminal.wait_for("Thinking");
     terminal.send("/sa");
-    terminal.wait_for("Say it back.");
+    terminal.wait_for("Say it back");
     terminal.send(ESC);
-    terminal.wait_until("the menu closes", |text| !text.contains("Say it back."));
+    terminal.wait_until("the menu closes", |text| !text.contains("Say it back"));
     terminal.send("y meanwhile\r");
     assert_contains!(terminal.wait_for("│ meanwhile"), "Working");
 }

@@ -132,6 +132,10 @@ fn the_sidebar_comes_and_goes_with_the_todo_list() {
         terminal.wait_for("│  ● Fix the handling of carriage\n"),
         "│    returns\n"
     );
+    terminal.resize(60, 12);
+    assert_lacks!(terminal.wait_for("┆ ● Fix the handling"), "┆ ✓");
+    terminal.resize(110, 24);
+    terminal.wait_until("the sidebar is back", has_sidebar);
     terminal.send("/todo clear\r");
     terminal.wait_until("the sidebar goes", |text| !has_sidebar(text));
 }

@@ -11,7 +11,7 @@ impl Commands {
     pub(crate) fn new(of_engine: &[CommandSpec]) -> Self {
         let exit = CommandSpec {
             name: EXIT.to_owned(),
-            description: "Quit.".to_owned(),
+            description: "Quit".to_owned(),
             key: None,
         };
         let others = of_engine

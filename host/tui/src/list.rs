@@ -97,7 +97,10 @@ impl<T> List<T> {
         let mut width = usize::from(area.width);
         if self.overflows() {
             width = width.saturating_sub(format!(" {count}/{count}").len());
-            let place = format!("{}/{count}", self.position.map_or(0, |index| index + 1));
+            let place = match self.position {
+                Some(index) => format!("{}/{count}", index + 1),
+                None => format!("+{}", count - self.height),
+            };
             Row::styled(place, theme.muted)
                 .right_aligned()
                 .render(last_row, buffer);

@@ -1,7 +1,12 @@
 //! Offers ways to finish a draft that starts with a slash.
 
 use agent_protocol::{CommandSpec, Request, split_command, text::printable};
-use ratatui::{buffer::Buffer, layout::Rect, text::Span};
+use ratatui::{
+    buffer::Buffer,
+    layout::Rect,
+    text::Span,
+    widgets::{Block, Borders, Widget},
+};
 
 use crate::{
     command::{Commands, EXIT},
@@ -120,10 +125,20 @@ impl Menu {
     }
 
     pub(crate) fn height(&self, most: u16) -> u16 {
-        self.offers.height(most.min(MAX_ROWS))
+        match self.offers.height(most.saturating_sub(1).min(MAX_ROWS)) {
+            0 => 0,
+            rows => rows + 1,
+        }
     }
 
     pub(crate) fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let keys = Row::styled(" ↑↓ choose · Tab accepts", theme.muted).right_aligned();
+        let rule = Block::new()
+            .borders(Borders::TOP)
+            .border_style(theme.border)
+            .title(keys);
+        let inner = rule.inner(area);
+        rule.render(area, buffer);
         let column = match self.subject {
             Subject::Name(_) => self
                 .offers
@@ -141,7 +156,7 @@ impl Menu {
                 theme,
             )
         };
-        self.offers.draw(area, buffer, theme, row);
+        self.offers.draw(inner, buffer, theme, row);
     }
 }
 
@@ -166,7 +181,7 @@ impl Offer {
         Self {
             draft: format!("/{} ", spec.name),
             label: format!("/{}", wrap::label(&spec.name)),
-            description: one_line(&spec.description),
+            description: one_line(spec.description.trim_end_matches('.')),
             key: spec.key.map(|key| format!("  {key}")).unwrap_or_default(),
         }
     }

@@ -1,7 +1,7 @@
 //! Lays out plugins' views. Each gets a share of its slot, and stands behind its plugin's name.
 
 use agent_protocol::{Slot, View};
-use ratatui::text::Span;
+use ratatui::{style::Modifier, text::Span};
 
 use crate::{
     theme::Theme,
@@ -79,7 +79,8 @@ impl Widgets {
         let column = names.max().unwrap_or_default();
         let rows = views.into_iter().zip(shares).flat_map(|(view, share)| {
             let mut name = Some(name(view));
-            let rows = lines(view, theme).map(move |line| {
+            let kept = without_finished(lines(view, theme), view.lines.len() - share);
+            let rows = kept.map(move |line| {
                 let margin = format!("{:column$} ┆ ", name.take().unwrap_or_default());
                 behind(Span::styled(margin, theme.muted), line)
             });
@@ -124,6 +125,19 @@ fn lines(view: &View, theme: &Theme) -> impl Iterator<Item = Row> {
     view.lines
         .iter()
         .map(move |line| line.iter().map(span).collect())
+}
+
+/// Leaves out up to `excess` lines that are struck through, so a list shows what is left to do.
+fn without_finished(
+    lines: impl Iterator<Item = Row>,
+    mut excess: usize,
+) -> impl Iterator<Item = Row> {
+    let is_struck = |span: &Span| span.style.add_modifier.contains(Modifier::CROSSED_OUT);
+    lines.filter(move |line| {
+        let goes = excess > 0 && line.iter().any(is_struck);
+        excess -= usize::from(goes);
+        !goes
+    })
 }
 
 fn behind(margin: Span<'static>, mut row: Row) -> Row {

@@ -20,6 +20,9 @@ use self::{
 };
 pub(crate) use self::{prose::Voice, view::View};
 
+/// With more of them below a command, its result could be out of sight.
+const NOTICES_WITHIN_COMMAND: usize = 3;
+
 pub(crate) struct Transcript {
     /// The first is always the welcome.
     entries: Vec<Entry>,
@@ -77,23 +80,34 @@ impl Transcript {
         self.entries.push(Block::Command(command).into());
     }
 
-    /// Where other blocks have come between, the command is named again above its result.
+    /// Where the transcript has moved on, the command is named again above its result.
     pub(crate) fn end_command(&mut self, name: &str, result: Result<String, String>) {
-        let is_last = self.entries.last().is_some_and(|last| {
-            matches!(last.block(), Block::Command(last) if last.name == name && last.result.is_none())
-        });
-        if !is_last {
-            if result.as_ref().is_ok_and(|text| text.trim().is_empty()) {
-                return;
+        let mut latest = self
+            .entries
+            .iter_mut()
+            .rev()
+            .take(NOTICES_WITHIN_COMMAND + 1);
+        let last = latest.find(|entry| !matches!(entry.block(), Block::Notice(..)));
+        match last.map(Entry::block_mut) {
+            Some(Block::Command(last)) if last.name == name && last.result.is_none() => {
+                last.result = Some(result);
             }
-            self.start_command(name, "");
-        }
-        if let Some(Block::Command(command)) = self.entries.last_mut().map(Entry::block_mut) {
-            command.result = Some(result);
+            _ if result.as_ref().is_ok_and(|text| text.trim().is_empty()) => {}
+            _ => {
+                let (name, arguments, result) = (name.to_owned(), String::new(), Some(result));
+                self.entries.push(
+                    Block::Command(Command {
+                        name,
+                        arguments,
+                        result,
+                    })
+                    .into(),
+                );
+            }
         }
     }
 
-    /// Adds to the reply that is streaming. Notices and commands stay below it, and do not split it.
+    /// Adds to the reply that is streaming, above any notices and commands since it began.
     pub(crate) fn stream(&mut self, voice: Voice, text: &str) {
         let start = *self.reply_start.get_or_insert(self.entries.len());
         let is_aside =
