@@ -151,6 +151,11 @@ fn plan(
 
 /// The longest tail that fits, but at least the last round and never the first message.
 fn tail_start(messages: &[Arc<Message>], room: u64) -> usize {
+    let is_reply = |message: &Arc<Message>| matches!(**message, Message::Assistant(_));
+    // Of a single finished exchange, keeping the answer would leave nothing to work on.
+    if messages.iter().position(is_reply) == Some(messages.len() - 1) {
+        return messages.len();
+    }
     let (mut start, mut size) = (None, 0);
     for (index, message) in messages.iter().enumerate().skip(1).rev() {
         size += conversation::message_tokens(message);

@@ -123,8 +123,10 @@ impl Hooks<'_> {
 
     pub(crate) async fn after_compaction(self, before: u64, after: u64) {
         let payload = json!({ "tokens_before": before, "tokens_after": after });
-        let context = self.gather(HookEvent::AfterCompaction, payload).await;
-        self.session.keep_for_next_request(context);
+        let content = self.gather(HookEvent::AfterCompaction, payload).await;
+        if !content.is_empty() {
+            self.session.history().push(Message::User { content });
+        }
     }
 
     async fn gather(self, event: HookEvent, payload: Value) -> Vec<Part> {

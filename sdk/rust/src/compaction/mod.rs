@@ -18,7 +18,7 @@ pub struct Request {
     /// The conversation.
     pub messages: Vec<Message>,
     /// The index from which the user wants messages kept as they are. It is the start of a round,
-    /// and no later than that of the last.
+    /// or the end of a conversation in which the model is not due to reply.
     pub keep_from: usize,
     /// How many [`tokens`] the result should have at most.
     pub budget: usize,
@@ -48,9 +48,11 @@ pub enum Reason {
 }
 
 impl Request {
-    /// The index of the last message that the user wrote.
+    /// The index of the last message that the user wrote, which is worth keeping word for word.
+    /// There is none when the tail is empty: kept without its answer, it would look unanswered.
     pub fn latest_prompt(&self) -> Option<usize> {
-        self.messages.iter().rposition(Message::is_prompt)
+        let latest = self.messages.iter().rposition(Message::is_prompt);
+        latest.filter(|_| self.keep_from < self.messages.len())
     }
 
     /// Where the tail must start if it and the latest prompt are to [`fit`] in `budget` tokens.
