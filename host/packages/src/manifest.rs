@@ -3,7 +3,7 @@
 use std::{fmt, num::NonZeroU32, time::Duration};
 
 use semver::{Version, VersionReq};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::{Map, Value};
 
 use crate::{Capabilities, Kind};
@@ -14,6 +14,7 @@ pub const MANIFEST: &str = "plugin.json";
 #[serde(expecting = "an object with `name`, `version` and `description`")]
 pub struct Manifest {
     pub name: Name,
+    #[serde(deserialize_with = "version")]
     pub version: Version,
     #[serde(default)]
     pub description: String,
@@ -72,6 +73,16 @@ impl Manifest {
             .iter()
             .try_for_each(|(name, secret)| secret.check(name))
     }
+}
+
+fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Version, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    let advice = |_| {
+        D::Error::custom(format!(
+            r#"{text:?} is not a version; write three numbers, such as "1.0.0""#
+        ))
+    };
+    text.parse().map_err(advice)
 }
 
 /// A plugin's name. It is safe as a file's name and as one part of a dotted key.

@@ -49,6 +49,12 @@ impl Agent {
         })
     }
 
+    /// For the benchmarks. It is no part of the API.
+    #[doc(hidden)]
+    pub fn session(&self) -> &Arc<Session> {
+        &self.current.session
+    }
+
     /// Whether a slash command of this name exists.
     pub fn has_command(&self, name: &str) -> bool {
         self.current.session.setup().command(name).is_some()

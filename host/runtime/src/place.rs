@@ -16,8 +16,16 @@ pub struct Place {
 impl Place {
     /// The workspace around `folder`, with the home that `AGENT_HOME` names.
     pub fn from_env(folder: &Path) -> Result<Self, Error> {
-        let home = Home::from_env()
-            .map_err(|error| Error::Usage(format!("cannot find agent's home: {error}")))?;
+        Self::with_home(folder, Home::from_env())
+    }
+
+    pub fn new(folder: &Path, home: &Path) -> Result<Self, Error> {
+        Self::with_home(folder, Home::at(home))
+    }
+
+    fn with_home(folder: &Path, home: std::io::Result<Home>) -> Result<Self, Error> {
+        let home =
+            home.map_err(|error| Error::Usage(format!("cannot find agent's home: {error}")))?;
         let workspace = Workspace::around(folder, &home).map_err(|error| {
             Error::Usage(format!(
                 "cannot work in {}: {error}. Name a folder that exists",

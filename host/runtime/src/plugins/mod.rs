@@ -10,6 +10,7 @@ mod listing;
 mod review;
 mod secrets;
 mod shelf;
+mod version;
 
 use std::{
     collections::HashMap,

@@ -1,12 +1,15 @@
 //! The one screen that a user reads before approving a plugin or a project's settings.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
-use agent_packages::{Configuration, Contributions, Kind, Package, Scope, TrustStore, effects};
+use agent_packages::{Configuration, Package, Scope, TrustStore};
 use agent_protocol::text::spelled_out;
 use agent_system::digest::Digest;
 
-use super::{Located, Origin, Plugins, broken};
+use super::{
+    Located, Origin, Plugins, broken,
+    version::{Version, few},
+};
 use crate::{Error, settings::SettingsFile};
 
 /// Holds what it describes, so that approving it cannot approve anything else.
@@ -99,30 +102,22 @@ impl Plugins {
             manifest,
             effective.settings.plugins.settings.get(&*manifest.name),
         );
-        let now = Version::new(&package, &configuration, &added);
+        let now = Version::new(package.clone(), &configuration, &added);
+        let then = self.last_approved(origin, &manifest.name).await;
 
-        let mut lines = vec![format!(
-            "{} {}: {:.200}",
-            manifest.name, manifest.version, manifest.description
-        )];
-        lines.push(format!("  {:10} {} ({origin})", "folder", folder.display()));
-        lines.push(format!("  {:10} {}", "digest", package.digest()));
-        lines.extend(
-            added
-                .names()
-                .iter()
-                .map(|(kind, names)| format!("  {:10} {}", kind.to_string(), few(names))),
-        );
-        lines.extend(self.changes(origin, &now).await.unwrap_or_default());
-        lines.push(String::new());
-        if now.effects.is_empty() {
-            lines.push(
-                "It can show you things and keep data of its own, and nothing else.".to_owned(),
-            );
-        } else {
-            lines.push("Besides showing you things and keeping data of its own, it:".to_owned());
-            lines.extend(now.effects.iter().map(|effect| format!("  - {effect}")));
+        let mut lines = vec![
+            format!(
+                "{} {}: {:.200}",
+                manifest.name, manifest.version, manifest.description
+            ),
+            format!("  {:10} {} ({origin})", "folder", folder.display()),
+            format!("  {:10} {}", "digest", package.digest()),
+        ];
+        for (kind, names) in added.names() {
+            lines.push(format!("  {:10} {}", kind.to_string(), few(&names)));
         }
+        lines.extend(then.iter().flat_map(|then| now.changes_since(then)));
+        lines.extend(now.describe_effects(then.as_ref()));
         if origin == Origin::Folder {
             lines.push(format!(
                 "It runs once it is copied into {}.",
@@ -141,28 +136,18 @@ impl Plugins {
         ))
     }
 
-    /// How this version differs from the last that was approved, if one was.
-    async fn changes(&self, origin: Origin, now: &Version<'_>) -> Option<Vec<String>> {
+    async fn last_approved(&self, origin: Origin, name: &str) -> Option<Version> {
         let trust = self.place.trust();
         let grants = trust.grants(&self.scope(origin)).ok()?;
-        let (snapshot, hosts) = trust.last_approved(&grants, &now.package.manifest().name)?;
+        let (snapshot, hosts) = trust.last_approved(&grants, name)?;
         let package = Arc::new(snapshot.package().ok()?);
-        let added = self
-            .summarize(&package, &snapshot)
-            .await
-            .ok()?
-            .contributions;
-        let then = Version::new(
-            &package,
-            &Configuration::new(package.manifest(), Some(&hosts)),
-            &added,
-        );
-        let heading = format!(
-            "Since you approved {} ({:.12}):",
-            package.manifest().version,
-            package.digest()
-        );
-        Some([vec![String::new(), heading], now.since(&then)].concat())
+        let summary = self.summarize(&package, &snapshot).await.ok()?;
+        let configuration = Configuration::new(package.manifest(), Some(&hosts));
+        Some(Version::new(
+            package,
+            &configuration,
+            &summary.contributions,
+        ))
     }
 
     fn new_review(
@@ -184,94 +169,6 @@ impl Plugins {
             scope: self.scope(origin),
             pending,
         }
-    }
-}
-
-struct Version<'a> {
-    package: &'a Package,
-    effects: Vec<String>,
-    added: BTreeSet<(Kind, String)>,
-}
-
-impl<'a> Version<'a> {
-    fn new(
-        package: &'a Package,
-        configuration: &Configuration,
-        contributions: &Contributions,
-    ) -> Self {
-        let added = contributions
-            .names()
-            .into_iter()
-            .flat_map(|(kind, names)| names.into_iter().map(move |name| (kind, name)));
-        Self {
-            package,
-            effects: effects(package.manifest(), configuration, contributions),
-            added: added.collect(),
-        }
-    }
-
-    fn since(&self, then: &Self) -> Vec<String> {
-        let only_in = |a: &Self, b: &Self| {
-            Vec::from_iter(
-                a.effects
-                    .iter()
-                    .filter(|effect| !b.effects.contains(effect))
-                    .cloned(),
-            )
-        };
-        let mut lines: Vec<_> = only_in(self, then)
-            .iter()
-            .map(|effect| format!("  + NEW: {effect}"))
-            .collect();
-        if lines.is_empty() {
-            lines.push("  It asks for nothing new.".to_owned());
-        }
-        lines.extend(
-            only_in(then, self)
-                .iter()
-                .map(|effect| format!("  - no longer: {effect}")),
-        );
-        let (files, old_files) = (self.package.files(), then.package.files());
-        let paths: BTreeSet<_> = files.keys().chain(old_files.keys()).collect();
-        let named = |(kind, name): &(Kind, String)| format!("{name} ({kind})");
-        for (label, items) in [
-            (
-                "adds",
-                self.added
-                    .difference(&then.added)
-                    .map(named)
-                    .collect::<Vec<_>>(),
-            ),
-            (
-                "drops",
-                then.added.difference(&self.added).map(named).collect(),
-            ),
-            (
-                "files that differ",
-                paths
-                    .into_iter()
-                    .filter(|&path| files.get(path) != old_files.get(path))
-                    .cloned()
-                    .collect(),
-            ),
-        ] {
-            lines.extend((!items.is_empty()).then(|| format!("  {label}: {}", few(&items))));
-        }
-        lines
-    }
-}
-
-/// Short enough that no list can push the rest off the screen.
-fn few(names: &[String]) -> String {
-    const SHOWN: usize = 12;
-    let shown: Vec<_> = names
-        .iter()
-        .take(SHOWN)
-        .map(|name| format!("{name:.70}"))
-        .collect();
-    match names.len().saturating_sub(SHOWN) {
-        0 => shown.join(", "),
-        more => format!("{}, and {more} more", shown.join(", ")),
     }
 }
 

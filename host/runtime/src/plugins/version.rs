@@ -1,0 +1,100 @@
+//! One version of a plugin, put in words and compared with an earlier one.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use agent_packages::{Configuration, Contributions, Package, effects};
+
+pub(super) struct Version {
+    package: Arc<Package>,
+    effects: Vec<String>,
+    /// Each thing that it adds, as `name (kind)`.
+    added: BTreeSet<String>,
+}
+
+impl Version {
+    pub(super) fn new(
+        package: Arc<Package>,
+        configuration: &Configuration,
+        contributions: &Contributions,
+    ) -> Self {
+        let kinds = contributions.names().into_iter();
+        let added = kinds.flat_map(|(kind, names)| {
+            names
+                .into_iter()
+                .map(move |name| format!("{name} ({kind})"))
+        });
+        Self {
+            effects: effects(package.manifest(), configuration, contributions),
+            package,
+            added: added.collect(),
+        }
+    }
+
+    /// A paragraph, in which what `then` could not do is marked.
+    pub(super) fn describe_effects(&self, then: Option<&Self>) -> Vec<String> {
+        let heading = match self.effects[..] {
+            [] => "It can show you things and keep data of its own, and nothing else.",
+            _ => "Besides showing you things and keeping data of its own, it:",
+        };
+        let effects = self.effects.iter().map(|effect| match then {
+            Some(then) if !then.effects.contains(effect) => format!("  - NEW: {effect}"),
+            _ => format!("  - {effect}"),
+        });
+        [String::new(), heading.to_owned()]
+            .into_iter()
+            .chain(effects)
+            .collect()
+    }
+
+    /// A paragraph.
+    pub(super) fn changes_since(&self, then: &Self) -> Vec<String> {
+        let only_in = |a: &Self, b: &Self| {
+            Vec::from_iter(
+                a.effects
+                    .iter()
+                    .filter(|effect| !b.effects.contains(effect))
+                    .cloned(),
+            )
+        };
+        let asks = match only_in(self, then).len() {
+            0 => "it asks for nothing new".to_owned(),
+            count => format!("it asks for {count} more, marked NEW below"),
+        };
+        let (version, digest) = (&then.package.manifest().version, then.package.digest());
+        let mut lines = vec![
+            String::new(),
+            format!("Since you approved {version} ({digest:.12}), {asks}."),
+        ];
+        let (files, old_files) = (self.package.files(), then.package.files());
+        let paths = BTreeSet::from_iter(files.keys().chain(old_files.keys()));
+        let differing = paths
+            .into_iter()
+            .filter(|&path| files.get(path) != old_files.get(path));
+        for (label, items) in [
+            ("files", differing.cloned().collect()),
+            (
+                "adds",
+                self.added.difference(&then.added).cloned().collect(),
+            ),
+            (
+                "drops",
+                then.added.difference(&self.added).cloned().collect(),
+            ),
+            ("no longer", only_in(then, self)),
+        ] {
+            lines.extend((!items.is_empty()).then(|| format!("  {label:10} {}", few(&items))));
+        }
+        lines
+    }
+}
+
+/// Short enough that no list can push the rest off the screen.
+pub(super) fn few(names: &[String]) -> String {
+    const SHOWN: usize = 12;
+    let shown =
+        Vec::from_iter(names.iter().take(SHOWN).map(|name| format!("{name:.90}"))).join(", ");
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown}, and {more} more"),
+    }
+}
