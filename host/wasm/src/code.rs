@@ -45,7 +45,8 @@ impl Code {
         check_interfaces(&machine.engine, &component)?;
         let mismatch = |error: wasmtime::Error| {
             Fault(format!(
-                "it does not fit this host: {error:#}. Build it against agent:plugin@{VERSION} and WASI 0.2"
+                "it does not fit this host: {error:#}. \
+                 Build it against agent:plugin@{VERSION} and WASI 0.2"
             ))
         };
         let linked = machine
@@ -113,8 +114,8 @@ fn check_interfaces(engine: &Engine, component: &Component) -> Result<(), Fault>
         let (interface, version) = interface.split_once('@').unwrap_or((interface, "(none)"));
         if !version.starts_with("1.") {
             return Err(Fault(format!(
-                "it was built for {PACKAGE}{interface} version {version}, and this host has version \
-                 {VERSION}. Build it against this host's WIT, or upgrade agent"
+                "it was built for {PACKAGE}{interface} version {version}, and this host has \
+                 version {VERSION}. Build it against this host's WIT, or upgrade agent"
             )));
         }
         if !known.contains(&interface) {

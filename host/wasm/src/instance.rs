@@ -3,18 +3,19 @@
 use agent_packages::{Limits, Snapshot};
 use agent_protocol::text::printable;
 use wasmtime::{Store, UpdateDeadline};
+use wasmtime_wasi::I32Exit;
 
 use crate::{
     Fault,
     clock::Clock,
     code::Code,
     exports::Exports,
+    handles::{self, MAX_HANDLES, MAX_IDLE_FILES},
     imports::{Invocation, State},
 };
 
 /// The most that a guest can hand the host at once, as a result or as an import's arguments.
 const MAX_TRANSFER_BYTES: usize = 32_000_000;
-const MAX_HANDLES: usize = 10_000;
 
 pub(crate) struct Instance {
     store: Store<State>,
@@ -31,8 +32,9 @@ impl Instance {
         store.set_hostcall_fuel(MAX_TRANSFER_BYTES);
         store.set_max_component_handles(MAX_HANDLES);
         store.data_mut().table.set_max_capacity(MAX_HANDLES);
-        // Tokio's own yield lets it poll its timers and sockets first; a plain one does not.
-        store.epoch_deadline_callback(|_| {
+        store.epoch_deadline_callback(|mut store| {
+            handles::check_open_files(&mut store.data_mut().table)?;
+            // Tokio's own yield lets it poll its timers and sockets first; a plain one does not.
             Ok(UpdateDeadline::YieldCustom(
                 1,
                 Box::pin(tokio::task::yield_now()),
@@ -80,11 +82,19 @@ impl Instance {
             biased;
             result = work => result,
             () = clock.reaches(timeout) => {
-                Err(wasmtime::format_err!("it went over its time limit of {timeout:?} (`limits.timeoutMs`)"))
+                Err(wasmtime::format_err!(
+                    "it went over its time limit of {timeout:?} (`limits.timeoutMs`)"
+                ))
             }
         };
         let output = self.end_invocation();
         result.map_err(|error| fault(&error, &output))
+    }
+
+    /// Whether it is fit to keep. Only dropping it ends the requests and files that it left open.
+    pub(crate) fn is_at_rest(&mut self) -> bool {
+        let state = self.store.data_mut();
+        state.imports.traffic.is_idle() && handles::open_files(&mut state.table) <= MAX_IDLE_FILES
     }
 
     /// Logs and returns what the guest wrote during the call.
@@ -110,6 +120,9 @@ fn fault(error: &wasmtime::Error, output: &str) -> Fault {
     const LAST_WORDS: usize = 1000;
     let cause = match error.downcast_ref::<wasmtime::Trap>() {
         Some(trap) => format!("it crashed ({trap})"),
+        None if let Some(I32Exit(status)) = error.downcast_ref() => {
+            format!("it exited with status {status}")
+        }
         None if error.root_cause().to_string().contains("fuel") => {
             format!("it tried to pass the host more than {MAX_TRANSFER_BYTES} bytes at once")
         }

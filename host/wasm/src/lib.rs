@@ -3,6 +3,7 @@
 mod clock;
 mod code;
 mod exports;
+mod handles;
 mod imports;
 mod instance;
 mod limits;

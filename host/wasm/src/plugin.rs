@@ -80,7 +80,9 @@ impl Plugin {
             let mut instance = idle.map_or_else(|| self.instantiate(code), Ok)?;
             let invocation = Invocation::new(self.rights.clone(), session.clone(), purpose);
             let result = instance.call(code, Some(invocation), export).await?;
-            lock(&self.idle).push(instance);
+            if instance.is_at_rest() {
+                lock(&self.idle).push(instance);
+            }
             Ok(result)
         };
         let result = call.await.map_err(|fault: Fault| self.blame(fault));

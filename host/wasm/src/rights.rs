@@ -1,6 +1,6 @@
 //! All that a loaded plugin's imports act on.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicUsize};
 
 use agent_core::{ToolError, permissions::CommandLine};
 use agent_packages::{Capabilities, Granted};
@@ -38,6 +38,8 @@ pub(crate) struct Rights {
     pub(crate) surroundings: Surroundings,
     pub(crate) egress: Egress,
     pub(crate) secrets: Secrets,
+    /// How much the plugin has added to the session's file, which keeps every value ever set.
+    pub(crate) session_bytes: AtomicUsize,
 }
 
 impl Rights {
@@ -54,6 +56,7 @@ impl Rights {
         Self {
             egress: Egress::new(hosts, secrets.credentials.clone()),
             secrets,
+            session_bytes: AtomicUsize::new(0),
             granted,
             identity,
             surroundings,

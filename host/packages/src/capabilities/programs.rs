@@ -16,7 +16,7 @@ pub struct ProgramGrant {
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = r#"write a program as "rustfmt *", or as { "run": "gh run list*", "sandbox": false }"#
+    expecting = r#"write a program as "rustfmt *" or { "run": "gh run list*", "sandbox": false }"#
 )]
 enum Written {
     Short(String),
@@ -38,7 +38,8 @@ impl TryFrom<Written> for ProgramGrant {
         let is_name = !grant.program().is_empty() && !grant.program().contains(['/', '*']);
         if !is_name || grant.run.contains(char::is_control) || grant.run.len() > 256 {
             return Err(format!(
-                "{run:?} must be short and start with a program's name, with no path or `*` in that, as in \"rustfmt *\""
+                "{run:?} must be short and start with a program's name, \
+                 with no path or `*` in that, as in \"rustfmt *\""
             ));
         }
         Ok(grant)

@@ -7,10 +7,11 @@ use agent_system::process;
 use serde_json::json;
 
 use super::{
-    Error, Imports, failed, undeclared,
+    Error, Imports, Invocation, failed, require_size, undeclared,
     wit::exec::{Host, Output},
 };
 
+const MAX_ARGUMENT_BYTES: usize = 256_000;
 const MAX_OUTPUT_BYTES: usize = 4_000_000;
 
 impl Host for Imports {
@@ -24,26 +25,18 @@ impl Host for Imports {
         let (program, rest) = arguments
             .split_first()
             .ok_or_else(|| Error::Failed("no program was named".to_owned()))?;
-        let what = format!("run `{:.200}`", arguments.join(" "));
-        if !call
-            .rights
-            .capabilities()
-            .exec
-            .iter()
-            .any(|grant| grant.matches(&arguments))
-        {
-            return Err(Error::Refused(undeclared(
-                what,
-                "exec",
-                &json!([format!("{program} *")]),
+        let line = arguments.join(" ");
+        require_size("a program's arguments", line.len(), MAX_ARGUMENT_BYTES)?;
+        let what = format!("run `{line:.200}`");
+        call.permit_program(&what, program, &arguments)?;
+        let folder = call.inside(folder.as_deref().unwrap_or("."))?;
+        if !folder.path.is_dir() {
+            return Err(Error::Failed(format!(
+                "cannot {what}: {folder} is not a folder"
             )));
         }
-        let workspace = call.rights.workspace();
-        let line = (call.rights.surroundings.command_line)(&arguments, workspace)
-            .map_err(|error| Error::Refused(error.0))?;
-        call.obey_rules(&what, &Access::Run(line))?;
-        let folder = call.inside(folder.as_deref().unwrap_or("."))?;
 
+        let workspace = call.rights.workspace();
         let missing = || {
             Error::Failed(format!(
                 "`{program}` is not on PATH outside the workspace. Install it"
@@ -64,5 +57,24 @@ impl Host for Imports {
             stdout: output.stdout,
             stderr: output.stderr,
         })
+    }
+}
+
+impl Invocation {
+    fn permit_program(&self, what: &str, program: &str, arguments: &[String]) -> Result<(), Error> {
+        if program.contains('/') {
+            return Err(Error::Refused(format!(
+                "the plugin may not {what}: a program is found on PATH, by its name alone"
+            )));
+        }
+        let mut grants = self.rights.capabilities().exec.iter();
+        if !grants.any(|grant| grant.matches(arguments)) {
+            let entry = json!([format!("{program} *")]);
+            return Err(Error::Refused(undeclared(what, "exec", &entry)));
+        }
+        let line = (self.rights.surroundings.command_line)(arguments, self.rights.workspace())
+            .map_err(|error| Error::Refused(error.0))?;
+        self.obey_tool_rules(what, &arguments.join(" "))?;
+        self.obey_rules(what, &Access::Run(line))
     }
 }

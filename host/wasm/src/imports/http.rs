@@ -5,15 +5,15 @@ use std::sync::Arc;
 use agent_protocol::Mode;
 use agent_system::egress::EgressError;
 use http::{Method, Request, Response};
-use http_body_util::{BodyExt, Limited};
+use http_body_util::BodyExt;
 use serde_json::json;
 use wasmtime_wasi_http::{Error as HttpError, RequestOptions, WasiBody, WasiHttpHooks};
 
-use super::{Error, Imports, Purpose, invocation::Quota, undeclared};
+use super::{Error, Imports, Purpose, invocation::Quota, traffic::Exchange, undeclared};
 use crate::rights::Rights;
 
-/// A request's body is held whole, so that a redirect can send it again.
-const MAX_BODY_BYTES: usize = 16_000_000;
+/// The host buffers two of these for each body that a guest opens, sent or not.
+const CHUNK_BYTES: usize = 16 * 1024;
 
 type Done = Box<dyn Future<Output = Result<(), HttpError>> + Send>;
 
@@ -26,16 +26,19 @@ impl WasiHttpHooks for Imports {
     ) -> Box<dyn Future<Output = Result<(Response<WasiBody>, Done), HttpError>> + Send> {
         let admitted = self.admit(&request);
         Box::new(async move {
-            let response = send(&*admitted.map_err(to_guest)?, request)
-                .await
-                .map_err(to_guest)?;
+            let (rights, exchange) = admitted.map_err(to_guest)?;
+            let response = send(&rights, request, exchange).await.map_err(to_guest)?;
             Ok((response, Box::new(async { Ok(()) }) as Done))
         })
+    }
+
+    fn p2_outgoing_body_chunk_size(&mut self) -> usize {
+        CHUNK_BYTES
     }
 }
 
 impl Imports {
-    fn admit(&mut self, request: &Request<WasiBody>) -> Result<Arc<Rights>, Error> {
+    fn admit(&mut self, request: &Request<WasiBody>) -> Result<(Arc<Rights>, Exchange), Error> {
         let call = self.invocation()?;
         call.spend(Quota::Requests, 1)?;
         // In plan mode a tool that uses the network has been approved. Nothing else has.
@@ -51,36 +54,38 @@ impl Imports {
         }
         let url = url::Url::parse(&request.uri().to_string())
             .map_err(|error| Error::Failed(format!("bad URL: {error}")))?;
-        match call
-            .rights
-            .secrets
-            .lacking
-            .iter()
-            .find(|(host, _)| host.matches(&url))
-        {
+        let host = url.host_str().unwrap_or_default().trim_end_matches('.');
+        call.obey_tool_rules(format_args!("reach {host}"), host)?;
+        let rights = call.rights.clone();
+        let mut lacking = rights.secrets.lacking.iter();
+        match lacking.find(|(host, _)| host.matches(&url)) {
             Some((_, why)) => Err(Error::Refused(why.clone())),
-            None => Ok(call.rights.clone()),
+            None => Ok((rights, self.traffic.open()?)),
         }
     }
 }
 
-async fn send(rights: &Rights, request: Request<WasiBody>) -> Result<Response<WasiBody>, Error> {
-    let (head, body) = request.into_parts();
-    let body = Limited::new(body, MAX_BODY_BYTES).collect().await;
-    let body = body.map_err(|error| {
-        Error::Failed(format!(
-            "the request's body (at most {MAX_BODY_BYTES} bytes) failed: {error}"
-        ))
-    })?;
-    let response = rights
-        .egress
-        .send(Request::from_parts(head, body.to_bytes()))
-        .await
-        .map_err(from_egress)?;
-    Ok(response.map(|body| {
-        body.map_err(|error| to_guest(from_egress(error)))
-            .boxed_unsync()
-    }))
+async fn send(
+    rights: &Rights,
+    request: Request<WasiBody>,
+    mut exchange: Exchange,
+) -> Result<Response<WasiBody>, Error> {
+    let (head, mut stream) = request.into_parts();
+    let mut body = Vec::new();
+    while let Some(frame) = stream.frame().await {
+        let broken = |error| Error::Failed(format!("the request's body failed: {error}"));
+        let chunk = frame.map_err(broken)?.into_data().unwrap_or_default();
+        exchange.hold(chunk.len())?;
+        body.extend_from_slice(&chunk);
+    }
+    let response = rights.egress.send(Request::from_parts(head, body.into()));
+    let to_guest = move |error| {
+        // The reply's body owns the exchange, which thus lasts as long as the connection.
+        let _ = &exchange;
+        to_guest(from_egress(error))
+    };
+    let response = response.await.map_err(from_egress)?;
+    Ok(response.map(|body| body.map_err(to_guest).boxed_unsync()))
 }
 
 fn from_egress(error: EgressError) -> Error {

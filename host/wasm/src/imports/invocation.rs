@@ -2,7 +2,10 @@
 
 use std::{fmt::Display, sync::Arc};
 
-use agent_core::{Call, Session, permissions::Access};
+use agent_core::{
+    Call, Session,
+    permissions::{Access, Reach},
+};
 
 use super::Error;
 use crate::{clock::Clock, rights::Rights};
@@ -98,6 +101,16 @@ impl Invocation {
                 "the plugin may not {what}: {reason}"
             )))
         })
+    }
+
+    /// Applies a deny rule such as `fetch(docs.rs)` to what the tool really uses, since its
+    /// arguments need not say.
+    pub(super) fn obey_tool_rules(&self, what: impl Display, subject: &str) -> Result<(), Error> {
+        if !matches!(self.purpose, Purpose::Tool { .. }) {
+            return Ok(());
+        }
+        let (subject, reach) = (subject.to_owned(), Reach::Reads);
+        self.obey_rules(what, &Access::Use { subject, reach })
     }
 
     pub(super) fn require_active(&self, what: &str) -> Result<(), Error> {

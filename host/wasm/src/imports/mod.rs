@@ -7,6 +7,7 @@ mod invocation;
 mod model;
 mod session;
 mod store;
+mod traffic;
 mod ui;
 mod workspace;
 
@@ -17,15 +18,20 @@ use wasmtime::component::ResourceTable;
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
+use self::traffic::Traffic;
 pub(crate) use self::{
     invocation::{Invocation, Purpose},
     store::session_owner,
 };
 use crate::{
     bindings::agent::plugin::{self as wit, types::Error},
+    handles,
     limits::Allowance,
     output::Output,
 };
+
+/// They are made on the thread that serves the front end.
+const MAX_RANDOM_BYTES: u64 = 1 << 18;
 
 pub(crate) const NAMES: &[&str] = &[
     "context",
@@ -53,6 +59,7 @@ pub(crate) struct State {
 #[derive(Default)]
 pub(crate) struct Imports {
     pub(crate) output: Output,
+    pub(crate) traffic: Traffic,
     /// Absent between calls and during inspection, and then every capability is refused.
     pub(crate) invocation: Option<Invocation>,
 }
@@ -66,6 +73,7 @@ impl State {
         wasi.allow_tcp(false)
             .allow_udp(false)
             .allow_ip_name_lookup(false);
+        wasi.max_random_size(MAX_RANDOM_BYTES);
         if let Some(folder) = folder {
             wasi.preopened_dir(folder, "/plugin", FsPerms::ReadOnly)?;
         }
@@ -99,6 +107,8 @@ impl WasiView for State {
 
 impl WasiHttpView for State {
     fn http(&mut self) -> WasiHttpCtxView<'_> {
+        // Every `wasi:http` import starts here, so at most one is ever held.
+        handles::void_overlong_requests(&mut self.table);
         WasiHttpCtxView {
             ctx: &mut self.http,
             table: &mut self.table,
@@ -128,9 +138,17 @@ impl wit::settings::Host for Imports {
 
 /// Why a capability was refused, with the manifest entry that would allow it.
 fn undeclared(what: impl Display, capability: &str, value: &serde_json::Value) -> String {
-    format!(
-        "the plugin may not {what}. Its plugin.json would need \"capabilities\": {{ \"{capability}\": {value} }}"
-    )
+    let entry = format!(r#""capabilities": {{ "{capability}": {value} }}"#);
+    format!("the plugin may not {what}. Its plugin.json would need {entry}")
+}
+
+/// The host judges arguments on the thread that serves the front end, so they must be short.
+fn require_size(what: &str, bytes: usize, limit: usize) -> Result<(), Error> {
+    if bytes > limit {
+        let problem = format!("{what} can have at most {limit} bytes");
+        return Err(Error::TooLarge(problem));
+    }
+    Ok(())
 }
 
 fn failed(what: impl Display, error: &std::io::Error) -> Error {

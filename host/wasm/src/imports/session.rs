@@ -3,9 +3,12 @@
 use agent_packages::SessionGrant;
 use serde_json::json;
 
-use super::{Error, Imports, Invocation, invocation::Quota, undeclared, wit::session::Host};
+use super::{
+    Error, Imports, Invocation, invocation::Quota, require_size, undeclared, wit::session::Host,
+};
 
 const MAX_PROMPT_BYTES: usize = 1_000_000;
+const MAX_NAME_BYTES: usize = 1000;
 
 impl Imports {
     fn session(&mut self, needed: SessionGrant, what: &str) -> Result<&Invocation, Error> {
@@ -34,23 +37,18 @@ impl Host for Imports {
 
     async fn send_prompt(&mut self, text: String) -> Result<(), Error> {
         let call = self.control("send a prompt")?;
-        match text.trim().len() {
-            0 => Err(Error::Failed("the prompt is empty".to_owned())),
-            1..=MAX_PROMPT_BYTES => call
-                .session
-                .send_prompt(call.rights.name(), text)
-                .map_err(Error::Refused),
-            _ => Err(Error::TooLarge(format!(
-                "a prompt can have at most {MAX_PROMPT_BYTES} bytes"
-            ))),
+        require_size("a prompt", text.len(), MAX_PROMPT_BYTES)?;
+        if text.trim().is_empty() {
+            return Err(Error::Failed("the prompt is empty".to_owned()));
         }
+        let sent = call.session.send_prompt(call.rights.name(), text);
+        sent.map_err(Error::Refused)
     }
 
     async fn set_model(&mut self, model: String) -> Result<(), Error> {
-        self.control("switch the model")?
-            .session
-            .set_model(&model)
-            .map_err(Error::Failed)
+        let call = self.control("switch the model")?;
+        require_size("a model's name", model.len(), MAX_NAME_BYTES)?;
+        call.session.set_model(&model).map_err(Error::Failed)
     }
 
     async fn set_tools(&mut self, names: Option<Vec<String>>) -> Result<(), Error> {
@@ -69,10 +67,9 @@ impl Host for Imports {
     }
 
     async fn compact(&mut self, focus: String) -> Result<(), Error> {
-        self.control("compact the conversation")?
-            .session
-            .compact(focus)
-            .map_err(Error::Refused)
+        let call = self.control("compact the conversation")?;
+        require_size("a focus", focus.len(), MAX_PROMPT_BYTES)?;
+        call.session.compact(focus).map_err(Error::Refused)
     }
 
     async fn start_anew(&mut self) -> Result<(), Error> {

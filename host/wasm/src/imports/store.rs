@@ -4,6 +4,7 @@ use std::{
     collections::BTreeMap,
     io,
     path::{Path, PathBuf},
+    sync::atomic::Ordering,
 };
 
 use agent_system::files;
@@ -19,6 +20,8 @@ use crate::rights::Rights;
 
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 1_000_000;
+/// The session's file only grows, and a widget can write to it without end.
+const MAX_SESSION_BYTES: usize = 32_000_000;
 /// What an entry in the session's file costs besides its key and value.
 const ENTRY_BYTES: usize = 100;
 
@@ -44,14 +47,11 @@ impl Host for Imports {
         if key.len() + value.len() > MAX_BYTES {
             return Err(full());
         }
-        call.spend(Quota::StoredBytes, ENTRY_BYTES + key.len() + value.len())?;
+        let cost = ENTRY_BYTES + key.len() + value.len();
+        call.spend(Quota::StoredBytes, cost)?;
         let value = parse_value(&value)?;
         let Some(path) = call.file(scope) else {
-            put(&mut call.values(scope)?, &key, &value)?;
-            call.session
-                .history()
-                .set_data(&session_owner(&call.rights), &key, value);
-            return Ok(());
+            return call.set_in_session(&key, value, cost);
         };
         let cannot = |error| failed("save the plugin's data", &error);
         let folder = path.parent().unwrap_or(&path);
@@ -90,6 +90,22 @@ impl Invocation {
                 .join(&self.rights.identity)
                 .join(format!("{name}.json")),
         )
+    }
+
+    fn set_in_session(&self, key: &str, value: Value, cost: usize) -> Result<(), Error> {
+        let mut values = self.values(Scope::Session)?;
+        if values.get(key).unwrap_or(&Value::Null) == &value {
+            return Ok(());
+        }
+        put(&mut values, key, &value)?;
+        if self.rights.session_bytes.fetch_add(cost, Ordering::Relaxed) + cost > MAX_SESSION_BYTES {
+            return Err(Error::TooLarge(format!(
+                "a plugin can write at most {MAX_SESSION_BYTES} bytes to one session"
+            )));
+        }
+        let owner = session_owner(&self.rights);
+        self.session.history().set_data(&owner, key, value);
+        Ok(())
     }
 
     fn values(&self, scope: Scope) -> Result<Values, Error> {

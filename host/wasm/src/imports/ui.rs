@@ -7,6 +7,7 @@ use agent_protocol::{Answer, Expected, Inquiry, Level, Question, text::printable
 use super::{
     Error, Imports, Purpose,
     invocation::Quota,
+    require_size,
     wit::ui::{self, Host},
 };
 
@@ -87,11 +88,7 @@ impl Host for Imports {
                 "only a command can put a draft in the prompt".to_owned(),
             ));
         }
-        if text.len() > MAX_DRAFT_BYTES {
-            return Err(Error::TooLarge(format!(
-                "a draft can have at most {MAX_DRAFT_BYTES} bytes"
-            )));
-        }
+        require_size("a draft", text.len(), MAX_DRAFT_BYTES)?;
         call.spend(Quota::Notices, 1)?;
         call.session.draft(printable(&text));
         Ok(())

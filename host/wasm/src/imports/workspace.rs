@@ -1,6 +1,9 @@
 //! The `read` and `write` capabilities.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use agent_core::permissions::{Access, Target};
 use agent_packages::WorkspaceGlob;
@@ -8,10 +11,12 @@ use agent_system::files;
 use serde_json::json;
 
 use super::{
-    Error, Imports, Invocation, failed, invocation::Quota, undeclared, wit::workspace::Host,
+    Error, Imports, Invocation, failed, invocation::Quota, require_size, undeclared,
+    wit::workspace::Host,
 };
 
 const MAX_FILE_BYTES: u64 = 16_000_000;
+const MAX_PATH_BYTES: usize = 4096;
 /// What a file costs on disk however small it is.
 const BLOCK_BYTES: usize = 4096;
 
@@ -44,21 +49,27 @@ impl Host for Imports {
         let listed = call.listable(&folder)?;
         let entries = fs::read_dir(&listed.path)
             .map_err(|error| failed(format_args!("list {folder}"), &error))?;
-        let names = entries.flatten().filter_map(|entry| {
-            let (name, path) = (entry.file_name().into_string().ok()?, entry.path());
-            if path.is_dir() {
-                call.listable(path.to_str()?).ok().map(|_| name + "/")
-            } else {
-                call.readable(path.to_str()?).ok().map(|_| name)
-            }
-        });
-        let mut names: Vec<_> = names.collect();
+        let mut names = Vec::new();
+        for entry in entries.flatten() {
+            names.extend(call.visible_name(&entry));
+            // A folder can be of any size, and the call must stay open to being ended.
+            tokio::task::coop::consume_budget().await;
+        }
         names.sort();
         Ok(names)
     }
 }
 
 impl Invocation {
+    fn visible_name(&self, entry: &fs::DirEntry) -> Option<String> {
+        let (name, path) = (entry.file_name().into_string().ok()?, entry.path());
+        if path.is_dir() {
+            self.listable(path.to_str()?).ok().map(|_| name + "/")
+        } else {
+            self.readable(path.to_str()?).ok().map(|_| name)
+        }
+    }
+
     fn readable(&self, path: &str) -> Result<Target, Error> {
         let target = self.declared(path, "read", &self.rights.capabilities().read)?;
         self.obey_rules(format_args!("read {target}"), &Access::Read(target.clone()))?;
@@ -95,6 +106,7 @@ impl Invocation {
     ) -> Result<Target, Error> {
         let target = self.inside(path)?;
         if globs.iter().any(|glob| glob.matches(target.shown())) {
+            self.obey_tool_rules(format_args!("{capability} {target}"), &target.to_string())?;
             return Ok(target);
         }
         Err(Error::Refused(undeclared(
@@ -105,11 +117,28 @@ impl Invocation {
     }
 
     pub(super) fn inside(&self, path: &str) -> Result<Target, Error> {
+        require_size("a path", path.len(), MAX_PATH_BYTES)?;
         match self.rights.workspace().target(path) {
+            Ok(target) if self.is_agents_own(&target.path) => Err(Error::Refused(format!(
+                "the plugin may not use {path}, which is among the agent's own files"
+            ))),
             Ok(target) if target.relative.is_some() => Ok(target),
             _ => Err(Error::Refused(format!(
                 "the plugin may not use {path}, which leads outside the workspace"
             ))),
         }
     }
+
+    /// A workspace that holds `$AGENT_HOME` must not expose settings, sessions and other plugins'
+    /// logs. One that lies within it, such as a plugin's folder, is the user's work.
+    fn is_agents_own(&self, path: &Path) -> bool {
+        let home = self.rights.surroundings.home.root();
+        is_under(home, self.rights.workspace().root()) && is_under(path, home)
+    }
+}
+
+/// In any letter case, as some file systems have it.
+fn is_under(path: &Path, folder: &Path) -> bool {
+    let start = PathBuf::from_iter(path.iter().take(folder.iter().count()));
+    start.as_os_str().eq_ignore_ascii_case(folder)
 }
