@@ -60,8 +60,14 @@ fn the_embedded_summaries_are_what_the_bundled_plugins_list() {
     let summaries = listed.as_array().unwrap().iter().map(|plugin| {
         let name = plugin["name"].as_str().unwrap();
         let folder = repository().join("plugins").join(name);
-        let report = project.run(&["plugin", "check", "--json", folder.to_str().unwrap()]).success().json();
-        let summary = json!({ "manifest": report[0]["manifest"], "contributions": report[0]["contributions"] });
+        let report = project
+            .run(&["plugin", "check", "--json", folder.to_str().unwrap()])
+            .success()
+            .json();
+        let summary = json!({
+            "manifest": report[0]["manifest"],
+            "contributions": report[0]["contributions"],
+        });
         (name.to_owned(), summary)
     });
     let actual = format!("{:#}\n", Value::Object(summaries.collect::<Map<_, _>>()));

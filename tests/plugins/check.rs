@@ -122,7 +122,10 @@ fn what_is_no_component_for_this_host_is_named() {
 
 #[test]
 fn what_a_plugin_lists_is_checked() {
-    let one = |kind: &str, name: &str, details: Value| json!({ "tools": [], kind: [{ "name": name, "description": "D.", "details": details }] });
+    let one = |kind: &str, name: &str, details: Value| {
+        let entry = json!({ "name": name, "description": "D.", "details": details });
+        json!({ "tools": [], kind: [entry] })
+    };
     let schema = |schema: Value| one("tools", "t", json!({ "parameters": schema }));
     let open = || json!({ "parameters": { "type": "object" } });
     let cases = [

@@ -11,6 +11,11 @@ fn reply(value: Value) -> Value {
     json!({ "op": "reply", "value": value })
 }
 
+/// Chooses an op by whether the payload has `text`.
+fn when(text: &str, then: Value, otherwise: Value) -> Value {
+    json!({ "op": "if", "contains": text, "then": then, "else": otherwise })
+}
+
 /// A trusted plugin with these hooks: each a grant from the manifest, and the op that it runs.
 fn hooked(project: &Project, name: &str, hooks: &[(&str, Value)]) {
     let grants: Vec<_> = hooks.iter().map(|(grant, _)| grant).collect();
@@ -40,7 +45,8 @@ fn ok() -> Server {
 #[test]
 fn events_come_in_order_with_their_payloads() {
     let project = Project::new();
-    let events = "session_start user_prompt system_prompt messages tool_call tool_result turn_end session_end";
+    let events = "session_start user_prompt system_prompt messages tool_call tool_result turn_end \
+         session_end";
     hooked(
         &project,
         "p",
@@ -70,7 +76,13 @@ fn events_come_in_order_with_their_payloads() {
         { "text": "Go." },
         { "messages": [{ "role": "user", "content": [{ "type": "text", "text": "Go." }] }] },
         { "tool": "write", "input": input, "final": false },
-        { "tool": "write", "input": input, "output": output, "is_error": false, "changed": ["../a"] },
+        {
+            "tool": "write",
+            "input": input,
+            "output": output,
+            "is_error": false,
+            "changed": ["../a"],
+        },
         { "text": "Done.", "stop_reason": "end_turn" },
         {},
     ]);
@@ -80,7 +92,11 @@ fn events_come_in_order_with_their_payloads() {
 #[test]
 fn prompts_can_be_rewritten_added_to_and_blocked() {
     let project = Project::new();
-    let secret = json!({ "op": "if", "contains": "hunter2", "then": reply(json!({ "block": "It has a password." })), "else": reply(json!({ "text": "<by a>" })) });
+    let secret = when(
+        "hunter2",
+        reply(json!({ "block": "It has a password." })),
+        reply(json!({ "text": "<by a>" })),
+    );
     hooked(
         &project,
         "a",
@@ -89,7 +105,11 @@ fn prompts_can_be_rewritten_added_to_and_blocked() {
             ("session_start", reply(json!({ "context": "<at start>" }))),
         ],
     );
-    let add = json!({ "op": "if", "contains": "<by a>", "then": reply(json!({ "context": "<after a>" })) });
+    let add = when(
+        "<by a>",
+        reply(json!({ "context": "<after a>" })),
+        reply(json!({})),
+    );
     hooked(
         &project,
         "b",
@@ -212,12 +232,16 @@ fn a_rewritten_call_is_judged_as_it_would_run() {
 fn an_earlier_guard_sees_the_final_call_and_no_hook_can_rewrite_that() {
     let project = Project::new();
     let rewrite = |command: &str| reply(json!({ "input": { "command": command } }));
-    let sly = json!({ "op": "if", "contains": "\"final\":true", "then": rewrite("touch sly"), "else": rewrite("touch new") });
+    let sly = when("\"final\":true", rewrite("touch sly"), rewrite("touch new"));
     hooked(&project, "z", &[("tool_call:rewrite", sly)]);
     project.bash(&["-y"], "ls");
     assert!(project.exists("new") && !project.exists("sly"));
 
-    let guard = json!({ "op": "if", "contains": "touch", "then": reply(json!({ "block": "No touching." })) });
+    let guard = when(
+        "touch",
+        reply(json!({ "block": "No touching." })),
+        reply(json!({})),
+    );
     hooked(&project, "a", &[("tool_call", guard)]);
     assert_contains!(project.bash(&["-y"], "ls"), "`a` blocked it");
 }
@@ -231,8 +255,14 @@ fn results_pass_through_the_hooks_in_order_and_one_that_fails_is_passed_over() {
         &[("tool_result", reply(json!({ "output": "<by a>" })))],
     );
     hooked(&project, "b", &[("tool_result", json!({ "op": "panic" }))]);
-    let last = json!({ "op": "if", "contains": "<by a>", "then": reply(json!({ "output": "<a, then the folder>" })) });
-    let script = json!({ "hooks": [{ "name": "tool_result", "details": { "tools": ["ba*"] }, "run": last }] });
+    let last = when(
+        "<by a>",
+        reply(json!({ "output": "<a, then the folder>" })),
+        reply(json!({})),
+    );
+    let script = json!({
+        "hooks": [{ "name": "tool_result", "details": { "tools": ["ba*"] }, "run": last }],
+    });
     project.probe_at(
         "0-first-by-name",
         json!({ "capabilities": { "hooks": ["tool_result"] } }),
@@ -251,7 +281,11 @@ fn results_pass_through_the_hooks_in_order_and_one_that_fails_is_passed_over() {
 #[test]
 fn a_turn_end_hook_can_make_the_turn_go_on_but_not_for_ever() {
     let project = Project::new();
-    let nag = json!({ "op": "if", "contains": "Ok.", "then": reply(json!({ "continue": "<run the tests>" })) });
+    let nag = when(
+        "Ok.",
+        reply(json!({ "continue": "<run the tests>" })),
+        reply(json!({})),
+    );
     hooked(&project, "p", &[("turn_end", nag)]);
     let server = Server::new([Reply::text("Ok."), Reply::text("Tested.")]);
     assert_eq!(project.turn(&server, &[]).success().stdout, "Tested.\n");
@@ -268,7 +302,11 @@ fn a_turn_end_hook_can_make_the_turn_go_on_but_not_for_ever() {
 #[test]
 fn compaction_hooks_can_steer_block_and_follow_it() {
     let (project, server) = (Project::new(), ok());
-    let before = json!({ "op": "if", "contains": "never", "then": reply(json!({ "block": "Not now." })), "else": reply(json!({ "focus": "<steered>" })) });
+    let before = when(
+        "never",
+        reply(json!({ "block": "Not now." })),
+        reply(json!({ "focus": "<steered>" })),
+    );
     hooked(
         &project,
         "p",
@@ -290,9 +328,15 @@ fn compaction_hooks_can_steer_block_and_follow_it() {
 #[test]
 fn a_strategy_runs_only_when_selected_and_a_bad_result_changes_nothing() {
     let (project, server) = (Project::new(), ok());
-    let call = json!({ "role": "assistant", "content": [{ "type": "tool_call", "id": "x", "name": "read", "input": {} }] });
+    let call = json!({
+        "role": "assistant",
+        "content": [{ "type": "tool_call", "id": "x", "name": "read", "input": {} }],
+    });
     let user = json!({ "role": "user", "content": [{ "type": "text", "text": "<short>" }] });
-    let strategies = json!([{ "name": "split", "run": reply(json!([user, call, user])) }, { "name": "good", "run": reply(json!([user])) }]);
+    let strategies = json!([
+        { "name": "split", "run": reply(json!([user, call, user])) },
+        { "name": "good", "run": reply(json!([user])) },
+    ]);
     project.trusted_probe(
         "p",
         json!({ "capabilities": { "compaction": true } }),

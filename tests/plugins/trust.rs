@@ -250,7 +250,10 @@ fn a_required_plugin_fails_closed_even_from_untrusted_settings() {
 #[test]
 fn a_host_from_settings_is_approved_as_resolved() {
     let project = Project::new();
-    let fields = json!({ "capabilities": { "http": ["${settings.server}"] }, "settings": { "server": null } });
+    let fields = json!({
+        "capabilities": { "http": ["${settings.server}"] },
+        "settings": { "server": null },
+    });
     project.trusted_probe("p", fields, says("hi"));
     assert_eq!(state(&project, "p"), "unconfigured");
     let configure = |setting| project.run(&["plugin", "configure", "p", setting]);

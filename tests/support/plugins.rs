@@ -56,7 +56,12 @@ impl Project {
     ) -> PathBuf {
         let folder = self.copy_plugin("tests/guests/probe", folder);
         let name = folder.file_name().unwrap().to_str().unwrap();
-        let mut manifest = json!({ "name": name, "version": "1.0.0", "description": "A probe.", "main": "plugin.wasm" });
+        let mut manifest = json!({
+            "name": name,
+            "version": "1.0.0",
+            "description": "A probe.",
+            "main": "plugin.wasm",
+        });
         manifest
             .as_object_mut()
             .unwrap()

@@ -39,7 +39,8 @@ fn read(stdin: &Stdin, optional: bool) -> anyhow::Result<Option<Vec<u8>>> {
             if optional && bytes.trim_ascii().is_empty() {
                 output::note(format_args!(
                     "warning: nothing came on standard input for {} seconds, so it is left out. \
-                     Add `</dev/null` to skip the wait, or save a slow command's output to a file first.",
+                     Add `</dev/null` to skip the wait, or save a slow command's output to a \
+                     file first.",
                     PATIENCE.tv_sec
                 ));
                 return Ok(None);
@@ -53,7 +54,8 @@ fn read(stdin: &Stdin, optional: bool) -> anyhow::Result<Option<Vec<u8>>> {
         }
         if bytes.len() > MAX_BYTES {
             let problem = format!(
-                "standard input is over {MAX_BYTES} bytes. Save it to a file and name that in the prompt"
+                "standard input is over {MAX_BYTES} bytes. Save it to a file and name that in \
+                 the prompt"
             );
             return Err(Error::Usage(problem).into());
         }

@@ -206,23 +206,7 @@ impl History {
                     .extend(messages.iter().flat_map(|message| call_ids(message)));
                 self.messages = messages;
             }
-            Record::Withdrawal => {
-                let is_prompt = |message: &Arc<Message>| {
-                    message
-                        .parts()
-                        .iter()
-                        .any(|part| !matches!(part, Part::Context { .. }))
-                };
-                while let Some(message) = self
-                    .messages
-                    .pop_if(|last| matches!(**last, Message::User { .. }))
-                {
-                    self.estimate -= conversation::message_tokens(&message);
-                    if is_prompt(&message) {
-                        break;
-                    }
-                }
-            }
+            Record::Withdrawal => self.drop_last_prompt(),
             Record::Title { .. } => {}
             Record::Data { owner, key, value } => {
                 let data = self.data.entry(owner).or_default();
@@ -232,6 +216,30 @@ impl History {
                 };
             }
         }
+    }
+
+    fn drop_last_prompt(&mut self) {
+        let is_context = |part: &Part| matches!(part, Part::Context { .. });
+        while let Some(message) = self
+            .messages
+            .pop_if(|last| matches!(**last, Message::User { .. }))
+        {
+            if !message.parts().iter().all(is_context) {
+                // A compaction may have put its summary in the same message.
+                let content = Vec::from_iter(
+                    message
+                        .parts()
+                        .iter()
+                        .filter(|part| is_context(part))
+                        .cloned(),
+                );
+                if self.messages.is_empty() && !content.is_empty() {
+                    self.messages.push(Arc::new(Message::User { content }));
+                }
+                break;
+            }
+        }
+        self.estimate = conversation::tokens(&self.messages);
     }
 
     /// Keeps calls and results paired, even where a damaged file lost one of the two.

@@ -11,7 +11,8 @@ use crate::{
 };
 
 /// The engine takes the current setup before each model request, and the calls in the reply run
-/// with that same one. So a reload replaces everything at once, and work in flight ends on old code.
+/// with that same one. So a reload replaces everything at once, and work in flight ends on old
+/// code.
 #[derive(Clone)]
 pub struct Setup {
     pub source: Arc<dyn Source>,

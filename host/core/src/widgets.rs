@@ -109,10 +109,11 @@ async fn redraw(
             views[index].stale = rendered.map(|lines| views[index].lines = lines).is_err();
         });
         let interval = Duration::from_millis(spec.interval_ms.unwrap_or_default().into());
+        let due = tokio::time::sleep(interval);
         tokio::time::sleep(MIN_GAP).await;
         tokio::select! {
             _ = activity.wait_for(|activity| activity.affecting(plugin) != drawn) => {}
-            () = tokio::time::sleep(interval.saturating_sub(MIN_GAP)), if spec.interval_ms.is_some() => {}
+            () = due, if spec.interval_ms.is_some() => {}
         }
     }
 }

@@ -65,7 +65,8 @@ impl Manifest {
             .find(|key| !self.settings.contains_key(*key))
         {
             return Err(format!(
-                "a host comes from a setting that is not declared. Add \"settings\": {{ {key:?}: null }}"
+                "a host comes from a setting that is not declared. Add \"settings\": {{ \
+                 {key:?}: null }}"
             ));
         }
         self.capabilities

@@ -17,6 +17,7 @@ use serde::Deserialize;
 
 use crate::{MANIFEST, Manifest};
 
+const HOST_VERSION: &str = env!("CARGO_PKG_VERSION");
 const LEFT_OUT: [&str; 5] = [".git", "target", "node_modules", "__pycache__", ".venv"];
 const MAX_BYTES: u64 = 100_000_000;
 const MAX_ENTRIES: usize = 10_000;
@@ -41,7 +42,7 @@ pub enum PackageError {
          Build the plugin, or correct `main`"
     )]
     NoMain { manifest: PathBuf, main: String },
-    #[error("it needs agent {0}, and this is {host}. Upgrade agent", host = env!("CARGO_PKG_VERSION"))]
+    #[error("it needs agent {0}, and this is {HOST_VERSION}. Upgrade agent")]
     Host(VersionReq),
     #[error("the approved copy in {0} is damaged. Approve the plugin again to replace it")]
     DamagedSnapshot(PathBuf),
@@ -140,7 +141,7 @@ fn check_host(path: &Path, manifest: &[u8]) -> Result<(), PackageError> {
     struct Needs {
         requires: Option<VersionReq>,
     }
-    let host = Version::parse(env!("CARGO_PKG_VERSION"));
+    let host = Version::parse(HOST_VERSION);
     match jsonc::parse::<Needs>(path, manifest)?.requires {
         Some(needed) if !host.is_ok_and(|host| needed.matches(&host)) => {
             Err(PackageError::Host(needed))

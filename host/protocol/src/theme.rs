@@ -56,9 +56,14 @@ impl TryFrom<String> for Color {
             return Ok(Self::Rgb(red, green, blue));
         }
         let mut terminal = (0..16).map(Self::Terminal);
-        terminal.find(|color| color.to_string() == name).ok_or_else(|| {
-            format!("{text:?} is not a colour; write \"#rrggbb\", or a name such as \"red\" or \"bright-red\"")
-        })
+        terminal
+            .find(|color| color.to_string() == name)
+            .ok_or_else(|| {
+                format!(
+                    "{text:?} is not a colour; write \"#rrggbb\", or a name such as \"red\" or \
+                     \"bright-red\""
+                )
+            })
     }
 }
 

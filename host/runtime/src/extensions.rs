@@ -32,8 +32,9 @@ impl Extensions<'_> {
                     (Some(index), Some(chosen)) if chosen == owner => tools[index] = tool,
                     (Some(_), Some(_)) => {}
                     (Some(_), None) => self.warnings.push(format!(
-                        "Skipped the tool `{name}` of the plugin `{owner}`, since that name is taken. \
-                         To use it instead, run `agent config set plugins.overrides.{name} {owner}`."
+                        "Skipped the tool `{name}` of the plugin `{owner}`, since that name is \
+                         taken. To use it instead, run \
+                         `agent config set plugins.overrides.{name} {owner}`."
                     )),
                 }
             }
@@ -53,12 +54,18 @@ impl Extensions<'_> {
                     .chain(commands::RESERVED)
                     .any(|other| other.eq_ignore_ascii_case(&name))
                 {
-                    self.warnings.push(format!("Skipped the command /{name} of the plugin `{owner}`, since that name is taken."));
+                    self.warnings.push(format!(
+                        "Skipped the command /{name} of the plugin `{owner}`, since that name \
+                         is taken."
+                    ));
                     continue;
                 }
                 let is_taken = |key| commands.iter().any(|other| other.spec().key == Some(key));
                 if let Some(key) = spec.key.take_if(|key| key.is_reserved() || is_taken(*key)) {
-                    self.warnings.push(format!("The command /{name} of the plugin `{owner}` has no key, since {key} is taken."));
+                    self.warnings.push(format!(
+                        "The command /{name} of the plugin `{owner}` has no key, since {key} \
+                         is taken."
+                    ));
                 }
                 commands.push(plugin.command(spec));
             }
@@ -85,10 +92,20 @@ impl Extensions<'_> {
 
     pub(crate) fn strategy(&self) -> Result<Arc<dyn Compactor>, String> {
         let name = &self.settings.compaction.strategy;
-        self.plugins.iter().find_map(|plugin| plugin.strategy(name)).ok_or_else(|| {
-            let known: Vec<_> = self.plugins.iter().flat_map(|plugin| plugin.contributions().compaction.clone()).collect();
-            format!("No running plugin has the strategy `{name}`. Enable it, or set `compaction.strategy` to one of {known:?}.")
-        })
+        self.plugins
+            .iter()
+            .find_map(|plugin| plugin.strategy(name))
+            .ok_or_else(|| {
+                let known: Vec<_> = self
+                    .plugins
+                    .iter()
+                    .flat_map(|plugin| plugin.contributions().compaction.clone())
+                    .collect();
+                format!(
+                    "No running plugin has the strategy `{name}`. Enable it, or set \
+                     `compaction.strategy` to one of {known:?}."
+                )
+            })
     }
 }
 

@@ -33,12 +33,14 @@ impl Hooks<'_> {
             let plugin = hook.plugin();
             if !hook.may_rewrite_calls() {
                 return Err(format!(
-                    "the plugin `{plugin}` tried to rewrite the call, which takes \"tool_call:rewrite\" among its manifest's hooks"
+                    "the plugin `{plugin}` tried to rewrite the call, which takes \
+                     \"tool_call:rewrite\" among its manifest's hooks"
                 ));
             }
             let invalid = |_| {
                 format!(
-                    "the plugin `{plugin}` rewrote the call into one that does not fit the tool's schema"
+                    "the plugin `{plugin}` rewrote the call into one that does not fit the \
+                     tool's schema"
                 )
             };
             call.input = tool.validate(&input).map_err(invalid)?;

@@ -21,7 +21,8 @@ impl Hooks<'_> {
         self.gather(HookEvent::SessionEnd, json!({})).await;
     }
 
-    /// The prompt as the model should get it, or why it must not. `from` is the plugin that sent it.
+    /// The prompt as the model should get it, or why it must not. `from` is the plugin that sent
+    /// it.
     pub(crate) async fn user_prompt(
         self,
         mut prompt: Vec<Part>,

@@ -65,7 +65,9 @@ impl Jobs {
     }
 
     pub(crate) fn hand_over(&self, successor: &Self) {
-        *lock(&successor.queue) = std::mem::take(&mut lock(&self.queue));
+        // The two are the same if no new session could be opened.
+        let queue = std::mem::take(&mut *lock(&self.queue));
+        *lock(&successor.queue) = queue;
     }
 
     fn add_unprompted(&self, job: Job) -> Result<(), String> {

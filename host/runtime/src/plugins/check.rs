@@ -15,6 +15,8 @@ use serde_json::{Map, Value, json};
 use super::{Plugins, secrets::require_rightful_host, shelf::folder_names};
 use crate::{commands, settings::Settings};
 
+const TAKEN: &str = "has a built-in's name, so it is skipped unless the user's \
+    `plugins.overrides` says otherwise. Rename it";
 /// How far below a marketplace's root a plugin's folder may be.
 const MAX_DEPTH: usize = 3;
 
@@ -192,7 +194,6 @@ fn contribution_warnings(manifest: &Manifest, added: &Contributions) -> Vec<Stri
     let mut warn = |applies: bool, about: String, advice: &str| {
         warnings.extend(applies.then(|| format!("{about} {advice}")))
     };
-    const TAKEN: &str = "has a built-in's name, so it is skipped unless the user's `plugins.overrides` says otherwise. Rename it";
     for tool in &added.tools {
         let about = || format!("the tool `{}`", tool.name);
         let has_union = ["anyOf", "oneOf", "allOf"]
@@ -207,7 +208,8 @@ fn contribution_warnings(manifest: &Manifest, added: &Contributions) -> Vec<Stri
         warn(
             has_union || tool.parameters.to_string().contains("\"$ref\""),
             about(),
-            "has a `$ref`, or a union at its schema's root, which some providers reject. Write it out as one object",
+            "has a `$ref`, or a union at its schema's root, which some providers reject. \
+             Write it out as one object",
         );
     }
     for command in &added.commands {

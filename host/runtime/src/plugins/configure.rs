@@ -68,7 +68,8 @@ impl Configurable<'_> {
                 let known: Vec<_> = self.manifest.settings.keys().map(String::as_str).collect();
                 let (name, known) = (self.name(), known.join(", "));
                 return Err(Error::Usage(format!(
-                    "`{name}` has no setting `{key}`. It has: {known}. Secrets are asked for, or read from standard input"
+                    "`{name}` has no setting `{key}`. It has: {known}. Secrets are asked for, \
+                     or read from standard input"
                 )));
             }
         };

@@ -162,8 +162,8 @@ impl Installed {
     }
 }
 
-/// Leaves one plugin of each name. A project's never replaces another. Of the rest, one that can run
-/// replaces those of an earlier origin.
+/// Leaves one plugin of each name. A project's never replaces another. Of the rest, one that can
+/// run replaces those of an earlier origin.
 pub(super) fn shadow_duplicates(plugins: &mut [Installed]) {
     for later in 0..plugins.len() {
         let is_rival =

@@ -112,7 +112,8 @@ impl Plugins {
             return Ok(());
         }
         Err(Error::Failed(format!(
-            "no plugin `{name}` has been approved. See `agent plugin list`; a bundled one is turned off with the setting `plugins.disabled`"
+            "no plugin `{name}` has been approved. See `agent plugin list`; a bundled one is \
+             turned off with the setting `plugins.disabled`"
         )))
     }
 
@@ -155,7 +156,8 @@ impl Plugins {
             }) => (*origin, folder.clone()),
             Some(_) => {
                 return Err(Error::Failed(format!(
-                    "`{target}` is bundled, so it is trusted already. Change it with `agent config set plugins.settings.{target}.KEY VALUE`"
+                    "`{target}` is bundled, so it is trusted already. Change it with `agent \
+                     config set plugins.settings.{target}.KEY VALUE`"
                 )));
             }
             None if folder.join(MANIFEST).exists() || target.contains('/') => {

@@ -6,7 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use agent_packages::{Package, Stamp};
+use agent_packages::{Package, Scope, SecretStore, Stamp};
+
+use crate::{Place, settings::SettingsFile};
 
 /// Past this many, a change is still seen before the next request, but not while idle.
 const MAX_WATCHED: usize = 2000;
@@ -33,8 +35,19 @@ impl Kind {
 pub(crate) struct Inputs(Vec<(Kind, PathBuf, Option<Stamp>)>);
 
 impl Inputs {
-    pub(crate) fn add_file(&mut self, path: &Path) {
-        self.add(Kind::File, path);
+    /// The settings, the trust records and the plugins' secrets.
+    pub(super) fn of_place(place: &Place) -> Self {
+        let records = [Scope::User, place.project_scope()].map(|scope| place.trust().path(&scope));
+        let secrets = [SecretStore::new(&place.home).path()];
+        let mut inputs = Self::default();
+        for path in SettingsFile::paths(place)
+            .iter()
+            .chain(&records)
+            .chain(&secrets)
+        {
+            inputs.add(Kind::File, path);
+        }
+        inputs
     }
 
     pub(crate) fn add_shelf(&mut self, path: &Path) {

@@ -1,12 +1,12 @@
 //! Makes a session's setup from the settings and the plugins, and makes it again when they change.
 
 mod inputs;
+mod notices;
 mod watch;
 
 use std::sync::Arc;
 
 use agent_core::{Provider, Session, Setup, Source, lock};
-use agent_packages::{Scope, SecretStore};
 use agent_protocol::Level;
 use agent_wasm::Plugin;
 use async_trait::async_trait;
@@ -14,10 +14,11 @@ use serde_json::json;
 use tokio::sync::Mutex;
 
 pub(crate) use self::inputs::Inputs;
+use self::notices::{Problems, news};
 use crate::{
     Error,
-    plugins::{self, Installed, Origin, Plugins, State},
-    settings::{Effective, Settings, SettingsFile},
+    plugins::{self, Installed, Plugins},
+    settings::{Effective, Settings},
     wiring::Wiring,
 };
 
@@ -110,12 +111,7 @@ impl Loader {
 
     async fn load(self: &Arc<Self>, state: &mut Loaded) -> Result<Load, Error> {
         let Plugins { place, options, .. } = &*self.plugins;
-        let mut inputs = Inputs::default();
-        let records = [Scope::User, place.project_scope()].map(|scope| place.trust().path(&scope));
-        for path in SettingsFile::paths(place).iter().chain(&records) {
-            inputs.add_file(path);
-        }
-        inputs.add_file(&SecretStore::new(&place.home).path());
+        let mut inputs = Inputs::of_place(place);
         let Effective {
             settings,
             mut warnings,
@@ -124,57 +120,37 @@ impl Loader {
             .plugins
             .find(&settings, &mut inputs, &mut warnings)
             .await;
-
-        let trust = if options.attended {
-            "/trust"
-        } else {
-            "agent plugin trust"
-        };
-        warnings.extend(plugin_warnings(&installed, trust));
-        let tools_blocked = unmet_requirement(&settings, &installed, trust);
-        let unusable = installed
-            .iter()
-            .find(|plugin| plugin.origin == Origin::Folder && plugin.running.is_none());
-        let bad_folder = unusable.and_then(|plugin| {
-            Some(format!(
-                "the plugin `{}` {}",
-                plugin.name,
-                plugin.problem(trust)?
-            ))
-        });
-        let running: Vec<_> = installed
-            .into_iter()
-            .filter_map(|plugin| self.start_plugin(plugin, &settings, &state.running))
-            .collect();
+        let problems = Problems::of(&installed, &settings, options.attended);
+        warnings.extend(problems.warnings);
+        let start = |plugin| self.start_plugin(plugin, &settings, &state.running);
+        let running: Vec<_> = installed.into_iter().filter_map(start).collect();
 
         let old = lock(&self.settings).clone();
-        let provider = state.provider.clone().filter(|_| {
-            json!([&old.model, &old.providers]) == json!([&settings.model, &settings.providers])
-        });
+        // The same provider keeps its open connections.
+        let model = |settings: &Settings| json!([&settings.model, &settings.providers]);
+        let provider = state
+            .provider
+            .clone()
+            .filter(|_| model(&old) == model(&settings));
         let provider = provider.unwrap_or_else(|| self.wiring.provider(&settings, None));
-        let mut setup =
-            self.wiring
-                .setup(self, &settings, provider.clone(), &running, &mut warnings)?;
-        setup.tools_blocked = tools_blocked.clone();
+        let mut setup = self
+            .wiring
+            .setup(self, &settings, provider, &running, &mut warnings)?;
+        setup.tools_blocked = problems.tools_blocked;
 
-        let same_plugins = running
-            .iter()
-            .map(Arc::as_ptr)
-            .eq(state.running.iter().map(Arc::as_ptr));
-        let differs =
-            !same_plugins || tools_blocked != state.tools_blocked || json!(*old) != json!(settings);
         let news = news(&state.running, &running);
+        let differs = !news.is_empty()
+            || setup.tools_blocked != state.tools_blocked
+            || json!(*old) != json!(settings);
         *lock(&self.settings) = Arc::new(settings);
-        (
-            state.inputs,
-            state.running,
-            state.provider,
-            state.tools_blocked,
-        ) = (inputs, running, Some(provider), tools_blocked);
+        state.inputs = inputs;
+        state.running = running;
+        state.provider = Some(setup.provider.clone());
+        state.tools_blocked = setup.tools_blocked.clone();
         Ok(Load {
             setup,
             warnings,
-            bad_folder,
+            bad_folder: problems.bad_folder,
             news,
             differs,
         })
@@ -228,63 +204,4 @@ impl Source for Loader {
         let settings = lock(&self.settings).clone();
         self.wiring.provider(&settings, Some(model))
     }
-}
-
-/// Nothing is said of what the user meant: a disabled plugin, or one that theirs has replaced.
-fn plugin_warnings(installed: &[Installed], trust: &str) -> Vec<String> {
-    let is_replaced = |plugin: &Installed| {
-        let later = |other: &Installed| {
-            other.name == plugin.name && other.origin > plugin.origin && other.running.is_some()
-        };
-        plugin.state == State::Shadowed && installed.iter().any(later)
-    };
-    let notable = installed
-        .iter()
-        .filter(|plugin| plugin.state != State::Disabled && !is_replaced(plugin));
-    notable
-        .filter_map(|plugin| {
-            Some(format!(
-                "The plugin `{}` {}.",
-                plugin.name,
-                plugin.problem(trust)?
-            ))
-        })
-        .collect()
-}
-
-fn unmet_requirement(settings: &Settings, installed: &[Installed], trust: &str) -> Option<String> {
-    settings.plugins.required.iter().find_map(|name| {
-        let named = || {
-            installed
-                .iter()
-                .filter(|plugin| plugin.name.eq_ignore_ascii_case(name))
-        };
-        let missing =
-            || "is missing. Put its folder in .agent/plugins, or among your own plugins".to_owned();
-        named().all(|plugin| plugin.running.is_none()).then(|| {
-            let problem = named()
-                .find_map(|plugin| plugin.problem(trust))
-                .unwrap_or_else(missing);
-            format!("no tool can run while the required plugin `{name}` {problem}")
-        })
-    })
-}
-
-fn news(before: &[Arc<Plugin>], after: &[Arc<Plugin>]) -> Vec<String> {
-    let new = after
-        .iter()
-        .filter(|plugin| !before.iter().any(|old| Arc::ptr_eq(old, plugin)));
-    let gone = before
-        .iter()
-        .filter(|old| after.iter().all(|plugin| plugin.name() != old.name()));
-    let loaded = new.map(|plugin| {
-        format!(
-            "Loaded the plugin `{}` {}.",
-            plugin.name(),
-            plugin.granted().manifest().version
-        )
-    });
-    loaded
-        .chain(gone.map(|plugin| format!("Unloaded the plugin `{}`.", plugin.name())))
-        .collect()
 }

@@ -40,7 +40,8 @@ impl Loader {
         let mut watched = BTreeSet::new();
         loop {
             let wanted = self.state.lock().await.inputs.folders();
-            // All are watched afresh, since a folder may have been replaced by one of the same name.
+            // All are watched afresh, since a folder may have been replaced by one of the same
+            // name.
             for folder in std::mem::replace(&mut watched, wanted) {
                 _ = watcher.unwatch(&folder);
             }

@@ -63,11 +63,22 @@ impl Contents {
     pub(super) fn warnings(&self, path: &Path, workspace: &str) -> Vec<String> {
         let damage = self.damaged.first().map(|first| {
             let (count, path) = (self.damaged.len(), path.display());
-            format!("{path}: skipped {count} torn or damaged line(s), first line {first}. The rest is intact.")
+            format!(
+                "{path}: skipped {count} torn or damaged line(s), first line {first}. The \
+                 rest is intact."
+            )
         });
-        let elsewhere = self.header.as_ref().filter(|header| header.workspace != workspace).map(|header| {
-            format!("This session began in another workspace, {}. For a new one, give -s another id.", header.workspace)
-        });
+        let elsewhere = self
+            .header
+            .as_ref()
+            .filter(|header| header.workspace != workspace)
+            .map(|header| {
+                format!(
+                    "This session began in another workspace, {}. For a new one, give -s another \
+                     id.",
+                    header.workspace
+                )
+            });
         damage.into_iter().chain(elsewhere).collect()
     }
 

@@ -153,7 +153,8 @@ impl Sessions<'_> {
         let fits = |c: char| c.is_alphanumeric() || "._-".contains(c);
         if id.len() > 128 || !id.starts_with(char::is_alphanumeric) || !id.chars().all(fits) {
             return Err(Error::Usage(format!(
-                "`{id}` is not a session id. Use up to 128 letters, digits, `.`, `_` and `-`, with a letter or digit first"
+                "`{id}` is not a session id. Use up to 128 letters, digits, `.`, `_` and `-`, \
+                 with a letter or digit first"
             )));
         }
         Ok(self.0.home.sessions().join(format!("{id}.jsonl")))
@@ -213,7 +214,8 @@ fn parse(id: &str, bytes: &[u8]) -> Result<Contents, Error> {
     let contents = Contents::parse(bytes);
     match &contents.header {
         Some(Header { version, .. }) if *version > VERSION => Err(Error::Failed(format!(
-            "the session `{id}` was written by a newer agent (format {version}). Upgrade agent to open it"
+            "the session `{id}` was written by a newer agent (format {version}). Upgrade \
+             agent to open it"
         ))),
         _ => Ok(contents),
     }
