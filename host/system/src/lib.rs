@@ -9,6 +9,7 @@ mod home;
 pub mod http;
 pub mod image;
 pub mod jsonc;
+pub mod memory;
 mod paths;
 pub mod process;
 mod spill;

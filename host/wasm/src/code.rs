@@ -7,7 +7,7 @@ use std::{
 };
 
 use agent_packages::Package;
-use agent_system::{digest::Digest, files};
+use agent_system::{digest::Digest, files, memory};
 use wasmtime::{
     Engine,
     component::{Component, InstancePre},
@@ -95,6 +95,7 @@ fn compiled(engine: &Engine, cache: &Path, bytes: &[u8]) -> wasmtime::Result<Com
     let component = Component::from_binary(engine, bytes)?;
     // A cache that cannot be written only costs time.
     _ = files::write_private(&path, &component.serialize()?);
+    memory::release_freed();
     Ok(component)
 }
 

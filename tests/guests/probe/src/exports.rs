@@ -1,6 +1,6 @@
 //! Answers the host through the raw bindings, so that nothing stops it from answering badly.
 
-use std::fs;
+use std::{fs, sync::LazyLock};
 
 use agent_plugin::__private::{
     agent::plugin::types::Entry,
@@ -12,14 +12,14 @@ use crate::ops::{Call, OK, items, text};
 
 pub(crate) struct Probe;
 
-fn script() -> Value {
+static SCRIPT: LazyLock<Value> = LazyLock::new(|| {
     let source = fs::read_to_string("/plugin/probe.json").unwrap_or_else(|_| "{}".to_owned());
     let mut script: Value = source.parse().expect("probe.json must be JSON");
     if script["tools"].is_null() {
         script["tools"] = json!([{ "name": "probe" }]);
     }
     script
-}
+});
 
 fn list(kind: &str, details: &Value) -> Vec<Entry> {
     let entry = |entry: &Value| Entry {
@@ -27,12 +27,12 @@ fn list(kind: &str, details: &Value) -> Vec<Entry> {
         description: text(entry.get("description").unwrap_or(&json!("For a test."))),
         details: text(entry.get("details").unwrap_or(details)),
     };
-    items(&script()[kind]).iter().map(entry).collect()
+    items(&SCRIPT[kind]).iter().map(entry).collect()
 }
 
 /// The op that the script has under `key` for this entry.
 fn op(kind: &str, name: &str, key: &str) -> Option<Value> {
-    let script = script();
+    let script = &*SCRIPT;
     let entry = items(&script[kind]).iter().find(|it| it["name"] == name)?;
     entry.get(key).cloned()
 }
@@ -43,7 +43,7 @@ fn parse(json: &str) -> Value {
 
 impl tools::Guest for Probe {
     fn list() -> Vec<Entry> {
-        let result = script().get("list").map(|op| Call::new("").run(op));
+        let result = SCRIPT.get("list").map(|op| Call::new("").run(op));
         let mut entries = list("tools", &json!({ "parameters": { "type": "object" } }));
         if let (Some(result), Some(first)) = (result, entries.first_mut()) {
             first.description = result.map_or_else(|error| error, |value| text(&value));
