@@ -2,9 +2,9 @@
 
 #![expect(clippy::unwrap_used, reason = "a test may panic anywhere")]
 
-mod permissions;
 mod headless;
 mod instructions;
+mod permissions;
 mod plugins;
 mod providers;
 mod sessions;

@@ -78,7 +78,7 @@ fn a_bad_manifest_is_named_with_its_line_and_column() {
         ),
         (r#"{ "name": "p", "version": "1.0" }"#, r#"such as "1.0.0""#),
         (r#"{ "name": "p" }"#, "missing field `version`"),
-        ("", "an object with `name`"),
+        ("", "the file is empty"),
     ] {
         project.write("p/plugin.json", manifest);
         assert_check(&project, "FAIL", finding);

@@ -333,8 +333,10 @@ fn a_strategy_runs_only_when_selected_and_a_bad_result_changes_nothing() {
         "content": [{ "type": "tool_call", "id": "x", "name": "read", "input": {} }],
     });
     let user = json!({ "role": "user", "content": [{ "type": "text", "text": "<short>" }] });
+    let blank = json!({ "role": "user", "content": [{ "type": "text", "text": " " }] });
     let strategies = json!([
         { "name": "split", "run": reply(json!([user, call, user])) },
+        { "name": "blank", "run": reply(json!([blank])) },
         { "name": "good", "run": reply(json!([user])) },
     ]);
     project.trusted_probe(
@@ -349,6 +351,7 @@ fn a_strategy_runs_only_when_selected_and_a_bad_result_changes_nothing() {
     };
     let before = project.read(project.home.join("sessions/s.jsonl"));
     compact("split").failure(1, "is not followed by its result");
+    compact("blank").failure(1, "message is empty");
     compact("none").failure(1, "No running plugin has the strategy `none`");
     assert_eq!(project.read(project.home.join("sessions/s.jsonl")), before);
     compact("good").success();

@@ -191,3 +191,28 @@ fn settings_reload_and_broken_ones_leave_the_last_good_in_force() {
     }
     assert_contains!(notes, "The last good settings stay in force");
 }
+
+#[test]
+fn trust_can_be_withdrawn_while_the_settings_are_broken() {
+    let project = Project::new();
+    project.trusted_probe("p", json!({}), says("one"));
+    let steps = vec![
+        hello(|project| _ = project.write(".agent/settings.json", "{<<<")),
+        hello(|project| _ = project.run(&["plugin", "untrust", "p"]).success()),
+        hello(|_| {}),
+    ];
+    let (results, _) = turn(project, &[], steps);
+    assert_eq!(results[1], "one");
+    assert_contains!(results[2], "There is no tool");
+}
+
+#[test]
+fn trusting_a_project_for_a_run_does_not_cover_plugins_that_come_later() {
+    let steps = vec![
+        hello(|project| _ = project.probe_at(".agent/plugins/late", json!({}), says("ran"))),
+        hello(|_| {}),
+    ];
+    let (results, notes) = turn(Project::new(), &["--trust-project"], steps);
+    assert_contains!(results[1], "There is no tool");
+    assert_contains!(notes, "`late` is untrusted");
+}

@@ -316,3 +316,98 @@ fn list_shows_every_plugin_with_its_state() {
         .run(&["plugin", "logs", "../x"])
         .failure(2, "not a plugin name");
 }
+
+#[test]
+fn no_change_to_its_files_unloads_a_plugin_or_picks_another_version() {
+    let project = Project::new();
+    project.trusted_probe("p", json!({}), says("strict"));
+    project.trusted_probe("p", json!({}), says("lax"));
+    let folder = project.probe("p", json!({}), says("strict"));
+    assert_eq!(hello(&project, &[]), "strict");
+    project.write(folder.join("README.md"), "Hi.");
+    assert_eq!(hello(&project, &[]), "strict");
+
+    project.probe("p", json!({ "name": "q" }), says("renamed"));
+    assert_eq!(
+        (hello(&project, &[]), state(&project, "p")),
+        ("strict".into(), "changed".into())
+    );
+    project.trust_plugin("q");
+    assert_eq!(
+        (hello(&project, &[]), state(&project, "q")),
+        ("renamed".into(), "trusted".into())
+    );
+}
+
+#[test]
+fn only_the_projects_own_plugin_meets_its_requirement() {
+    let (project, server) = (Project::new(), Server::new([]));
+    project.write(
+        ".agent/settings.json",
+        r#"{ "plugins": { "required": ["guard"] } }"#,
+    );
+    project.probe_at(".agent/plugins/guard", json!({}), json!({}));
+    project
+        .turn(&server, &["--trust-project"])
+        .failure(2, "another has its name");
+}
+
+#[test]
+fn taking_a_bundled_plugins_place_is_on_the_screen() {
+    let project = Project::new();
+    let folder = project.probe("x", json!({ "name": "guard" }), json!({}));
+    assert_contains!(project.bash(&["-y"], "git push --force"), "`guard` asks");
+    assert_contains!(
+        project
+            .run(&["plugin", "check", folder.to_str().unwrap()])
+            .stdout,
+        "a bundled plugin's name"
+    );
+    assert_contains!(
+        project.trust_plugin("guard"),
+        "takes the place of the bundled plugin `guard`"
+    );
+}
+
+#[test]
+fn the_default_strategys_name_selects_no_other_plugin() {
+    let (project, server) = (Project::new(), Server::new([Reply::text("Ok.")]));
+    let fields = json!({ "capabilities": { "compaction": true } });
+    project.trusted_probe(
+        "p",
+        fields,
+        json!({ "compaction": [{ "name": "summary" }] }),
+    );
+    assert_contains!(
+        project.turn(&server, &[]).success().stderr,
+        "Skipped the strategy `summary`"
+    );
+    project.settings(&json!({ "plugins": { "disabled": ["summary"] } }));
+    project
+        .run(&["-c", "-p", "/compact"])
+        .failure(1, "No running plugin has the strategy");
+}
+
+#[test]
+fn mistakes_in_plugin_settings_are_named() {
+    let project = Project::new();
+    project
+        .run(&["plugin", "configure", "guard", "patterns=deploy"])
+        .failure(2, "same kind as its default, []");
+    project.settings(&json!({
+        "plugins": { "disabled": ["tdoo", "elsewhere"], "settings": { "guard": { "pattern": [] } } },
+        "compaction": { "strategy": "prun" },
+    }));
+    let warnings = project
+        .turn(&Server::new([Reply::text("Ok.")]), &[])
+        .success()
+        .stderr;
+    for mistake in [
+        "Did you mean `todo`?",
+        "guard.pattern` is not one of its",
+        "strategy `prun`",
+    ] {
+        assert_contains!(warnings, mistake);
+    }
+    assert_lacks!(warnings, "elsewhere");
+}

@@ -34,6 +34,10 @@ pub(crate) fn tokens(messages: &[Arc<Message>]) -> u64 {
     messages.iter().map(|message| message_tokens(message)).sum()
 }
 
+fn is_blank(part: &Part) -> bool {
+    matches!(part, Part::Text { text } | Part::Context { text, .. } if text.trim().is_empty())
+}
+
 /// Checks the messages that a plugin would put in the place of `original`.
 pub(crate) fn check_replacement(
     original: &[Arc<Message>],
@@ -63,7 +67,7 @@ pub(crate) fn check_replacement(
                 ));
             }
             _ if !open.is_empty() => break,
-            Message::User { content } if content.is_empty() => {
+            Message::User { content } if content.iter().all(is_blank) => {
                 return Err("a user's message is empty".to_owned());
             }
             Message::User { .. } => {}

@@ -137,20 +137,16 @@ impl PartialEq for Granted {
 }
 
 impl TrustStore {
-    /// The version to run: the one on disk if that is approved, and else the last that was.
-    pub fn trusted(&self, grants: &Grants, name: &str, on_disk: Option<Digest>) -> Option<Trusted> {
+    /// The version with this digest, if it is approved; or, given none, the last that was.
+    pub fn trusted(&self, grants: &Grants, name: &str, digest: Option<Digest>) -> Option<Trusted> {
         let all = grants.plugins.get(name)?;
-        let digest = all
-            .iter()
-            .find(|approval| Some(approval.digest) == on_disk)
-            .or(all.last())?
-            .digest;
-        let approvals = all
-            .iter()
-            .filter(|approval| approval.digest == digest)
-            .cloned()
-            .collect();
-        Some(Trusted {
+        let digest = digest.or(all.last().map(|approval| approval.digest))?;
+        let approvals = Vec::from_iter(
+            all.iter()
+                .filter(|approval| approval.digest == digest)
+                .cloned(),
+        );
+        (!approvals.is_empty()).then(|| Trusted {
             snapshot: self.kept(digest),
             terms: Terms::Recorded(approvals),
         })

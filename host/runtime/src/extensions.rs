@@ -1,12 +1,12 @@
 //! Gathers what the running plugins add, and settles who gets each name.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use agent_core::{Command, Compactor, Tool};
 use agent_protocol::Theme;
 use agent_wasm::Plugin;
 
-use crate::{commands, settings::Settings};
+use crate::{commands, plugins::is_bundled, settings::Settings};
 
 /// The terminal's own colours.
 pub(crate) const DEFAULT_THEME: &str = "terminal";
@@ -90,22 +90,49 @@ impl Extensions<'_> {
         theme
     }
 
-    pub(crate) fn strategy(&self) -> Result<Arc<dyn Compactor>, String> {
+    pub(crate) fn strategy(&mut self) -> Result<Arc<dyn Compactor>, String> {
         let name = &self.settings.compaction.strategy;
-        self.plugins
+        // Otherwise a plugin could be handed the conversation by the default, which nobody selected.
+        let may_provide =
+            |plugin: &&Arc<Plugin>| !is_bundled(name) || plugin.name().eq_ignore_ascii_case(name);
+        let strategy = self
+            .plugins
             .iter()
-            .find_map(|plugin| plugin.strategy(name))
-            .ok_or_else(|| {
-                let known: Vec<_> = self
-                    .plugins
-                    .iter()
-                    .flat_map(|plugin| plugin.contributions().compaction.clone())
-                    .collect();
-                format!(
-                    "No running plugin has the strategy `{name}`. Enable it, or set \
-                     `compaction.strategy` to one of {known:?}."
-                )
-            })
+            .filter(may_provide)
+            .find_map(|plugin| plugin.strategy(name));
+        strategy.ok_or_else(|| {
+            let known = self
+                .plugins
+                .iter()
+                .flat_map(|plugin| &plugin.contributions().compaction);
+            let problem = format!(
+                "No running plugin has the strategy `{name}`. Enable it, or set \
+                 `compaction.strategy` to one of {:?}.",
+                Vec::from_iter(known)
+            );
+            // A bundled one is missing only because the user turned it off.
+            self.warnings
+                .extend((!is_bundled(name)).then(|| problem.clone()));
+            problem
+        })
+    }
+
+    /// Tells of the themes and strategies that cannot be chosen.
+    pub(crate) fn warn_of_hidden_names(&mut self) {
+        let mut taken = HashSet::from([("theme", DEFAULT_THEME.to_owned())]);
+        for plugin in self.plugins {
+            let added = plugin.contributions();
+            let themes = added.themes.iter().map(|theme| ("theme", &theme.name));
+            for (kind, name) in themes.chain(added.compaction.iter().map(|name| ("strategy", name)))
+            {
+                if !taken.insert((kind, name.to_lowercase())) {
+                    let owner = plugin.name();
+                    self.warnings.push(format!(
+                        "Skipped the {kind} `{name}` of the plugin `{owner}`: that name is taken."
+                    ));
+                }
+            }
+        }
     }
 }
 

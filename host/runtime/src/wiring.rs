@@ -86,6 +86,7 @@ impl Wiring {
             spill: self.spill.clone(),
             hidden_variables: agent_providers::key_variables(&settings.providers),
         }));
+        extensions.warn_of_hidden_names();
         let policy = self.policy(settings)?;
         let names: Vec<_> = tools.iter().map(|tool| tool.spec().name.clone()).collect();
         extensions.warnings.extend(policy.unknown_tools(&names));

@@ -49,7 +49,7 @@ impl JsonError {
         );
         Self {
             place,
-            problem: plain_words(&error.kind().to_string()),
+            problem: plain_words(error.kind().to_string().trim_end_matches('.')),
         }
     }
 }
@@ -79,7 +79,10 @@ pub fn plain_words(message: &str) -> String {
 /// A file with nothing but blanks and comments parses as null. `file` is only for errors.
 pub fn parse<T: DeserializeOwned>(file: &Path, bytes: &[u8]) -> Result<T, JsonError> {
     let text = crate::files::text(bytes).map_err(|error| JsonError::new(file, error))?;
-    jsonc_parser::parse_to_serde_value(text, &OPTIONS).map_err(|error| JsonError::at(file, &error))
+    jsonc_parser::parse_to_serde_value(text, &OPTIONS).map_err(|error| match text.trim() {
+        "" => JsonError::new(file, "the file is empty"),
+        _ => JsonError::at(file, &error),
+    })
 }
 
 /// The document with the value at `keys` set, and every other byte as it was.

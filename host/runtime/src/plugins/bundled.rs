@@ -41,6 +41,12 @@ pub(super) fn all() -> impl Iterator<Item = Found> {
     })
 }
 
+pub(crate) fn is_bundled(name: &str) -> bool {
+    PLUGINS
+        .iter()
+        .any(|(bundled, _)| bundled.eq_ignore_ascii_case(name))
+}
+
 pub(super) fn package(name: &str) -> Option<Package> {
     let (_, files) = PLUGINS.iter().find(|(bundled, _)| *bundled == name)?;
     Trusted::bundled(files).snapshot().package().ok()

@@ -12,7 +12,7 @@ use agent_system::jsonc;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{Plugins, secrets::require_rightful_host, shelf::folder_names};
+use super::{Plugins, bundled, secrets::require_rightful_host, shelf::folder_names};
 use crate::{commands, settings::Settings};
 
 const TAKEN: &str = "has a built-in's name, so it is skipped unless the user's \
@@ -112,6 +112,10 @@ impl Plugins {
         report.digest = Some(package.digest().to_string());
         report.manifest = Some(manifest.clone());
         report.warnings = manifest_warnings(&package);
+        if bundled::package(&manifest.name).is_some_and(|bundled| bundled.main() != package.main())
+        {
+            report.warnings.push("it has a bundled plugin's name, so it replaces that one, or in a project is skipped. Rename it".to_owned());
+        }
         let snapshot = self
             .place
             .trust()

@@ -73,6 +73,16 @@ impl Configurable<'_> {
                 )));
             }
         };
+        if let Some(default) = self
+            .manifest
+            .settings
+            .get(key)
+            .filter(|default| !fits(&value, default))
+        {
+            return Err(Error::Usage(format!(
+                "`{key}` takes JSON of the same kind as its default, {default}"
+            )));
+        }
         let alone = Map::from_iter([(key.to_owned(), value.clone())]);
         let problems = Configuration::new(&self.manifest, Some(&alone)).problems;
         if let Some(problem) = problems
@@ -139,4 +149,9 @@ impl Configurable<'_> {
             self.settings.plugins.settings.get(self.name()),
         )
     }
+}
+
+/// Whether a value is of the kind that its default is. A null default takes anything.
+pub(crate) fn fits(value: &Value, default: &Value) -> bool {
+    default.is_null() || std::mem::discriminant(value) == std::mem::discriminant(default)
 }

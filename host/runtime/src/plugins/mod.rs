@@ -15,13 +15,16 @@ mod version;
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use agent_packages::{MANIFEST, Name, Package, Scope};
 use agent_system::digest::Digest;
 use agent_wasm::{Log, Sandbox};
 
+pub(crate) use self::{
+    bundled::is_bundled, configure::fits, installed::Installed, secrets::secrets,
+};
 pub use self::{
     check::{Grade, Report},
     configure::Configurable,
@@ -29,7 +32,6 @@ pub use self::{
     listing::Listed,
     review::Review,
 };
-pub(crate) use self::{installed::Installed, secrets::secrets};
 use crate::{
     Error, Options, Place, ProjectFiles,
     reload::Inputs,
@@ -42,6 +44,8 @@ pub struct Plugins {
     pub(crate) options: Options,
     pub(crate) sandbox: Arc<Sandbox>,
     for_run: Mutex<HashMap<PathBuf, for_run::Pinned>>,
+    /// The folders that `--trust-project` covers.
+    project_at_start: OnceLock<Vec<String>>,
 }
 
 /// A plugin's folder as the user named it, read once.
@@ -49,6 +53,8 @@ struct Located {
     origin: Origin,
     folder: PathBuf,
     package: Arc<Package>,
+    /// Where the plugins are from that have its name, and whose place it would take.
+    replaces: Vec<Origin>,
 }
 
 impl Plugins {
@@ -58,6 +64,7 @@ impl Plugins {
             place,
             options,
             for_run: Mutex::default(),
+            project_at_start: OnceLock::new(),
         }
     }
 
@@ -148,7 +155,20 @@ impl Plugins {
                 .as_ref()
                 .is_some_and(|own| self.resolve(own) == folder)
         });
-        let (origin, folder) = match named.or(at_folder) {
+        let renamed = || {
+            let is_renamed = |plugin: &&Installed| {
+                let package = plugin
+                    .folder
+                    .as_ref()
+                    .and_then(|folder| self.read(plugin.origin, folder).ok());
+                package.is_some_and(|package| *package.manifest().name == *target)
+            };
+            installed
+                .iter()
+                .filter(|plugin| plugin.awaits_approval())
+                .find(is_renamed)
+        };
+        let (origin, folder) = match named.or(at_folder).or_else(renamed) {
             Some(Installed {
                 origin,
                 folder: Some(folder),
@@ -168,12 +188,20 @@ impl Plugins {
         let package = self
             .read(origin, &folder)
             .map_err(|problem| broken(target, &problem))?;
+        let rivals = installed
+            .iter()
+            .filter(|plugin| *plugin.name == *package.manifest().name);
+        let replaces = rivals.map(|plugin| plugin.origin).filter(|&rival| {
+            origin != Origin::Project && matches!(rival, Origin::Bundled | Origin::Project)
+        });
+        let replaces = replaces.collect();
         Ok((
             effective,
             Located {
                 origin,
                 folder,
                 package: Arc::new(package),
+                replaces,
             },
         ))
     }

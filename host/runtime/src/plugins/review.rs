@@ -89,6 +89,7 @@ impl Plugins {
                 origin,
                 folder,
                 package,
+                replaces,
             },
         ) = self.locate(target).await?;
         let manifest = package.manifest();
@@ -118,6 +119,12 @@ impl Plugins {
         }
         lines.extend(then.iter().flat_map(|then| now.changes_since(then)));
         lines.extend(now.describe_effects(then.as_ref()));
+        for rival in replaces {
+            lines.push(format!(
+                "It takes the place of the {rival} plugin `{}`, whose hooks and tools then stop.",
+                manifest.name
+            ));
+        }
         if origin == Origin::Folder {
             lines.push(format!(
                 "It runs once it is copied into {}.",

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use agent_packages::{Grants, Package, Snapshot, Stamp};
+use agent_packages::{Grants, Package, Snapshot, Stamp, Trusted};
 use agent_system::{digest::Digest, files};
 
 use super::{
@@ -25,7 +25,7 @@ impl Plugins {
         warnings: &mut Vec<String>,
     ) -> Vec<Found> {
         inputs.add_shelf(shelf);
-        let folders = folder_names(shelf).unwrap_or_else(|error| {
+        let mut folders = folder_names(shelf).unwrap_or_else(|error| {
             warnings.push(format!(
                 "Skipped the plugins in {}: {error}.",
                 shelf.display()
@@ -33,12 +33,15 @@ impl Plugins {
             Vec::new()
         });
         let mut found = Vec::new();
-        if folders.is_empty()
-            || (origin == Origin::Project && self.options.project_files == ProjectFiles::All)
-        {
-            for folder in folders {
+        if origin == Origin::Project && self.options.project_files == ProjectFiles::All {
+            // The flag trusts what was there at the start, not whatever turns up later.
+            let at_start = self.project_at_start.get_or_init(|| folders.clone());
+            for folder in Vec::from_iter(folders.extract_if(.., |folder| at_start.contains(folder)))
+            {
                 found.push(self.load_for_run(origin, shelf.join(folder), inputs).await);
             }
+        }
+        if folders.is_empty() {
             return found;
         }
         let grants = self
@@ -82,10 +85,7 @@ impl Plugins {
         // Taken before reading, so that a change in between makes the stamp stale, not the digest.
         let stamp = inputs.add_plugin(&folder);
         let on_disk = self.digest_on_disk(origin, &folder, stamp, entry);
-        let trusted =
-            self.place
-                .trust()
-                .trusted(grants, &entry.name, on_disk.as_ref().ok().copied());
+        let trusted = self.version_to_run(&folder, on_disk.as_ref().ok().copied(), entry, grants);
         let approved = match trusted {
             Some(trusted) => self
                 .cached_summary(trusted.snapshot(), entry)
@@ -105,13 +105,44 @@ impl Plugins {
                 State::Changed(format!("its files now have the digest {digest:.12}"))
             }
         };
+        let approved = approved.unwrap_or_default();
+        let name = approved
+            .as_ref()
+            .map_or(&*entry.name, |(_, summary)| &summary.manifest.name)
+            .to_owned();
         Found {
-            name: entry.name.clone(),
+            name,
             origin,
             folder: Some(folder),
             state,
-            approved: approved.unwrap_or_default(),
+            approved,
         }
+    }
+
+    /// The one on disk if that is approved, or else the one that last ran from this folder. No change
+    /// to the files, not even of the plugin's name, unloads a guard or puts a weaker one in its place.
+    fn version_to_run(
+        &self,
+        folder: &Path,
+        on_disk: Option<Digest>,
+        entry: &Entry,
+        grants: &Grants,
+    ) -> Option<Trusted> {
+        let trust = self.place.trust();
+        let last_run = entry
+            .summary
+            .as_ref()
+            .map(|(digest, summary)| (&*summary.manifest.name, *digest));
+        let mut known = on_disk
+            .map(|digest| (&*entry.name, digest))
+            .into_iter()
+            .chain(last_run);
+        let mut names = [&*entry.name]
+            .into_iter()
+            .chain(folder.file_name().and_then(|name| name.to_str()));
+        known
+            .find_map(|(name, digest)| trust.trusted(grants, name, Some(digest)))
+            .or_else(|| names.find_map(|name| trust.trusted(grants, name, None)))
     }
 
     /// Also brings the entry's name up to date.

@@ -112,10 +112,18 @@ impl Loader {
     async fn load(self: &Arc<Self>, state: &mut Loaded) -> Result<Load, Error> {
         let Plugins { place, options, .. } = &*self.plugins;
         let mut inputs = Inputs::of_place(place);
+        let old = lock(&self.settings).clone();
         let Effective {
             settings,
             mut warnings,
-        } = Effective::load(place, options)?;
+        } = match Effective::load(place, options) {
+            // Trust can still be withdrawn, and plugins changed, while a settings file is broken.
+            Err(error) if state.provider.is_some() => Effective {
+                settings: Settings::clone(&old),
+                warnings: vec![format!("The last good settings stay in force: {error}.")],
+            },
+            loaded => loaded?,
+        };
         let installed = self
             .plugins
             .find(&settings, &mut inputs, &mut warnings)
@@ -125,7 +133,6 @@ impl Loader {
         let start = |plugin| self.start_plugin(plugin, &settings, &state.running);
         let running: Vec<_> = installed.into_iter().filter_map(start).collect();
 
-        let old = lock(&self.settings).clone();
         // The same provider keeps its open connections.
         let model = |settings: &Settings| json!([&settings.model, &settings.providers]);
         let provider = state
@@ -192,11 +199,7 @@ impl Source for Loader {
             return;
         }
         if let Err(error) = self.reload(&mut state, session).await {
-            let warning = format!("The last good settings stay in force: {error}");
-            if !state.warnings.contains(&warning) {
-                session.notify(Level::Error, &warning);
-                state.warnings.push(warning);
-            }
+            session.warn(format!("Nothing was reloaded: {error}."));
         }
     }
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use agent_packages::Manifest;
 use agent_wasm::Plugin;
 
 use crate::{
-    plugins::{Installed, Origin, State},
-    settings::Settings,
+    plugins::{Installed, Origin, State, fits},
+    settings::{PluginSettings, Settings},
 };
 
 pub(super) struct Problems {
@@ -36,7 +37,11 @@ impl Problems {
             ))
         };
         Self {
-            warnings: warnings(installed, trust),
+            warnings: [
+                warnings(installed, trust),
+                mistakes(installed, &settings.plugins),
+            ]
+            .concat(),
             tools_blocked: unmet_requirement(settings, installed, trust),
             bad_folder: unusable.and_then(describe),
         }
@@ -65,6 +70,51 @@ fn warnings(installed: &[Installed], trust: &str) -> Vec<String> {
         .collect()
 }
 
+/// Settings about plugins that do nothing, though they were meant to.
+fn mistakes(installed: &[Installed], settings: &PluginSettings) -> Vec<String> {
+    // A name that is far from all may be that of a plugin in another project.
+    let misspelled = settings
+        .disabled
+        .iter()
+        .chain(settings.settings.keys())
+        .filter_map(|name| {
+            let distance = |plugin: &&Installed| {
+                strsim::damerau_levenshtein(&name.to_lowercase(), &plugin.name)
+            };
+            let nearest = installed
+                .iter()
+                .min_by_key(distance)
+                .filter(|plugin| distance(plugin) == 1)?;
+            Some(format!(
+                "The settings name a plugin `{name}`, and there is none. Did you mean `{}`?",
+                nearest.name
+            ))
+        });
+    let mut warnings = Vec::from_iter(misspelled);
+    for (granted, _) in installed
+        .iter()
+        .filter_map(|plugin| plugin.running.as_ref())
+    {
+        let Manifest {
+            name,
+            settings: defaults,
+            ..
+        } = granted.manifest();
+        for (key, value) in settings.settings.get(&**name).into_iter().flatten() {
+            let problem = match defaults.get(key) {
+                None => format!(
+                    "is not one of its settings, which are {:?}",
+                    Vec::from_iter(defaults.keys())
+                ),
+                Some(default) if value.is_null() || fits(value, default) => continue,
+                Some(default) => format!("should be of the same kind as its default, {default}"),
+            };
+            warnings.push(format!("`plugins.settings.{name}.{key}` {problem}."));
+        }
+    }
+    warnings
+}
+
 fn unmet_requirement(settings: &Settings, installed: &[Installed], trust: &str) -> Option<String> {
     settings.plugins.required.iter().find_map(|name| {
         let named = || {
@@ -72,14 +122,25 @@ fn unmet_requirement(settings: &Settings, installed: &[Installed], trust: &str) 
                 .iter()
                 .filter(|plugin| plugin.name.eq_ignore_ascii_case(name))
         };
-        let missing =
-            || "is missing. Put its folder in .agent/plugins, or among your own plugins".to_owned();
-        named().all(|plugin| plugin.running.is_none()).then(|| {
-            let problem = named()
-                .find_map(|plugin| plugin.problem(trust))
-                .unwrap_or_else(missing);
-            format!("no tool can run while the required plugin `{name}` {problem}")
-        })
+        let serves = |plugin: &Installed| {
+            plugin.running.is_some() && !matches!(plugin.state, State::Broken(_))
+        };
+        // A team's guard is not stood in for by another that merely has its name.
+        let meant =
+            named().rfind(|plugin| matches!(plugin.origin, Origin::Project | Origin::Folder));
+        let problem = match meant
+            .or(named().find(|plugin| serves(plugin)))
+            .or(named().next_back())
+        {
+            Some(plugin) if serves(plugin) => return None,
+            Some(plugin) => plugin.problem(trust)?,
+            None => {
+                "is missing. Put its folder in .agent/plugins, or among your own plugins".to_owned()
+            }
+        };
+        Some(format!(
+            "no tool can run while the required plugin `{name}` {problem}"
+        ))
     })
 }
 
