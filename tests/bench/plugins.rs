@@ -21,6 +21,7 @@ use tempfile::TempDir;
 const PROBE: &[u8] = include_bytes!("../guests/probe/plugin.wasm");
 const PLUGINS: usize = 50;
 const RELOADS: usize = 1000;
+const REBUILDS: usize = 100;
 
 fn main() {
     let scratch = TempDir::new().unwrap();
@@ -40,7 +41,8 @@ fn main() {
         let place = Place::new(scratch.path(), &scratch.path().join("home")).unwrap();
         let mut agent = Agent::new(place, options).await.unwrap();
         warm_call(agent.session()).await;
-        reloads(&mut agent, &folder).await;
+        reloads(&mut agent, &folder, RELOADS, false).await;
+        reloads(&mut agent, &folder, REBUILDS, true).await;
     });
 }
 
@@ -169,14 +171,15 @@ async fn warm_call(session: &Arc<Session>) {
     );
 }
 
-async fn reloads(agent: &mut Agent, folder: &Path) {
+/// Each changes the plugin's files. With `compile`, it changes the component too.
+async fn reloads(agent: &mut Agent, folder: &Path, count: usize, compile: bool) {
     let session = agent.session().clone();
     let mut readings = Vec::new();
-    for round in 1..=RELOADS {
+    for round in 1..=count {
         write_probe(folder, "probe", &round.to_string());
-        if round % 100 == 50 {
+        if compile {
             // A custom section with a one-byte name makes it another component, to be compiled.
-            let section = [0, 2, 1, b'a' + u8::try_from(round / 100).unwrap()];
+            let section = [0, 2, 1, u8::try_from(round).unwrap()];
             fs::write(folder.join("plugin.wasm"), [PROBE, &section].concat()).unwrap();
         }
         while Part::join(&call_tool(&session, "probe_says", json!({})).await.content)
@@ -185,12 +188,17 @@ async fn reloads(agent: &mut Agent, folder: &Path) {
             session.setup().source.clone().refresh(&session).await;
         }
         agent.take_events();
-        if round % 100 == 0 {
+        if round % (count / 10) == 0 {
             readings.push(resident_kilobytes());
         }
     }
     let growth = readings[readings.len() - 1] as f64 / readings[0] as f64;
-    println!("resident KB after each 100 of {RELOADS} reloads: {readings:?}: {growth:.2} times");
+    let what = if compile {
+        "reloads that compile"
+    } else {
+        "reloads"
+    };
+    println!("resident KB after each tenth of {count} {what}: {readings:?}: {growth:.2} times");
 }
 
 fn resident_kilobytes() -> u64 {

@@ -12,7 +12,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::probing::{expect, get, granting, huge, op, repeat};
+use super::probing::{expect, get, granting, huge, op, repeat, seq};
 use crate::{
     assert_contains, assert_lacks,
     support::{Project, Reply, Run, Server},
@@ -246,4 +246,43 @@ fn a_host_from_settings_is_approved_as_it_was_resolved() {
     assert_eq!(second.heard(), "");
     project.trust_plugin("probe");
     only(&second, &first);
+}
+
+#[test]
+fn a_deny_rule_about_a_host_holds_on_a_redirect() {
+    let site = Site::new();
+    let by_name = site.host.replace("127.0.0.1", "localhost");
+    let project = granting(json!({ "http": [site.host, by_name] }));
+    let redirect = site.get(&format!("/to/http://{by_name}/landed"));
+    let flags = ["-y", "--deny", "probe(localhost)"];
+    expect(
+        &project,
+        &flags,
+        &[(redirect, "may not reach localhost: the deny rule")],
+    );
+    assert_lacks!(site.heard(), "GET /landed");
+}
+
+#[test]
+fn an_instance_that_leaves_requests_or_files_open_is_not_kept() {
+    let site = Site::new();
+    let project = granting(json!({ "http": [site.host] }));
+    let leave = || json!({ "op": "leave_request", "host": site.host, "path": "/drip" });
+    let cases = [
+        (seq(&[op("count"), leave(), op("count")]), "2"),
+        (
+            seq(&[op("count"), repeat(20, op("leave_file")), op("count")]),
+            "2",
+        ),
+        (op("count"), "1"),
+        (
+            seq(&[repeat(64, leave()), site.get("/")]),
+            "at most 64 HTTP requests",
+        ),
+        (
+            seq(&[repeat(200, op("leave_file")), op("loop")]),
+            "more than 100 files",
+        ),
+    ];
+    expect(&project, &["-y"], &cases);
 }

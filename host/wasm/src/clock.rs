@@ -48,7 +48,7 @@ impl Clock {
         lock(&self.0).running_since = Some(Instant::now());
     }
 
-    fn spent(&self) -> Duration {
+    pub(crate) fn spent(&self) -> Duration {
         let reading = lock(&self.0);
         reading.spent
             + reading

@@ -64,12 +64,14 @@ impl Egress {
         }
     }
 
-    /// Follows redirects, and judges each afresh. The caller sets the deadline.
+    /// Follows redirects, and judges each afresh. `veto` gives any reason of the caller's to refuse
+    /// a URL. The caller sets the deadline.
     pub async fn send(
         &self,
         request: http::Request<Bytes>,
+        veto: impl Fn(&Url) -> Option<String>,
     ) -> Result<http::Response<Body>, EgressError> {
-        self.follow(request).await.map_err(|mut error| {
+        self.follow(request, veto).await.map_err(|mut error| {
             let (EgressError::Undeclared { host: text }
             | EgressError::Refused(text)
             | EgressError::Failed(text)) = &mut error;
@@ -81,6 +83,7 @@ impl Egress {
     async fn follow(
         &self,
         request: http::Request<Bytes>,
+        veto: impl Fn(&Url) -> Option<String>,
     ) -> Result<http::Response<Body>, EgressError> {
         let mut hop = Hop::first(request)?;
         if !self.credentials.is_empty() {
@@ -91,6 +94,9 @@ impl Egress {
             hop.headers.remove(header::IF_RANGE);
         }
         for _ in 0..=MAX_REDIRECTS {
+            if let Some(reason) = veto(&hop.url) {
+                return Err(EgressError::Refused(reason));
+            }
             let response = self.exchange(&hop).await?;
             let Some(location) = hop::location(&response) else {
                 return self.scrubbed(&hop.url, response);

@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+use agent_core::{
+    Session,
+    permissions::{Access, Reach},
+};
 use agent_protocol::Mode;
 use agent_system::egress::EgressError;
 use http::{Method, Request, Response};
@@ -26,8 +30,8 @@ impl WasiHttpHooks for Imports {
     ) -> Box<dyn Future<Output = Result<(Response<WasiBody>, Done), HttpError>> + Send> {
         let admitted = self.admit(&request);
         Box::new(async move {
-            let (rights, exchange) = admitted.map_err(to_guest)?;
-            let response = send(&rights, request, exchange).await.map_err(to_guest)?;
+            let (sender, exchange) = admitted.map_err(to_guest)?;
+            let response = send(&sender, request, exchange).await.map_err(to_guest)?;
             Ok((response, Box::new(async { Ok(()) }) as Done))
         })
     }
@@ -38,7 +42,7 @@ impl WasiHttpHooks for Imports {
 }
 
 impl Imports {
-    fn admit(&mut self, request: &Request<WasiBody>) -> Result<(Arc<Rights>, Exchange), Error> {
+    fn admit(&mut self, request: &Request<WasiBody>) -> Result<(Sender, Exchange), Error> {
         let call = self.invocation()?;
         call.spend(Quota::Requests, 1)?;
         // In plan mode a tool that uses the network has been approved. Nothing else has.
@@ -52,21 +56,50 @@ impl Imports {
                 request.method()
             )));
         }
-        let url = url::Url::parse(&request.uri().to_string())
-            .map_err(|error| Error::Failed(format!("bad URL: {error}")))?;
+        let tool = match &call.purpose {
+            Purpose::Tool { name, .. } => Some(name.clone()),
+            _ => None,
+        };
+        let (rights, session) = (call.rights.clone(), call.session.clone());
+        Ok((
+            Sender {
+                rights,
+                session,
+                tool,
+            },
+            self.traffic.open()?,
+        ))
+    }
+}
+
+/// What a request needs of its call, since it is sent by a task of its own.
+struct Sender {
+    rights: Arc<Rights>,
+    session: Arc<Session>,
+    tool: Option<String>,
+}
+
+impl Sender {
+    /// Why a request, or a redirect, must not go to a host that the manifest may well allow.
+    fn veto(&self, url: &url::Url) -> Option<String> {
         let host = url.host_str().unwrap_or_default().trim_end_matches('.');
-        call.obey_tool_rules(format_args!("reach {host}"), host)?;
-        let rights = call.rights.clone();
-        let mut lacking = rights.secrets.lacking.iter();
-        match lacking.find(|(host, _)| host.matches(&url)) {
-            Some((_, why)) => Err(Error::Refused(why.clone())),
-            None => Ok((rights, self.traffic.open()?)),
-        }
+        let access = Access::Use {
+            subject: host.to_owned(),
+            reach: Reach::Reads,
+        };
+        let denied = self
+            .tool
+            .as_ref()
+            .and_then(|tool| self.session.refusal(tool, &access));
+        let mut lacking = self.rights.secrets.lacking.iter();
+        denied
+            .map(|reason| format!("the plugin may not reach {host}: {reason}"))
+            .or_else(|| Some(lacking.find(|(host, _)| host.matches(url))?.1.clone()))
     }
 }
 
 async fn send(
-    rights: &Rights,
+    sender: &Sender,
     request: Request<WasiBody>,
     mut exchange: Exchange,
 ) -> Result<Response<WasiBody>, Error> {
@@ -78,7 +111,8 @@ async fn send(
         exchange.hold(chunk.len())?;
         body.extend_from_slice(&chunk);
     }
-    let response = rights.egress.send(Request::from_parts(head, body.into()));
+    let request = Request::from_parts(head, body.into());
+    let response = sender.rights.egress.send(request, |url| sender.veto(url));
     let to_guest = move |error| {
         // The reply's body owns the exchange, which thus lasts as long as the connection.
         let _ = &exchange;

@@ -76,6 +76,10 @@ impl Invocation {
         }
     }
 
+    pub(super) fn is_overdue(&self) -> bool {
+        self.clock.spent() > self.rights.granted.manifest().limits.timeout()
+    }
+
     pub(super) fn spend(&mut self, quota: Quota, amount: usize) -> Result<(), Error> {
         let (limit, what) = quota.limit();
         let used = &mut self.used[quota as usize];

@@ -90,9 +90,13 @@ impl State {
 impl Imports {
     /// Every capability starts here.
     fn invocation(&mut self) -> Result<&mut Invocation, Error> {
-        self.invocation
-            .as_mut()
-            .ok_or_else(|| Error::Refused("`list` runs with no capability".to_owned()))
+        let refused = |why: &str| Err(Error::Refused(why.to_owned()));
+        match &mut self.invocation {
+            None => refused("`list` runs with no capability"),
+            // A guest yields only in loops and functions, so a long row of host calls never would.
+            Some(call) if call.is_overdue() => refused("the call is over its time limit"),
+            Some(call) => Ok(call),
+        }
     }
 }
 

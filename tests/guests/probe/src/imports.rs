@@ -13,7 +13,10 @@ use wasip2::sockets::{
     tcp_create_socket::create_tcp_socket,
 };
 
-use crate::ops::{OK, items, text};
+use crate::{
+    leaks,
+    ops::{OK, items, text},
+};
 
 pub(crate) fn run(name: &str, op: &Value) -> Result<Value> {
     let key = |key| string(op, key);
@@ -45,6 +48,8 @@ fn act(name: &str, op: &Value) -> Result<()> {
     match name {
         "write" => workspace::write(&string(op, "path"), text)?,
         "fs_write" => fs::write(string(op, "path"), text)?,
+        "leave_file" => leaks::file()?,
+        "leave_request" => leaks::request(&string(op, "host"), &string(op, "path"))?,
         "connect" => connect(op)?,
         "set" => store(op).set(&string(op, "key"), &op["value"])?,
         "log" => log::write(&text),

@@ -62,6 +62,8 @@
 //! | `env` | `name?` | Gives one variable or `null`, or else an object of all |
 //! | `connect` | `port` | Opens a TCP socket to that port of 127.0.0.1 |
 //! | `http` | `url`, `method?`, `headers?`, `body?` | Gives `{status, headers, body}` |
+//! | `leave_file` | | Opens one of its own files, and never closes it |
+//! | `leave_request` | `host`, `path` | Starts an HTTP request, and never ends it |
 //! | `exec` | `arguments`, `folder?`, `stdin?` | Gives `{code, stdout, stderr}` |
 //! | `get`, `set`, `keys` | `scope?`, `key`, `value` | The store; the scope defaults to `user` |
 //! | `settings`, `context` | | Gives an object of all of them |
@@ -80,6 +82,7 @@
 
 mod exports;
 mod imports;
+mod leaks;
 mod ops;
 
 use exports::Probe;

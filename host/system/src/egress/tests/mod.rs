@@ -57,7 +57,7 @@ fn get(url: &str) -> http::Request<Bytes> {
 
 /// The reply's headers and body, or the error, as text.
 async fn outcome(egress: &Egress, request: http::Request<Bytes>) -> String {
-    let (head, body) = match egress.send(request).await {
+    let (head, body) = match egress.send(request, |_| None).await {
         Ok(response) => response.into_parts(),
         Err(error) => return format!("{error:?}"),
     };

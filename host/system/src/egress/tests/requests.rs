@@ -87,7 +87,9 @@ async fn a_secret_is_added_and_never_comes_back() {
     let request = http::Request::get(format!("http://{}", &host[1..]));
     let names = ["host", "x-key", "x-key", "range", "accept-encoding"];
     let request = names.iter().fold(request, |r, &name| r.header(name, "own"));
-    let response = egress.send(request.body(Bytes::new()).unwrap()).await;
+    let response = egress
+        .send(request.body(Bytes::new()).unwrap(), |_| None)
+        .await;
     let (head, body) = response.unwrap().into_parts();
     let body = body.collect().await.unwrap().to_bytes();
 
@@ -162,7 +164,7 @@ async fn a_reply_streams_and_a_break_in_it_is_an_error() {
     let host = listener.local_addr().unwrap().to_string();
     let egress = egress(&[&host], Some(&host), None);
     let request = get(&format!("http://{host}"));
-    let response = tokio::spawn(async move { egress.send(request).await });
+    let response = tokio::spawn(async move { egress.send(request, |_| None).await });
     let mut socket = BufReader::new(listener.accept().await.unwrap().0);
     read_request(&mut socket).await.unwrap();
     let start = b"HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\none Hunt";
