@@ -1,0 +1,1 @@
+//! Starts, builds and tests plugins.
