@@ -81,6 +81,8 @@ pub(crate) enum Command {
     /// Read and change settings
     #[command(subcommand)]
     Config(ConfigCommand),
+    /// Take a tour in a scratch folder, with scripted replies in place of a model
+    Demo,
 }
 
 #[derive(Args)]

@@ -219,6 +219,8 @@ fn describe(
         return format!(
             "{refused}\n  No rule allows that. Approve it in the terminal interface, or pass -y."
         );
+    } else if rules.is_empty() && reason.starts_with("it adds a plugin") {
+        return format!("{refused}\n  To load it for one run, pass -y.");
     } else if rules.is_empty() {
         return refused;
     }

@@ -18,16 +18,22 @@ pub(crate) async fn run(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
     }
     let agent = Agent::new(place.clone(), args.options()).await?;
     let first = first_message(&agent, &piped::prompt(args.prompt.as_deref())?, &args.image)?;
-    let (exit, id) = agent
-        .serve(async |requests, events| agent_tui::run(requests, events, first).await)
-        .await;
+    let (exit, id) = converse(agent, first).await;
     if Sessions(&place).exists(&id) {
         output::note(format_args!("To resume: agent -s {id}"));
     }
-    Ok(match exit? {
-        agent_tui::Exit::Quit => Exit::Success,
-        agent_tui::Exit::Interrupted => Exit::Interrupted,
-    })
+    Ok(exit?)
+}
+
+/// Also returns the id of the session that was open last.
+pub(crate) async fn converse(agent: Agent, first: Option<Vec<Part>>) -> (io::Result<Exit>, String) {
+    let front_end = async |requests, events| {
+        Ok(match agent_tui::run(requests, events, first).await? {
+            agent_tui::Exit::Quit => Exit::Success,
+            agent_tui::Exit::Interrupted => Exit::Interrupted,
+        })
+    };
+    agent.serve(front_end).await
 }
 
 /// `None` if there is neither text nor an image.

@@ -38,6 +38,7 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
             None if cli.run.print => headless::run(place, &cli.run).await,
             None => interactive::run(place?, &cli.run).await,
             Some(Command::Trust { yes }) => commands::trust::trust(place?, yes).await,
+            Some(Command::Demo) => commands::demo::run().await,
             Some(Command::Untrust) => commands::trust::untrust(&place?),
             Some(Command::Plugin(command)) => command.run(place?, cli.run.settings_options()).await,
             Some(Command::Sessions(command)) => command.run(&place?),

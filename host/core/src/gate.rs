@@ -98,17 +98,17 @@ impl<'a> Gate<'a> {
         let offered = self.tool()?;
         self.input = offered.validate(&self.input)?;
         let doubts = self.screen(offered).await?;
-        let action = offered.tool().plan(&self.input)?;
+        let mut action = offered.tool().plan(&self.input)?;
         let accesses = action.accesses();
-        match self
-            .call
-            .session
-            .judge(self.name, &accesses)
-            .tightened(doubts)
-        {
-            Verdict::Allow => {}
-            Verdict::Ask(doubt) => self.approve(&*action, &accesses, doubt).await?,
+        let verdict = self.call.session.judge(self.name, &accesses);
+        let doubt = match verdict.tightened(doubts) {
+            Verdict::Allow => None,
+            Verdict::Ask(doubt) => Some(doubt),
             Verdict::Deny(reason) => return Err(self.refuse(reason, Vec::new(), FINAL)),
+        };
+        action.prepare(&self.call).await?;
+        if let Some(doubt) = doubt {
+            self.approve(&mut *action, &accesses, doubt).await?;
         }
         // An effect that the session file does not know of could not be accounted for on resume.
         self.call.session.history().save().map_err(|error| {
@@ -162,7 +162,7 @@ impl<'a> Gate<'a> {
 
     async fn approve(
         &mut self,
-        action: &dyn Action,
+        action: &mut dyn Action,
         accesses: &[Access],
         doubt: Doubt,
     ) -> Result<(), ToolError> {
@@ -185,9 +185,18 @@ impl<'a> Gate<'a> {
             subject: accesses.first().map(Access::subject).unwrap_or_default(),
             reason: doubt.reason,
             preview,
+            choices: action.choices(),
         };
+        let choices = approval.choices.len();
         let reason = match self.call.session.ask(Question::Approval(approval)).await {
-            Some(Answer::Yes) => return Ok(()),
+            Some(Answer::Yes) => {
+                action.choose(0);
+                return Ok(());
+            }
+            Some(Answer::Choice { index }) if index < choices => {
+                action.choose(index);
+                return Ok(());
+            }
             Some(Answer::No {
                 reason: Some(reason),
             }) => format!("the user said no: {reason}"),

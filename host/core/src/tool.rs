@@ -33,10 +33,23 @@ pub trait Action: Send + Sync {
     /// The main access comes first.
     fn accesses(&self) -> Vec<Access>;
 
+    /// Checks that need no approval. An error spares a person the question.
+    async fn prepare(&mut self, _call: &Call) -> Result<(), ToolError> {
+        Ok(())
+    }
+
     /// What a person should see before approving. An error spares them the question.
     fn preview(&self, _call: &Call) -> Result<Option<Preview>, ToolError> {
         Ok(None)
     }
+
+    /// The ways in which a person can approve it, if there are several.
+    fn choices(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Takes note of which of its choices a person made.
+    fn choose(&mut self, _index: usize) {}
 
     /// Dropping the future must stop the work.
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError>;

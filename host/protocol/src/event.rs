@@ -115,6 +115,14 @@ pub struct Status {
     pub theme: Option<Theme>,
 }
 
+impl Status {
+    /// Whether the replies come from a file, which front ends must not let pass for a model.
+    pub fn is_scripted(&self) -> bool {
+        let model = self.model.as_deref();
+        model.is_some_and(|model| model.starts_with("script:"))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {

@@ -16,7 +16,7 @@ pub use command::{CommandSpec, Key, split_command};
 pub use event::{Event, Level, Outcome, Refusal, Status, StopReason};
 pub use message::{Block, Message, Origin, Part, Reply, ToolCall, ToolResult, Usage};
 pub use mode::Mode;
-pub use question::{Answer, Approval, Expected, Inquiry, Preview, Question};
+pub use question::{Answer, Approval, Expected, Inquiry, Preview, Question, SourceFile};
 pub use request::Request;
 pub use theme::{Color, Paint, Role, Theme};
 pub use view::{Slot, Span, View};

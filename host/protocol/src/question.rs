@@ -38,17 +38,34 @@ pub struct Approval {
     /// Why it needs approval, as a clause such as "it runs a command".
     pub reason: String,
     pub preview: Option<Preview>,
+    /// The ways of saying yes, where there are several. [`Answer::Choice`] picks one, and
+    /// [`Answer::Yes`] the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<String>,
 }
 
 /// The whole of what would happen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", content = "text", rename_all = "snake_case")]
+#[serde(tag = "kind", content = "content", rename_all = "snake_case")]
 pub enum Preview {
     Command(String),
     /// A unified diff: hunks, with no file header.
     Diff(String),
     /// The call's arguments, as indented JSON.
     Arguments(String),
+    /// A plugin that is to be loaded.
+    Plugin {
+        /// What it adds, and what it may do.
+        description: String,
+        files: Vec<SourceFile>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub path: String,
+    /// Absent for a file that is not text, or too long to show.
+    pub text: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

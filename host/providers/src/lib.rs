@@ -4,6 +4,7 @@ mod client;
 mod config;
 mod fault;
 mod retry;
+mod script;
 mod stream;
 mod wire;
 
@@ -11,3 +12,4 @@ pub use config::{
     Api, ConfigError, ModelSettings, NO_MODEL, ProviderSettings, connect, key_owner_urls,
     key_variables,
 };
+pub use script::Script;

@@ -5,12 +5,15 @@ mod commands;
 mod error;
 mod extensions;
 mod instructions;
+mod load_plugin;
+mod manual;
 mod options;
 mod place;
 pub mod plugins;
 mod reload;
 pub mod sessions;
 pub mod settings;
+pub mod trial;
 mod wiring;
 
 pub use agent::Agent;

@@ -6,13 +6,14 @@ use agent_core::{
     Compaction, Offered, Provider, Setup, Tool,
     permissions::{Effect, Policy, Rule},
 };
+use agent_providers::Script;
 use agent_system::{SpillFolder, Workspace};
 use agent_tools::Toolkit;
 use agent_wasm::{Plugin, Surroundings};
 
 use crate::{
     Error, Options, ProjectFiles, commands, extensions::Extensions, instructions::InstructionFiles,
-    plugins::Plugins, reload::Loader, settings::Settings,
+    load_plugin, manual, plugins::Plugins, reload::Loader, settings::Settings,
 };
 
 /// What stays the same for as long as a session is open.
@@ -81,11 +82,14 @@ impl Wiring {
             settings,
             warnings,
         };
-        let tools = extensions.tools(agent_tools::builtin(Toolkit {
+        let mut tools = agent_tools::builtin(Toolkit {
             workspace: self.workspace().clone(),
             spill: self.spill.clone(),
             hidden_variables: agent_providers::key_variables(&settings.providers),
-        }));
+            manual: manual::PAGES,
+        });
+        tools.push(load_plugin::tool(loader));
+        let tools = extensions.tools(tools);
         extensions.warn_of_hidden_names();
         let policy = self.policy(settings)?;
         let names: Vec<_> = tools.iter().map(|tool| tool.spec().name.clone()).collect();
@@ -134,6 +138,9 @@ impl Wiring {
             .or(settings.model.as_deref())
             .or(self.last_model.as_deref())
             .ok_or(agent_providers::NO_MODEL)?;
+        if let Some(file) = Script::file_of(model) {
+            return Ok(Arc::new(Script::open(file, self.workspace().cwd())?));
+        }
         let env = |name: &str| std::env::var(name).ok();
         agent_providers::connect(model, &settings.providers, &env)
             .map_err(|error| error.to_string())
@@ -165,6 +172,10 @@ impl Wiring {
             .into_iter()
             .filter(move |tool| is_wanted(&tool.spec().name))
     }
+}
+
+pub(crate) fn built_in_tools() -> Vec<&'static str> {
+    [&agent_tools::NAMES[..], &[load_plugin::NAME]].concat()
 }
 
 fn with_tilde(path: &Path) -> String {

@@ -5,6 +5,7 @@
 pub mod digest;
 pub mod egress;
 pub mod files;
+pub mod folders;
 mod home;
 pub mod http;
 pub mod image;

@@ -6,6 +6,7 @@ mod bash;
 mod blocking;
 mod builtin;
 mod files;
+mod manual;
 mod search;
 
 use std::sync::Arc;
@@ -13,8 +14,11 @@ use std::sync::Arc;
 use agent_core::{Tool, ToolError, permissions::Target};
 use agent_system::{SpillFolder, Workspace};
 
-pub use crate::bash::command_line;
-use crate::builtin::{Builtin, offer};
+pub use crate::{bash::command_line, manual::Manual};
+use crate::{
+    builtin::{Builtin, offer},
+    manual::WithManual,
+};
 
 /// The names of the [`builtin`] tools, in their order.
 pub const NAMES: [&str; 6] = [
@@ -32,13 +36,17 @@ pub struct Toolkit {
     pub spill: SpillFolder,
     /// The environment variables that commands do not inherit.
     pub hidden_variables: Vec<String>,
+    pub manual: Manual,
 }
 
 /// `read`, `write`, `edit`, `bash`, `grep` and `glob`. Creating them does no I/O.
 pub fn builtin(toolkit: Toolkit) -> Vec<Arc<dyn Tool>> {
     let toolkit = Arc::new(toolkit);
     vec![
-        offer::<files::Read>(&toolkit),
+        Arc::new(WithManual {
+            read: offer::<files::Read>(&toolkit),
+            manual: toolkit.manual,
+        }),
         offer::<files::Write>(&toolkit),
         offer::<files::Edit>(&toolkit),
         offer::<bash::Bash>(&toolkit),

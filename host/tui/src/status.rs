@@ -9,6 +9,8 @@ use crate::{
     wrap::{self, Row},
 };
 
+const SCRIPTED: &str = "scripted replies · ";
+
 pub(crate) fn model(status: &Status) -> String {
     wrap::label(status.model.as_deref().unwrap_or("no model"))
 }
@@ -31,13 +33,15 @@ pub(crate) fn row(
         (0, 0) => String::new(),
         (input, output) => format!("  {} in · {} out", count(input), count(output)),
     };
-    let room = width.saturating_sub(mode.len() + wrap::width(&tokens));
+    let scripted = if status.is_scripted() { SCRIPTED } else { "" };
+    let room = width.saturating_sub(wrap::width(scripted) + mode.len() + wrap::width(&tokens));
     let segments = widgets.segments(room.min(width / 2), theme);
     let room = room.saturating_sub(segments.width());
     let place = format!(" · {} · {}", model(status), wrap::label(&status.folder));
     let place = wrap::clip(&place, room);
     let gap = " ".repeat(room.saturating_sub(wrap::width(&place)));
     let mut row = Row::from(vec![
+        Span::styled(scripted, theme.warning),
         Span::styled(mode, mode_style),
         Span::styled(place + &gap, theme.muted),
     ]);

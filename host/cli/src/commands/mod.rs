@@ -1,6 +1,7 @@
 //! The subcommands, which manage what is stored and run no turn.
 
 pub(crate) mod config;
+pub(crate) mod demo;
 pub(crate) mod plugin;
 pub(crate) mod sessions;
 pub(crate) mod trust;

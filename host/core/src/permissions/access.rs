@@ -38,6 +38,8 @@ pub enum Reach {
     Network,
     /// It may write files or run programs.
     Changes,
+    /// It adds a plugin, which could ask for any capability. No rule allows that.
+    Extends,
 }
 
 /// A file or folder, which need not exist.

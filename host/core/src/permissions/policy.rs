@@ -108,7 +108,7 @@ impl Policy {
             Access::Write(_)
                 | Access::Run(_)
                 | Access::Use {
-                    reach: Reach::Changes,
+                    reach: Reach::Changes | Reach::Extends,
                     ..
                 }
         );
@@ -132,6 +132,10 @@ impl Policy {
                 reach: Reach::Reads,
                 ..
             } => None,
+            Access::Use {
+                reach: Reach::Extends,
+                ..
+            } => Some(Doubt::new("it adds a plugin", [])),
             Access::Use { subject, reach } => {
                 let allowed = self
                     .allow

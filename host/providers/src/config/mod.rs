@@ -31,7 +31,9 @@ A hosted model needs its provider's key:
 
 A local server, such as llama.cpp, Ollama or vLLM, needs its address:
   agent config set providers.local.baseUrl http://127.0.0.1:8080/v1
-  agent config set model local:MODEL"#;
+  agent config set model local:MODEL
+
+For a tour that needs no model, run `agent demo`."#;
 
 /// Why a model cannot be used, and what to set so that it can.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -13,10 +13,12 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{Plugins, bundled, secrets::require_rightful_host, shelf::folder_names};
-use crate::{commands, settings::Settings};
+use crate::{commands, settings::Settings, wiring::built_in_tools};
 
 const TAKEN: &str = "has a built-in's name, so it is skipped unless the user's \
     `plugins.overrides` says otherwise. Rename it";
+const BUNDLED: &str = "it has a bundled plugin's name, so it replaces that one, or in a project \
+    is skipped. Rename it";
 /// How far below a marketplace's root a plugin's folder may be.
 const MAX_DEPTH: usize = 3;
 
@@ -111,22 +113,31 @@ impl Plugins {
         report.name = manifest.name.to_string();
         report.digest = Some(package.digest().to_string());
         report.manifest = Some(manifest.clone());
-        report.warnings = manifest_warnings(&package);
         if bundled::package(&manifest.name).is_some_and(|bundled| bundled.main() != package.main())
         {
-            report.warnings.push("it has a bundled plugin's name, so it replaces that one, or in a project is skipped. Rename it".to_owned());
+            report.warnings.push(BUNDLED.to_owned());
         }
+        let added = self.examine_package(&package, &mut report.warnings).await?;
+        report.contributions = Some(added);
+        Ok(())
+    }
+
+    /// Each error, and each of the warnings that it adds, is a clause that says what to mend.
+    pub(super) async fn examine_package(
+        &self,
+        package: &Arc<Package>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Contributions, Vec<String>> {
+        let manifest = package.manifest();
+        warnings.extend(manifest_warnings(package));
         let snapshot = self
             .place
             .trust()
-            .temporary_snapshot(&package)
+            .temporary_snapshot(package)
             .map_err(|error| vec![error.to_string()])?;
-        let added = self.sandbox.inspect(&package, &snapshot).await?;
-        report
-            .warnings
-            .extend(contribution_warnings(manifest, &added));
+        let added = self.sandbox.inspect(package, &snapshot).await?;
+        warnings.extend(contribution_warnings(manifest, &added));
         let kinds: BTreeSet<_> = added.names().into_iter().map(|(kind, _)| kind).collect();
-        report.contributions = Some(added);
         match &manifest.kinds {
             Some(declared) if BTreeSet::from_iter(declared.iter().copied()) != kinds => {
                 Err(vec![format!(
@@ -135,7 +146,7 @@ impl Plugins {
                     json!(kinds)
                 )])
             }
-            _ => Ok(()),
+            _ => Ok(added),
         }
     }
 }
@@ -203,7 +214,7 @@ fn contribution_warnings(manifest: &Manifest, added: &Contributions) -> Vec<Stri
         let has_union = ["anyOf", "oneOf", "allOf"]
             .iter()
             .any(|key| tool.parameters.get(key).is_some());
-        warn(is_among(&tool.name, &agent_tools::NAMES), about(), TAKEN);
+        warn(is_among(&tool.name, &built_in_tools()), about(), TAKEN);
         warn(
             tool.description.trim().is_empty(),
             about(),

@@ -7,13 +7,15 @@ mod for_run;
 mod index;
 mod installed;
 mod listing;
+mod placing;
+mod proposal;
 mod review;
 mod secrets;
 mod shelf;
 mod version;
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock},
 };
@@ -23,7 +25,11 @@ use agent_system::digest::Digest;
 use agent_wasm::{Log, Sandbox};
 
 pub(crate) use self::{
-    bundled::is_bundled, configure::fits, installed::Installed, secrets::secrets,
+    bundled::is_bundled,
+    configure::fits,
+    installed::Installed,
+    proposal::{Proposal, Stay},
+    secrets::secrets,
 };
 pub use self::{
     check::{Grade, Report},
@@ -44,6 +50,8 @@ pub struct Plugins {
     pub(crate) options: Options,
     pub(crate) sandbox: Arc<Sandbox>,
     for_run: Mutex<HashMap<PathBuf, for_run::Pinned>>,
+    /// Those that the model loaded for this run, by name.
+    guests: Mutex<BTreeMap<String, proposal::Guest>>,
     /// The folders that `--trust-project` covers.
     project_at_start: OnceLock<Vec<String>>,
 }
@@ -64,6 +72,7 @@ impl Plugins {
             place,
             options,
             for_run: Mutex::default(),
+            guests: Mutex::default(),
             project_at_start: OnceLock::new(),
         }
     }
@@ -90,6 +99,7 @@ impl Plugins {
                     .await,
             );
         }
+        found.extend(self.guests());
         let mut installed: Vec<_> = found
             .into_iter()
             .map(|found| found.settle(&settings.plugins))

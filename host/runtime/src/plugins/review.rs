@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agent_packages::{Configuration, Package, Scope, TrustStore};
+use agent_packages::{Configuration, Contributions, Package, Scope, TrustStore};
 use agent_protocol::text::spelled_out;
 use agent_system::digest::Digest;
 
@@ -64,7 +64,7 @@ impl Plugins {
             let (file_name, digest) = file.grant();
             Ok(self.new_review(
                 format!(".agent/{file_name}"),
-                &lines,
+                paragraph(&lines),
                 Origin::Project,
                 Pending::Settings { file_name, digest },
             ))
@@ -83,19 +83,12 @@ impl Plugins {
     /// Compiles the plugin and runs its `list` functions, with no capability. `target` is its name
     /// or its folder.
     pub async fn review(&self, target: &str) -> Result<Review, Error> {
-        let (
-            effective,
-            Located {
-                origin,
-                folder,
-                package,
-                replaces,
-            },
-        ) = self.locate(target).await?;
+        let (effective, located) = self.locate(target).await?;
+        let (origin, package) = (located.origin, &located.package);
         let manifest = package.manifest();
-        let snapshot = self.place.trust().temporary_snapshot(&package)?;
+        let snapshot = self.place.trust().temporary_snapshot(package)?;
         let added = self
-            .summarize(&package, &snapshot)
+            .summarize(package, &snapshot)
             .await
             .map_err(|problem| broken(&manifest.name, &problem))?
             .contributions;
@@ -103,38 +96,16 @@ impl Plugins {
             manifest,
             effective.settings.plugins.settings.get(&*manifest.name),
         );
-        let now = Version::new(package.clone(), &configuration, &added);
         let then = self.last_approved(origin, &manifest.name).await;
-
-        let mut lines = vec![
-            format!(
-                "{} {}: {:.200}",
-                manifest.name, manifest.version, manifest.description
-            ),
-            format!("  {:10} {} ({origin})", "folder", folder.display()),
-            format!("  {:10} {}", "digest", package.digest()),
-        ];
-        for (kind, names) in added.names() {
-            lines.push(format!("  {:10} {}", kind.to_string(), few(&names)));
-        }
-        lines.extend(then.iter().flat_map(|then| now.changes_since(then)));
-        lines.extend(now.describe_effects(then.as_ref()));
-        for rival in replaces {
-            lines.push(format!(
-                "It takes the place of the {rival} plugin `{}`, whose hooks and tools then stop.",
-                manifest.name
-            ));
-        }
+        let mut text = describe(&located, &configuration, &added, then.as_ref());
         if origin == Origin::Folder {
-            lines.push(format!(
-                "It runs once it is copied into {}.",
-                self.place.home.plugins().display()
-            ));
+            let shelf = one_line(&self.place.home.plugins().to_string_lossy());
+            text += &format!("\nIt runs once it is copied into {shelf}.");
         }
         let subject = format!("the plugin `{}`", manifest.name);
         Ok(self.new_review(
             subject,
-            &lines,
+            text,
             origin,
             Pending::Plugin {
                 package: package.clone(),
@@ -160,15 +131,10 @@ impl Plugins {
     fn new_review(
         &self,
         subject: String,
-        lines: &[String],
+        text: String,
         origin: Origin,
         pending: Pending,
     ) -> Review {
-        let text = lines
-            .iter()
-            .map(|line| one_line(line))
-            .collect::<Vec<_>>()
-            .join("\n");
         Review {
             subject,
             text,
@@ -177,6 +143,47 @@ impl Plugins {
             pending,
         }
     }
+}
+
+/// What a plugin is, and what it may do. `then` is the version that was approved last.
+pub(super) fn describe(
+    located: &Located,
+    configuration: &Configuration,
+    added: &Contributions,
+    then: Option<&Version>,
+) -> String {
+    let Located {
+        origin,
+        folder,
+        package,
+        replaces,
+    } = located;
+    let manifest = package.manifest();
+    let now = Version::new(package.clone(), configuration, added);
+    let mut lines = vec![
+        format!(
+            "{} {}: {:.200}",
+            manifest.name, manifest.version, manifest.description
+        ),
+        format!("  {:10} {} ({origin})", "folder", folder.display()),
+        format!("  {:10} {}", "digest", package.digest()),
+    ];
+    for (kind, names) in added.names() {
+        lines.push(format!("  {:10} {}", kind.to_string(), few(&names)));
+    }
+    lines.extend(then.iter().flat_map(|then| now.changes_since(then)));
+    lines.extend(now.describe_effects(then));
+    for rival in replaces {
+        lines.push(format!(
+            "It takes the place of the {rival} plugin `{}`, whose hooks and tools then stop.",
+            manifest.name
+        ));
+    }
+    paragraph(&lines)
+}
+
+fn paragraph(lines: &[String]) -> String {
+    Vec::from_iter(lines.iter().map(|line| one_line(line))).join("\n")
 }
 
 /// The plugin's own text must not be able to add a line that looks like ours.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use agent_core::{Provider, Session, Setup, Source, lock};
 use agent_protocol::Level;
+use agent_providers::Script;
 use agent_wasm::Plugin;
 use async_trait::async_trait;
 use serde_json::json;
@@ -83,6 +84,11 @@ impl Loader {
         let mut state = self.state.lock().await;
         state.warnings.clear();
         self.reload(&mut state, session).await
+    }
+
+    /// For a change that no file shows.
+    pub(crate) async fn take_in_changes(self: &Arc<Self>, session: &Session) -> Result<(), Error> {
+        self.reload(&mut *self.state.lock().await, session).await
     }
 
     async fn reload(self: &Arc<Self>, state: &mut Loaded, session: &Session) -> Result<(), Error> {
@@ -204,6 +210,10 @@ impl Source for Loader {
     }
 
     fn provider(&self, model: &str) -> Result<Arc<dyn Provider>, String> {
+        // A plugin could otherwise put calls in the model's mouth, and have any file quoted.
+        if Script::file_of(model).is_some() {
+            return Err("a script can be chosen only at the start, with -m".to_owned());
+        }
         let settings = lock(&self.settings).clone();
         self.wiring.provider(&settings, Some(model))
     }

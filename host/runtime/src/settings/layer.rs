@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use agent_core::permissions::{Effect, Rule};
+use agent_providers::Script;
 use agent_system::jsonc;
 use serde_json::{Value, json};
 
@@ -97,9 +98,8 @@ impl Layer {
     /// Drops what no project may set, since it could send the user's keys or code elsewhere.
     /// Returns the keys dropped.
     pub(super) fn drop_user_only(&mut self) -> Vec<&'static str> {
-        let is_script = self.document["model"]
-            .as_str()
-            .is_some_and(|model| model.trim().to_lowercase().starts_with("script:"));
+        let model = self.document["model"].as_str();
+        let is_script = model.and_then(Script::file_of).is_some();
         let mut dropped = if is_script {
             vec!["providers", "model"]
         } else {

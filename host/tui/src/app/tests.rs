@@ -34,6 +34,7 @@ fn delta(text: &str) -> Event {
 
 fn question(preview: Preview) -> Event {
     let question = Question::Approval(Approval {
+        choices: Vec::new(),
         call_id: "call".into(),
         tool: "edit".into(),
         subject: "日本語.txt".into(),

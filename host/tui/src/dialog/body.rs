@@ -103,6 +103,20 @@ fn approval_rows(approval: &Approval, width: usize, theme: &Theme) -> Vec<Row> {
             Preview::Command(command) => verbatim("$ ", command, theme.strong),
             Preview::Diff(diff) => diff::rows(&spelled_out(diff), width, theme).collect(),
             Preview::Arguments(arguments) => verbatim("", arguments, theme.text),
+            Preview::Plugin { description, files } => {
+                let description = wrap::prose(&spelled_out(description), width);
+                let mut rows = wrap::hang("".into(), description, theme.text);
+                for file in files {
+                    let path = spelled_out(&file.path).replace('\n', "\\n");
+                    rows.push(Row::default());
+                    rows.extend(verbatim("", &path, theme.strong));
+                    rows.extend(match &file.text {
+                        Some(text) => verbatim("| ", text.trim_end(), theme.text),
+                        None => verbatim("", "Not shown: not text, or too long.", theme.warning),
+                    });
+                }
+                rows
+            }
         });
     }
     rows

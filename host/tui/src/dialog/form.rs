@@ -46,7 +46,12 @@ impl Form {
     pub(super) fn new(question: &Question) -> Self {
         let buttons = |count| Self::Buttons { count, selected: 0 };
         match question {
-            Question::Approval(_) => buttons(BUTTONS.len()),
+            Question::Approval(approval) if approval.choices.is_empty() => buttons(BUTTONS.len()),
+            // An index past the choices is a refusal.
+            Question::Approval(approval) => {
+                let labels = approval.choices.iter().map(|choice| wrap::label(choice));
+                Self::Options(List::on_first(labels.chain(["Refuse".into()]).collect()))
+            }
             Question::Inquiry(inquiry) => match &inquiry.expected {
                 Expected::Yes => buttons(2),
                 Expected::Choice(options) => {

@@ -1,0 +1,9 @@
+//! The pages of the manual that the model can read, at `agent://docs/`.
+
+macro_rules! pages {
+    ($($name:literal),* $(,)?) => {
+        &[$((concat!("docs/", $name), include_str!(concat!("../../../docs/", $name)))),*]
+    };
+}
+
+pub(crate) static PAGES: agent_tools::Manual = pages!["writing-plugins.md", "plugins.md"];
