@@ -12,9 +12,10 @@ fn collect(folder: &Path, digests: &mut BTreeMap<String, String>) {
     for entry in fs::read_dir(folder).into_iter().flatten() {
         let path = entry.unwrap().path();
         let name = path.file_name().unwrap().to_string_lossy();
-        if path.is_dir() && name != "target" {
+        if path.is_dir() && name != "target" && name != "template" {
             collect(&path, digests);
         } else if name.starts_with("Cargo.")
+            || (folder.ends_with("prelude") && name.ends_with(".js"))
             || [".rs", ".wit", ".wasm"]
                 .iter()
                 .any(|end| name.ends_with(end))
@@ -32,7 +33,7 @@ fn collect(folder: &Path, digests: &mut BTreeMap<String, String>) {
 #[test]
 fn no_component_is_older_than_its_sources() {
     let mut actual = BTreeMap::new();
-    for folder in ["plugins", "sdk/rust", "tests/guests", "wit"] {
+    for folder in ["plugins", "sdk/js/engine", "sdk/rust", "tests/guests", "wit"] {
         collect(&repository().join(folder), &mut actual);
     }
     let recorded = fs::read_to_string(repository().join("plugins/built.sha256")).unwrap();

@@ -18,7 +18,7 @@ pub struct Manifest {
     pub version: Version,
     #[serde(default)]
     pub description: String,
-    /// The component, from the plugin's folder. A plugin without one is data only.
+    /// The component or the script, from the plugin's folder. A plugin without one is data only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub main: Option<String>,
     /// The versions of the host that it works with.
@@ -49,8 +49,26 @@ impl Manifest {
         "settings",
     ];
 
+    /// The path of `main` among the plugin's files.
+    pub(crate) fn main_path(&self) -> Option<&str> {
+        Some(self.main.as_ref()?.trim_start_matches("./"))
+    }
+
+    /// The path of `main`, if that is a script rather than a component.
+    pub fn script(&self) -> Option<&str> {
+        self.main_path()
+            .filter(|main| has_extension(main, &["js", "mjs"]))
+    }
+
     /// What the types alone do not rule out.
     pub(crate) fn check(&self) -> Result<(), String> {
+        let main = self.main_path().unwrap_or_default();
+        if has_extension(main, &["ts", "mts", "cts", "tsx", "jsx", "cjs"]) {
+            return Err(format!(
+                "`main` is {main}, but a script must be a plain JavaScript ES module. Write it as \
+                 plugin.js, or bundle it into that, and name that file"
+            ));
+        }
         let is_key = |key: &str| {
             !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
         };
@@ -74,6 +92,11 @@ impl Manifest {
             .iter()
             .try_for_each(|(name, secret)| secret.check(name))
     }
+}
+
+fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    let (_, extension) = path.rsplit_once('.').unwrap_or_default();
+    extensions.contains(&extension.to_ascii_lowercase().as_str())
 }
 
 fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Version, D::Error> {

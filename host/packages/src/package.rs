@@ -127,10 +127,11 @@ impl Package {
         &self.files
     }
 
-    /// The component's bytes.
+    /// The bytes of the component or the script.
     pub fn main(&self) -> Option<&[u8]> {
-        let main = self.manifest.main.as_ref()?.trim_start_matches("./");
-        self.files.get(main).map(Vec::as_slice)
+        self.files
+            .get(self.manifest.main_path()?)
+            .map(Vec::as_slice)
     }
 }
 

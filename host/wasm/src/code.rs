@@ -18,6 +18,7 @@ use crate::{
     exports::{self, Indices},
     imports::{self, State},
     sandbox::Machine,
+    script,
 };
 
 const PACKAGE: &str = "agent:plugin/";
@@ -31,11 +32,19 @@ pub(crate) struct Code {
 
 impl Code {
     /// Blocks for as long as compiling takes.
-    pub(crate) fn load(sandbox: &Sandbox, package: &Package) -> Result<Self, Fault> {
+    pub(crate) fn load(sandbox: &Sandbox, package: &Package) -> Result<Arc<Self>, Fault> {
+        if package.manifest().script().is_some() {
+            let load = || Self::of_component(sandbox, script::ENGINE);
+            return sandbox.script_engine.get_or_init(load).clone();
+        }
         let bytes = package
             .main()
             .ok_or_else(|| Fault::new("it has no `main`"))?;
         require_component(bytes)?;
+        Self::of_component(sandbox, bytes)
+    }
+
+    fn of_component(sandbox: &Sandbox, bytes: &[u8]) -> Result<Arc<Self>, Fault> {
         let machine = sandbox.machine()?;
         let component = compiled(&machine.engine, &sandbox.cache, bytes).map_err(|error| {
             Fault(format!(
@@ -54,11 +63,11 @@ impl Code {
             .instantiate_pre(&component)
             .map_err(mismatch)?;
         let indices = Indices::new(&linked).map_err(mismatch)?;
-        Ok(Self {
+        Ok(Arc::new(Self {
             machine,
             linked,
             indices,
-        })
+        }))
     }
 }
 
@@ -70,7 +79,7 @@ fn require_component(bytes: &[u8]) -> Result<(), Fault> {
              wrap it with `wasm-tools component new`",
         )),
         _ => Err(Fault::new(
-            "`main` is not WebAssembly. Name the built component",
+            "`main` is not WebAssembly. Name the built component, or a script that ends in .js",
         )),
     }
 }

@@ -12,6 +12,7 @@ use crate::{
     exports::Exports,
     handles::{self, MAX_HANDLES, MAX_IDLE_FILES},
     imports::{Invocation, State},
+    script,
 };
 
 /// The most that a guest can hand the host at once, as a result or as an import's arguments.
@@ -20,13 +21,20 @@ const MAX_TRANSFER_BYTES: usize = 32_000_000;
 pub(crate) struct Instance {
     store: Store<State>,
     limits: Limits,
+    is_script: bool,
     /// Made by the first call, so that the guest's own start-up counts against that call's time.
     exports: Option<Exports>,
 }
 
 impl Instance {
-    pub(crate) fn new(code: &Code, snapshot: &Snapshot, limits: Limits) -> Result<Self, Fault> {
-        let state = State::new(snapshot.folder(), limits).map_err(Fault::new)?;
+    /// `script` is the file to run, if `code` is the script engine.
+    pub(crate) fn new(
+        code: &Code,
+        snapshot: &Snapshot,
+        script: Option<&str>,
+        limits: Limits,
+    ) -> Result<Self, Fault> {
+        let state = State::new(snapshot.folder(), script, limits).map_err(Fault::new)?;
         let mut store = Store::new(&code.machine.engine, state);
         store.limiter(|state| &mut state.allowance);
         store.set_hostcall_fuel(MAX_TRANSFER_BYTES);
@@ -43,6 +51,7 @@ impl Instance {
         Ok(Self {
             store,
             limits,
+            is_script: script.is_some(),
             exports: None,
         })
     }
@@ -59,6 +68,7 @@ impl Instance {
         let Self {
             store,
             limits,
+            is_script,
             exports,
         } = self;
         let _running = code.machine.ticker.running();
@@ -72,6 +82,9 @@ impl Instance {
                 Some(exports) => exports,
                 None => {
                     let instance = code.linked.instantiate_async(&mut *store).await?;
+                    if *is_script {
+                        script::start(store, &instance).await?;
+                    }
                     exports.insert(code.indices.load(store, &instance)?)
                 }
             };
@@ -118,6 +131,9 @@ impl Drop for Instance {
 /// The cause, with the guest's last words, which is where a panic's message is.
 fn fault(error: &wasmtime::Error, output: &str) -> Fault {
     const LAST_WORDS: usize = 1000;
+    if let Some(mistake) = error.downcast_ref::<script::Mistake>() {
+        return Fault::new(mistake);
+    }
     let cause = match error.downcast_ref::<wasmtime::Trap>() {
         Some(trap) => format!("it crashed ({trap})"),
         None if let Some(I32Exit(status)) = error.downcast_ref() => {

@@ -12,6 +12,7 @@ mod output;
 mod plugin;
 mod rights;
 mod sandbox;
+mod script;
 mod ticker;
 
 pub use log::Log;

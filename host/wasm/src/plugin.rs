@@ -23,7 +23,7 @@ const MAX_INSTANCES: usize = 8;
 pub struct Plugin {
     pub(crate) rights: Arc<Rights>,
     contributions: Contributions,
-    code: OnceCell<Code>,
+    code: OnceCell<Arc<Code>>,
     idle: Mutex<Vec<Instance>>,
     slots: Semaphore,
 }
@@ -101,7 +101,7 @@ impl Plugin {
         sentence
     }
 
-    async fn load(&self) -> Result<Code, Fault> {
+    async fn load(&self) -> Result<Arc<Code>, Fault> {
         let rights = self.rights.clone();
         blocking(move || {
             Code::load(
@@ -113,10 +113,7 @@ impl Plugin {
     }
 
     fn instantiate(&self, code: &Code) -> Result<Instance, Fault> {
-        Instance::new(
-            code,
-            self.granted().snapshot(),
-            self.granted().manifest().limits,
-        )
+        let (snapshot, manifest) = (self.granted().snapshot(), self.granted().manifest());
+        Instance::new(code, snapshot, manifest.script(), manifest.limits)
     }
 }

@@ -17,8 +17,16 @@ use crate::{Fault, bindings, code::Code, imports::State, instance::Instance, tic
 /// Address space for each memory. The default of 4 GiB fails under `ulimit -v`.
 const MEMORY_RESERVATION: u64 = 16 << 20;
 
+/// The machine's stack for a guest. The script engine bounds recursion by the stack in its own
+/// memory, and this must outlast that one, so that the script gets an error instead of a trap.
+const GUEST_STACK: usize = 16 << 20;
+/// For the host's functions, on top of the guest's frames.
+const HOST_STACK: usize = 2 << 20;
+
 pub struct Sandbox {
     pub(crate) cache: PathBuf,
+    /// All script plugins share this code, though never an instance of it.
+    pub(crate) script_engine: OnceLock<Result<Arc<Code>, Fault>>,
     machine: OnceLock<Result<Arc<Machine>, Fault>>,
 }
 
@@ -32,6 +40,7 @@ impl Sandbox {
     pub fn new(home: &Home) -> Arc<Self> {
         Arc::new(Self {
             cache: home.cache().join("compiled"),
+            script_engine: OnceLock::new(),
             machine: OnceLock::new(),
         })
     }
@@ -59,18 +68,20 @@ impl Sandbox {
         snapshot: &Snapshot,
     ) -> Result<Vec<Entry>, Fault> {
         let limits = package.manifest().limits.without_increases();
-        let sandbox = self.clone();
-        let code = blocking(move || Code::load(&sandbox, &package)).await?;
-        let mut instance = Instance::new(&code, snapshot, limits)?;
+        let script = package.manifest().script();
+        let (sandbox, loaded) = (self.clone(), package.clone());
+        let code = blocking(move || Code::load(&sandbox, &loaded)).await?;
+        let mut instance = Instance::new(&code, snapshot, script, limits)?;
         let listed = instance
             .call(&code, None, async |store, exports| {
                 exports.list(store).await
             })
             .await;
-        listed.map_err(|fault| {
-            Fault(format!(
+        listed.map_err(|fault| match script {
+            Some(_) => Fault(format!("its script does not load: {fault}")),
+            None => Fault(format!(
                 "it must start and list what it adds with no capability, but {fault}"
-            ))
+            )),
         })
     }
 
@@ -89,6 +100,8 @@ impl Machine {
         let mut config = Config::new();
         config
             .epoch_interruption(true)
+            .max_wasm_stack(GUEST_STACK)
+            .async_stack_size(GUEST_STACK + HOST_STACK)
             .memory_reservation(MEMORY_RESERVATION)
             .memory_reservation_for_growth(MEMORY_RESERVATION);
         let engine = Engine::new(&config)?;

@@ -65,7 +65,11 @@ pub(crate) struct Imports {
 }
 
 impl State {
-    pub(crate) fn new(folder: Option<&Path>, limits: Limits) -> wasmtime::Result<Self> {
+    pub(crate) fn new(
+        folder: Option<&Path>,
+        script: Option<&str>,
+        limits: Limits,
+    ) -> wasmtime::Result<Self> {
         let imports = Imports::default();
         let mut wasi = WasiCtx::builder();
         wasi.stdout(imports.output.clone())
@@ -74,6 +78,7 @@ impl State {
             .allow_udp(false)
             .allow_ip_name_lookup(false);
         wasi.max_random_size(MAX_RANDOM_BYTES);
+        wasi.args(script.as_slice());
         if let Some(folder) = folder {
             wasi.preopened_dir(folder, "/plugin", FsPerms::ReadOnly)?;
         }
