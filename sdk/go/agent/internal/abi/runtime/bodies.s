@@ -1,0 +1,1 @@
+// Lets the functions without bodies compile for any target, which is what editors do.
