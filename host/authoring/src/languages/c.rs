@@ -35,11 +35,7 @@ fn sdk() -> Files {
 }
 
 fn bindings() -> Result<Files> {
-    let options = wit_bindgen_c::Opts {
-        no_object_file: true,
-        ..Default::default()
-    };
-    Ok(wit::bindings(options.build())?.under(BINDINGS))
+    Ok(wit::bindings(wit_bindgen_c::Opts::default().build())?.under(BINDINGS))
 }
 
 fn build(project: &Project) -> Result<Output> {
@@ -48,6 +44,8 @@ fn build(project: &Project) -> Result<Output> {
     ours.write_to(&project.folder)?;
     let module = project.scratch()?.join("module.wasm");
     zig.args(["cc", "-target", "wasm32-wasi", "-mexec-model=reactor"]);
+    // Zig's own default would take 16 MB of the plugin's memory limit.
+    zig.arg("-Wl,-z,stack-size=1048576");
     zig.args(["-Os", "-s", "-I", SDK_FOLDER, "-I", BINDINGS]);
     if project.has(FLAGS) {
         let flags = files::read(&project.folder.join(FLAGS))?;
@@ -56,7 +54,7 @@ fn build(project: &Project) -> Result<Output> {
     }
     zig.args(sources(project)?);
     let paths = ours.iter().map(|(path, _)| path);
-    zig.args(paths.filter(|path| path.ends_with(".c")));
+    zig.args(paths.filter(|path| !path.ends_with(".h")));
     toolchain::run(zig.arg("-o").arg(&module))?;
     component::from_module(files::read(&module)?).map(Output::Component)
 }
