@@ -3,10 +3,9 @@
 use std::{path::Path, sync::Arc};
 
 use agent_core::{Ending, Engine, History, Session, Setup, permissions::Access};
-use agent_packages::Package;
-use agent_protocol::{Event, Level, Message, Part, Request, ToolResult};
+use agent_protocol::{Event, Level, Message, Part, Request};
 use agent_system::{files, image};
-use serde_json::Value;
+use agent_wasm::Plugin;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::{
@@ -33,15 +32,13 @@ impl Agent {
     /// Opens the session. What would stop every turn is an error here, unless a person is there to
     /// be told and to mend it.
     pub async fn new(place: Place, options: Options) -> Result<Self, Error> {
+        Self::with(Plugins::new(place, options)).await
+    }
+
+    pub(crate) async fn with(plugins: Plugins) -> Result<Self, Error> {
         let (sender, events) = mpsc::unbounded_channel();
-        let choice = options.session.clone();
-        let current = Current::open(
-            Arc::new(Plugins::new(place, options)),
-            &choice,
-            None,
-            &sender,
-        )
-        .await?;
+        let choice = plugins.options.session.clone();
+        let current = Current::open(Arc::new(plugins), &choice, None, &sender).await?;
         Ok(Self {
             current,
             sender,
@@ -97,46 +94,8 @@ impl Agent {
         })
     }
 
-    /// Calls one tool of the plugin in `folder`, through the gate, with no model and no stored
-    /// session. Also returns the events on the way.
-    pub async fn call_plugin(
-        place: Place,
-        mut options: Options,
-        folder: &Path,
-        tool: &str,
-        input: Value,
-    ) -> Result<(ToolResult, Vec<Event>), Error> {
-        let resolved = place
-            .workspace
-            .target(folder)
-            .map_err(Error::io("read", folder))?
-            .path;
-        let name = Package::read(&resolved)
-            .map_err(Error::failed)?
-            .manifest()
-            .name
-            .to_string();
-        options.settings.push((
-            "plugins.overrides".to_owned(),
-            serde_json::json!({ tool: name }),
-        ));
-        options.plugin_folders.push(resolved);
-        (options.session, options.approve_all) = (SessionChoice::Unsaved, true);
-        let mut agent = Self::new(place, options).await.map_err(Error::failed)?;
-
-        let running = agent.current.loader.running().await;
-        let own = running
-            .iter()
-            .filter(|plugin| plugin.name() == name)
-            .flat_map(|plugin| &plugin.contributions().tools);
-        let own: Vec<_> = own.map(|tool| tool.name.as_str()).collect();
-        if !own.contains(&tool) {
-            return Err(Error::Failed(format!(
-                "the plugin `{name}` has no tool `{tool}`. It has {own:?}"
-            )));
-        }
-        let result = agent_core::call_tool(&agent.current.session, tool, input).await;
-        Ok((result, agent.take_events()))
+    pub(crate) async fn running(&self) -> Vec<Arc<Plugin>> {
+        self.current.loader.running().await
     }
 
     /// Runs the engine beside `front_end`, until that closes it or drops its requests. Also returns

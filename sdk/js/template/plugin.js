@@ -1,5 +1,6 @@
 // A plugin for `agent`. See agent.d.ts for all that it can import and export.
 
+/** @type {import("agent").Tools} */
 export const tools = {
   greet: {
     description: "Greet someone by name.",

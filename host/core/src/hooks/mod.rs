@@ -54,7 +54,7 @@ pub trait Hook: Send + Sync {
 }
 
 /// Each event reads the keys that it has a use for.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, expecting = "an object")]
 pub struct HookReply {
     pub text: Option<String>,
@@ -68,6 +68,17 @@ pub struct HookReply {
     #[serde(rename = "continue")]
     pub go_on: Option<String>,
     pub focus: Option<String>,
+}
+
+impl HookReply {
+    /// An object with the keys that were given.
+    pub fn to_json(&self) -> Value {
+        let mut reply = serde_json::json!(self);
+        if let Value::Object(fields) = &mut reply {
+            fields.retain(|_, value| !value.is_null());
+        }
+        reply
+    }
 }
 
 /// Runs a setup's hooks one after another, in its order. Each sees what the last one left.

@@ -1,12 +1,13 @@
 //! `agent plugin`.
 
+mod authoring;
 mod configure;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use agent_protocol::Part;
+use agent_authoring::Language;
 use agent_runtime::{
-    Agent, Error, Options, Place,
+    Options, Place,
     plugins::{Grade, Plugins, State},
 };
 use clap::Subcommand;
@@ -38,6 +39,29 @@ pub(crate) enum PluginCommand {
         /// Settings to save without being asked
         #[arg(value_name = "KEY=VALUE")]
         settings: Vec<String>,
+    },
+    /// Write a working plugin, with a README and a test
+    New {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        #[arg(long = "lang", value_name = "LANG", default_value = "js")]
+        #[arg(value_parser = authoring::language())]
+        language: &'static Language,
+    },
+    /// Build a plugin with its language's toolchain
+    Build {
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
+    /// Run the cases in a plugin's plugin.test.json, each in a scratch workspace
+    Test {
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
+    /// Write out the WIT files, to build a plugin in any other language
+    Wit {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
     },
     /// Check plugins, or all those of a marketplace, granting them nothing
     Check {
@@ -73,12 +97,16 @@ impl PluginCommand {
             Self::Configure { plugin, settings } => {
                 configure::run(&plugins, &plugin, &settings).await?
             }
+            Self::New { folder, language } => authoring::new(&place, &folder, language)?,
+            Self::Build { folder } => authoring::build(&place, &folder)?,
+            Self::Test { folder } => return authoring::test(place, &folder).await,
+            Self::Wit { folder } => authoring::wit(&place, &folder)?,
             Self::Check { paths, json } => return check(&plugins, &paths, json).await,
             Self::Call {
                 folder,
                 tool,
                 input,
-            } => return call(place, options, &folder, &tool, &input).await,
+            } => authoring::call(place, options, &folder, tool, &input).await?,
             Self::Logs { name } => match plugins.log(&name).await?.trim_end() {
                 "" => output::note(format_args!("`{name}` has logged nothing.")),
                 log => output::line(log)?,
@@ -147,28 +175,4 @@ async fn check(plugins: &Plugins, paths: &[PathBuf], json: bool) -> anyhow::Resu
             Exit::Success
         },
     )
-}
-
-async fn call(
-    place: Place,
-    options: Options,
-    folder: &Path,
-    tool: &str,
-    input: &str,
-) -> anyhow::Result<Exit> {
-    let input = serde_json::from_str::<serde_json::Map<_, _>>(input).map_err(|error| {
-        Error::Usage(format!(
-            r#"the input is not a JSON object ({error}). Write one such as '{{"name":"Ada"}}'"#
-        ))
-    })?;
-    let (result, events) = Agent::call_plugin(place, options, folder, tool, input.into()).await?;
-    events.iter().for_each(output::notice);
-    let parts = result.content.iter().map(|part| match part {
-        Part::Text { text } | Part::Context { text, .. } => text.clone(),
-        Part::Image { media_type, .. } => format!("[{media_type}]"),
-    });
-    let text = parts.collect::<Vec<_>>().join("\n");
-    anyhow::ensure!(!result.is_error, text);
-    output::line(text.strip_suffix('\n').unwrap_or(&text))?;
-    Ok(Exit::Success)
 }
