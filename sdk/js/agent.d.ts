@@ -1,4 +1,4 @@
-// The API of script plugins for `agent`: the module "agent", what a script exports, and the globals.
+// The API of script plugins for `agent`: the module "agent", the exports and the globals.
 //
 // To have an export checked, write `/** @type {import("agent").Tools} */` above it. Leave "dom" out
 // of `lib` in jsconfig.json, since a script has only the globals that are declared here.
@@ -22,7 +22,7 @@ declare module "agent" {
     list(folder?: string): Promise<string[]>;
   };
 
-  /** Runs a program that the manifest's `exec` names, with no shell. A failing `code` is no error. */
+  /** Runs a program that the manifest's `exec` names. A failing `code` is no error. */
   export function exec(
     argv: string[],
     options?: { cwd?: string; stdin?: string | Bytes },

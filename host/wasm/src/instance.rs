@@ -101,7 +101,7 @@ impl Instance {
             }
         };
         let output = self.end_invocation();
-        result.map_err(|error| fault(&error, &output))
+        result.map_err(|error| fault(&error, &output, self.is_script))
     }
 
     /// Whether it is fit to keep. Only dropping it ends the requests and files that it left open.
@@ -129,12 +129,16 @@ impl Drop for Instance {
 }
 
 /// The cause, with the guest's last words, which is where a panic's message is.
-fn fault(error: &wasmtime::Error, output: &str) -> Fault {
+fn fault(error: &wasmtime::Error, output: &str, is_script: bool) -> Fault {
     const LAST_WORDS: usize = 1000;
     if let Some(mistake) = error.downcast_ref::<script::Mistake>() {
         return Fault::new(mistake);
     }
     let cause = match error.downcast_ref::<wasmtime::Trap>() {
+        // QuickJS parses and prints nested data in frames that are too small for its own limit.
+        Some(wasmtime::Trap::StackOverflow) if is_script => {
+            "it ran out of stack. Look for data or code that is nested too deeply".to_owned()
+        }
         Some(trap) => format!("it crashed ({trap})"),
         None if let Some(I32Exit(status)) = error.downcast_ref() => {
             format!("it exited with status {status}")

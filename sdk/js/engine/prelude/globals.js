@@ -28,7 +28,9 @@ for (const [file, names] of Object.entries(LAZY)) {
     Object.defineProperty(globalThis, name, {
       configurable: true,
       get: () => define(name, host.load(file)[name]),
-      set: (value) => void define(name, value),
+      set(value) {
+        define(name, value);
+      },
     });
   }
 }

@@ -37,8 +37,16 @@ pub(crate) struct Text(pub(crate) String);
 
 impl<'js> FromJs<'js> for Text {
     fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
-        let text = rquickjs::String::from_js(ctx, value)?;
-        text.to_string_lossy().map(Self)
+        let bytes = rquickjs::String::from_js(ctx, value)?.to_cstring()?;
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.as_bytes().utf8_chunks() {
+            text.push_str(chunk.valid());
+            // A half comes as three invalid bytes, of which this is the first.
+            if chunk.invalid() == [0xED] {
+                text.push(char::REPLACEMENT_CHARACTER);
+            }
+        }
+        Ok(Self(text))
     }
 }
 
