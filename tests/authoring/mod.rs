@@ -112,7 +112,7 @@ fn require<T>(found: Option<T>, what: &str) -> Option<T> {
         let note = format!("the toolchain for {what} is missing; see .ci/toolchains");
         assert!(env::var_os("AGENT_TEST_NO_SKIP").is_none(), "{note}");
         // The test harness would swallow `eprintln!`.
-        writeln!(io::stderr(), "skipped: {note}").unwrap();
+        _ = writeln!(io::stderr(), "skipped: {note}");
     }
     found
 }
