@@ -27,8 +27,8 @@ fn sdk() -> Files {
     Files::embedded("sdk/python/agent_plugin").under(&format!("{SDK_FOLDER}/agent_plugin"))
 }
 
-/// componentize-py merges our part of `wasi:http` with the whole, and takes a type for the same only
-/// if it goes through the same aliases.
+/// componentize-py merges our part of `wasi:http` with the whole, and takes a type for the same
+/// only if it goes through the same aliases.
 fn wit_files() -> Result<Files> {
     const FIELDS: &str = "type field-key = string; type field-name = field-key; \
         type field-value = list<u8>; type status-code = u16; resource fields";

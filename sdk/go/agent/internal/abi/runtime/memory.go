@@ -7,12 +7,17 @@ import (
 	"unsafe"
 )
 
-const wordBytes = 8
+const (
+	wordBytes         = 8
+	collectEveryBytes = 16 << 20
+)
 
 var (
 	// What the host has been given to write to. Until the bindings have made Go values of these
 	// blocks, only integers point at them, which the collector does not follow.
 	lent []unsafe.Pointer
+	// How much has been lent since Unpin last ran the collector.
+	lentBytes uintptr
 
 	// WASI's adapter asks for its stack and its state, 64 KB each, before Go has a heap.
 	early     [2 * 64 * 1024 / wordBytes]uint64
@@ -30,7 +35,14 @@ func Allocate(pinner *runtime.Pinner, size, _ uintptr) unsafe.Pointer {
 }
 
 // Unpin leaves the blocks that the host has written to the collector.
-func Unpin() { lent = nil }
+func Unpin() {
+	lent = nil
+	// They were made with the collector held off, so a loop of reads would outrun it.
+	if lentBytes >= collectEveryBytes {
+		lentBytes = 0
+		runtime.GC()
+	}
+}
 
 func newBlock(size uintptr) unsafe.Pointer {
 	// The spare word holds the bindings' wide reads of a last, narrow field.
@@ -49,7 +61,7 @@ func reallocate(old unsafe.Pointer, oldSize, _, size uintptr) unsafe.Pointer {
 	procPin()
 	pauseClock(true)
 	block := newBlock(size)
-	lent = append(lent, block)
+	lent, lentBytes = append(lent, block), lentBytes+size
 	pauseClock(false)
 	procUnpin()
 	copy(unsafe.Slice((*byte)(block), size), unsafe.Slice((*byte)(old), oldSize))
