@@ -6,4 +6,12 @@ macro_rules! pages {
     };
 }
 
-pub(crate) static PAGES: agent_tools::Manual = pages!["writing-plugins.md", "plugins.md"];
+pub(crate) static PAGES: agent_tools::Manual = pages![
+    "writing-plugins.md",
+    "testing-plugins.md",
+    "plugins.md",
+    "languages.md",
+    "rust-plugins.md",
+    "python-plugins.md",
+    "go-plugins.md",
+];

@@ -39,6 +39,12 @@ impl Place {
         self.workspace.root()
     }
 
+    /// A path that the user typed, from the current directory and with its links followed.
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf, Error> {
+        let target = self.workspace.target(path);
+        Ok(target.map_err(Error::io("read", path))?.path)
+    }
+
     /// The project's `.agent` folder, unless that is the user's own, as it is in the home folder.
     pub(crate) fn project_folder(&self) -> Option<PathBuf> {
         let folder = self.root().join(".agent");

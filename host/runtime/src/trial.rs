@@ -50,14 +50,6 @@ pub struct Trial {
     pub events: Vec<Event>,
 }
 
-impl Place {
-    /// A path that the user typed, from the current directory and with its links followed.
-    pub fn resolve(&self, path: &Path) -> Result<PathBuf, Error> {
-        let target = self.workspace.target(path);
-        Ok(target.map_err(Error::io("read", path))?.path)
-    }
-}
-
 impl Candidate {
     pub fn new(place: Place, folder: &Path) -> Result<Self, Error> {
         let folder = place.resolve(folder)?;
