@@ -13,7 +13,7 @@ declare module "agent" {
 
   /** The user's files, as far as `read` and `write` reach. Paths start at the current directory. */
   export const workspace: {
-    /** A whole UTF-8 file of up to 16 MB, with its line ends and any BOM as they are. */
+    /** A whole UTF-8 file of up to 16 MB, with its line ends as they are, less any BOM. */
     read(path: string): Promise<string>;
     readBytes(path: string): Promise<Uint8Array>;
     /** Creates or replaces a file, and any folders above it. */
@@ -22,7 +22,10 @@ declare module "agent" {
     list(folder?: string): Promise<string[]>;
   };
 
-  /** Runs a program that the manifest's `exec` names. A failing `code` is no error. */
+  /**
+   * Runs a program that the manifest's `exec` names. A failing `code` is no error. Nothing else in
+   * the script runs until it ends, not even a timer.
+   */
   export function exec(
     argv: string[],
     options?: { cwd?: string; stdin?: string | Bytes },
@@ -32,7 +35,7 @@ declare module "agent" {
   export interface Store {
     /** Undefined if there is none. */
     get(key: string): Promise<any>;
-    /** `null` or `undefined` removes the key. */
+    /** `null` or `undefined` removes the key. A Set is kept as an array, and a Map as an object. */
     set(key: string, value: unknown): Promise<void>;
     keys(): Promise<string[]>;
   }
@@ -256,20 +259,28 @@ declare function fetch(
     headers?: HeadersInit;
     body?: BodyInit;
     signal?: AbortSignal | null;
+    redirect?: "follow";
+    // These are accepted, and change nothing.
+    cache?: string;
+    credentials?: string;
+    duplex?: string;
+    keepalive?: boolean;
+    mode?: string;
+    priority?: string;
+    referrerPolicy?: string;
   },
 ): Promise<Response>;
 
 type BodyInit = string | ArrayBuffer | ArrayBufferView | URLSearchParams | null;
 type HeadersInit = Record<string, string> | Iterable<[string, string]>;
+type ResponseInit = { status?: number; statusText?: string; headers?: HeadersInit };
 
 declare class Response {
-  constructor(
-    body?: BodyInit,
-    init?: { status?: number; statusText?: string; headers?: HeadersInit },
-  );
+  constructor(body?: BodyInit, init?: ResponseInit);
+  static json(value: unknown, init?: ResponseInit): Response;
   readonly ok: boolean;
   readonly status: number;
-  /** Empty in a response from `fetch`. */
+  /** From `fetch`, the standard phrase for the status. */
   readonly statusText: string;
   /** The address that was asked for, before any redirect. */
   readonly url: string;
@@ -371,9 +382,33 @@ declare class TextDecoder {
 
 /** Writes to the plugin's log, which `agent plugin logs NAME` shows. */
 declare var console: Record<
-  "log" | "info" | "debug" | "warn" | "error" | "dir" | "table" | "trace",
+  | "log"
+  | "info"
+  | "debug"
+  | "warn"
+  | "error"
+  | "dir"
+  | "dirxml"
+  | "table"
+  | "trace"
+  | "group"
+  | "groupCollapsed"
+  | "groupEnd"
+  | "clear"
+  | "profile"
+  | "profileEnd"
+  | "timeStamp",
   (...values: unknown[]) => void
-> & { assert(condition: unknown, ...values: unknown[]): void };
+> &
+  Record<"count" | "countReset" | "time" | "timeEnd", (label?: string) => void> & {
+    assert(condition: unknown, ...values: unknown[]): void;
+    timeLog(label?: string, ...values: unknown[]): void;
+  };
+
+interface ImportMeta {
+  /** Such as "file:///plugin/lib/a.js", where `/plugin` stands for the plugin's folder. */
+  url: string;
+}
 
 declare var crypto: {
   getRandomValues<View extends ArrayBufferView>(array: View): View;

@@ -14,7 +14,15 @@ fn files_and_programs_are_reached_as_far_as_the_manifest_says() {
     project.write("out/saved.txt", "\u{feff}a\r\n");
     let capabilities = json!({ "read": ["out/**"], "write": ["out/**"], "exec": ["cat *"] });
     let cases = [
-        ("workspace.read('out/saved.txt')", json!("\u{feff}a\r\n")),
+        ("workspace.read('out/saved.txt')", json!("a\r\n")),
+        (
+            "(await workspace.readBytes('out/saved.txt'))[0]",
+            json!(0xEF),
+        ),
+        (
+            "(await exec(['cat', 'out/saved.txt'])).stdout",
+            json!("a\r\n"),
+        ),
         ("workspace.write('out/in/a.txt', 'é')", json!(null)),
         (
             "workspace.write('out/b', Uint8Array.of(0, 255, 1).subarray(1))",
@@ -56,6 +64,55 @@ fn files_and_programs_are_reached_as_far_as_the_manifest_says() {
     ];
     assert_values(&project, json!({ "capabilities": capabilities }), &cases);
     assert_eq!(project.read("out/in/a.txt"), "é");
+}
+
+#[test]
+fn an_option_that_would_be_passed_over_is_refused() {
+    let project = Project::new();
+    project.write("a", "kept");
+    let capabilities = json!({ "read": ["**"], "write": ["**"], "exec": ["cat *"] });
+    let cases = [
+        (
+            "exec(['cat', 'a'], { env: {}, timeout: 1 })",
+            json!("TypeError: `exec` has no option `env`. It supports cwd, stdin"),
+        ),
+        (
+            "exec(['cat'], ['a'])",
+            json!("TypeError: The options of `exec` must be an object, not an array"),
+        ),
+        (
+            "(await exec(['cat', 'a'], { env: undefined })).code",
+            json!(0),
+        ),
+        (
+            "model.complete('Hi.', { temperature: 0 })",
+            json!("TypeError: `model.complete` has no option `temperature`. It supports system"),
+        ),
+        (
+            "workspace.write('a', 'more', { append: true })",
+            json!("TypeError: `workspace.write` has no option `append`. It supports none"),
+        ),
+        (
+            "workspace.list('.', { recursive: true })",
+            json!("TypeError: `workspace.list` has no option `recursive`. It supports none"),
+        ),
+        ("workspace.read('a', { encoding: 'utf8' })", json!("kept")),
+        ("Promise.all(['a'].map(workspace.read))", json!(["kept"])),
+    ];
+    assert_values(&project, json!({ "capabilities": capabilities }), &cases);
+}
+
+#[test]
+fn a_store_converts_collections_and_refuses_promises() {
+    let cases = [
+        ("store.project.set('k', new Set([1, 2]))", json!(null)),
+        (
+            "store.project.set('k', { a: store.project.get('k') })",
+            json!("TypeError: The value has, at `a`, a promise (is an `await` missing?)"),
+        ),
+        ("store.project.get('k')", json!([1, 2])),
+    ];
+    assert_values(&Project::new(), json!({}), &cases);
 }
 
 #[test]

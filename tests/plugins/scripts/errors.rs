@@ -47,6 +47,14 @@ fn a_script_that_does_not_load_is_told_its_file_and_line() {
             "import { workspace } from 'agent';\nawait workspace.read('a');",
             &["plugin.js:2:", "move this into a function"],
         ),
+        (
+            "import { settings } from 'agent';\nconst { server } = settings;\nnew URL(server);",
+            &["plugin.js:3:", "is empty while", "`settings.server`"],
+        ),
+        (
+            "export const tools = { a: { parameters: Promise.resolve({}), run() {} } };",
+            &["`tools.a`", "`await` missing?"],
+        ),
     ]);
 }
 
@@ -55,6 +63,16 @@ fn an_import_that_cannot_work_says_what_to_do() {
     assert_fail(&[
         ("\nimport 'lodash';", &["plugin.js:2", "bundle it"]),
         ("import fs from 'node:fs';", &["plugin.js:1", "`workspace`"]),
+        ("import fs from 'fs';", &["plugin.js:1", "not Node.js"]),
+        ("import 'fs/promises';", &["not Node.js"]),
+        (
+            "import {\r\n  workspace, // not fs\r\n  fs,\r\n} from 'agent';",
+            &["plugin.js:3", "It exports"],
+        ),
+        (
+            "export {\n  bad,\n} from './lib/good.js';",
+            &["plugin.js:2"],
+        ),
         ("import '../outside.js';", &["outside the plugin's folder"]),
         ("import '/plugin/lib/good.js';", &["starts with ./"]),
         ("import './lib/good';", &[r#""./lib/good.js""#]),
@@ -147,6 +165,29 @@ fn a_call_that_throws_gives_each_file_and_line() {
             &["No city. (at lib.js:2:", ", from plugin.js:3:", "by: 7"][..],
         ),
         ("input.a.b;", &["TypeError", "(at plugin.js:3:"]),
+        ("  input.a();", &["not a function", ") in `input.a();`"]),
+        (
+            "workspace.exists('a');",
+            &["`workspace` has no `exists`, only read, readBytes"],
+        ),
+        ("store.user.delete('a');", &["`store.user` has no `delete`"]),
+        (
+            "await new Promise(async () => input.a.b);",
+            &["TypeError", "(at plugin.js:3:"],
+        ),
+        (
+            "return ['a'].map(async (x) => x);",
+            &["The result has, at `0`, a promise (is an `await` missing?)"],
+        ),
+        (
+            "return { text: workspace.read('a') };",
+            &["`text`, a promise"],
+        ),
+        ("return new Map([[{}, 1]]);", &["`[...map]`"]),
+        (
+            "return [new ArrayBuffer(1)];",
+            &["cannot hold (ArrayBuffer)"],
+        ),
         ("throw 'Plain.';", &["Plain."]),
         ("throw { code: 7 };", &["threw { code: 7 }"]),
         (
@@ -165,9 +206,18 @@ fn a_call_that_throws_gives_each_file_and_line() {
 }
 
 #[test]
+fn an_error_in_a_long_line_quotes_only_its_surroundings() {
+    let filler = "input.b = 1; ".repeat(500);
+    let body = format!("settings.none; {filler} input.a(); {filler}");
+    let run = call(&with_script(json!({}), &tool(&body))).failure(1, "input.a();");
+    assert!(run.stderr.len() < 400, "{}", run.stderr);
+    assert_lacks!(run.stderr, "listed");
+}
+
+#[test]
 fn an_error_that_is_caught_does_not_fail_the_call() {
     let body = "const late = Promise.reject(new Error('Late.'));
-        await null;
+        await new Promise((resolve) => setTimeout(resolve, 1));
         const endless = () => endless() + 1;
         const names = [await late.catch((error) => error.name)];
         try { endless(); } catch (error) { names.push(error.name); }

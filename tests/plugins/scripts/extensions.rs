@@ -18,7 +18,11 @@ fn a_tool_can_return_text_json_or_nothing() {
         ("{ a: [1, null] }", r#"{"a":[1,null]}"#),
         ("['a', { type: 'text' }]", r#"["a",{"type":"text"}]"#),
         ("2n ** 64n", "18446744073709551616"),
-        ("new Set([1])", "Set [1]"),
+        ("new Set([1])", "[1]"),
+        ("[new Map([['a', new Set([1])]])]", r#"[{"a":[1]}]"#),
+        ("{ a: new Map([[1, 2]]).keys() }", r#"{"a":[1]}"#),
+        ("[new Error('No.'), /a/]", r#"["Error: No.","/a/"]"#),
+        ("import.meta.url", "file:///plugin/plugin.js"),
         ("undefined", ""),
     ] {
         let project = with_script(json!({}), &tool(&format!("return {value};")));
@@ -69,6 +73,10 @@ fn hooks_can_be_async_rewrite_calls_and_watch_some_tools() {
 fn a_guard_that_fails_or_replies_with_no_object_blocks_the_call() {
     for (hook, error) in [
         ("({ input }) => input.none.deep", "(at plugin.js:1:"),
+        (
+            "() => ({ block: Promise.resolve('No.') })",
+            "`await` missing?",
+        ),
         (
             "() => 'No.'",
             "must return an object or nothing, not a string",

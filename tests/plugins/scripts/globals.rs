@@ -133,6 +133,15 @@ fn the_console_writes_to_the_log() {
     let body = "const loop = { list: [1, 'a'], map: new Map([[1, 2n]]) };
         loop.loop = loop;
         console.log('%s has', 'it', loop);
+        console.time('lap');
+        console.group('Rows');
+        console.table([{ a: 1 }]);
+        console.groupEnd();
+        console.count();
+        console.count();
+        console.timeEnd('lap');
+        console.timeEnd('lap');
+        console.clear();
         console.error(new RangeError('far'));";
     let project = with_script(json!({}), &tool(body));
     let result = project.call(&["--plugin", "p"], "t", json!({}));
@@ -142,5 +151,14 @@ fn the_console_writes_to_the_log() {
         log,
         r#"it has { list: [1, "a"], map: Map { 1 => 2 }, loop: [circular] }"#
     );
+    for line in [
+        "Rows",
+        "[{ a: 1 }]",
+        "default: 2",
+        "lap: ",
+        "not called for lap",
+    ] {
+        assert_contains!(log, line);
+    }
     assert_contains!(log, "error: RangeError: far");
 }

@@ -78,6 +78,56 @@ fn requests_and_responses_are_as_on_the_web() {
 }
 
 #[test]
+fn a_response_has_its_phrase_and_can_be_made_from_json() {
+    assert_fetches(&[
+        (
+            "(await fetch('SITE/missing')).statusText",
+            json!("Not Found"),
+        ),
+        (
+            "{
+                const response = Response.json({ a: 1 }, { status: 201 });
+                const { status, headers } = response;
+                return [status, headers.get('content-type'), await response.json()];
+            }",
+            json!([201, "application/json", { "a": 1 }]),
+        ),
+    ]);
+}
+
+#[test]
+fn only_options_that_hold_are_accepted() {
+    assert_fetches(&[
+        (
+            "(await fetch('SITE', { cache: 'no-store', mode: 'cors', redirect: 'follow' })).ok",
+            json!(true),
+        ),
+        (
+            "fetch('SITE/moved', { redirect: 'manual' })",
+            json!(
+                "TypeError: The host follows every redirect, so `redirect` can only be \"follow\""
+            ),
+        ),
+        (
+            "fetch('SITE', { timeout: 1 })",
+            json!(
+                "TypeError: `fetch` has no option `timeout`. It supports method, headers, body, \
+                 signal"
+            ),
+        ),
+    ]);
+}
+
+#[test]
+fn a_rejection_can_be_caught_after_a_request() {
+    let code = "{
+        const [page, file] = [fetch('SITE'), workspace.read('none')];
+        try { await page; await file; } catch (error) { return error.code; }
+    }";
+    assert_fetches(&[(code, json!("refused"))]);
+}
+
+#[test]
 fn requests_run_at_once_and_bodies_come_as_they_are_sent() {
     assert_fetches(&[
         (

@@ -1,10 +1,24 @@
 // The module "agent", which ../../agent.d.ts documents.
 
 import host from "engine:host";
-import { content, text, texts } from "./values.js";
+import { topLevel } from "./extensions.js";
+import { toJson } from "./json.js";
+import { content, isObject, options, shown, text, texts } from "./values.js";
+
+const values = JSON.parse(host.settings());
+
+/** @type {ProxyHandler<object>} Notes what is read, which may explain an error in the top level. */
+const WHEN_EMPTY = {
+  get(target, key) {
+    if (typeof key === "string" && !(key in target)) {
+      topLevel.missedSetting = key;
+    }
+    return Reflect.get(target, key);
+  },
+};
 
 /** @type {typeof import("agent").settings} */
-export const settings = JSON.parse(host.settings());
+export const settings = Object.keys(values).length > 0 ? values : new Proxy(values, WHEN_EMPTY);
 
 /** @type {typeof import("agent").context} */
 export const context = {
@@ -37,29 +51,60 @@ export const context = {
   },
 };
 
+/**
+ * @param {Uint8Array} bytes
+ * @returns {string} With no BOM, as from `TextDecoder`.
+ */
+function decode(bytes) {
+  const decoded = host.decode(bytes);
+  return decoded.startsWith("\uFEFF") ? decoded.slice(1) : decoded;
+}
+
+/**
+ * Refuses such options as Node.js has, `append` or `recursive`. What is no object may be the index
+ * that `map` passes.
+ *
+ * @param {unknown[]} extra
+ * @param {string} what
+ */
+function refuseOptions([given], what) {
+  if (isObject(given)) {
+    options(given, [], what, /^utf-?8$/i.test(given.encoding) ? ["encoding"] : []);
+  }
+}
+
 /** @type {typeof import("agent").workspace} */
 export const workspace = {
-  async read(path) {
+  async read(path, ...extra) {
+    refuseOptions(extra, "workspace.read");
     const bytes = host.read(text(path, "The path"));
     // Text with U+FFFD in it would damage the file if it were written back.
     if (!host.isUtf8(bytes)) {
       throw new TypeError(`${path} is not UTF-8 text. Use \`workspace.readBytes\``);
     }
-    return host.decode(bytes);
+    return decode(bytes);
   },
   readBytes: async (path) => host.read(text(path, "The path")),
-  write: async (path, data) => host.write(text(path, "The path"), content(data, "The content")),
-  list: async (folder = ".") => host.list(text(folder, "The folder")),
+  async write(path, data, ...extra) {
+    refuseOptions(extra, "workspace.write");
+    host.write(text(path, "The path"), content(data, "The content"));
+  },
+  async list(folder = ".", ...extra) {
+    refuseOptions(extra, "workspace.list");
+    return host.list(text(folder, "The folder"));
+  },
 };
 
 /** @type {typeof import("agent").exec} */
-export const exec = async (argv, { cwd, stdin = "" } = {}) => {
+export const exec = async (argv, given) => {
+  const command = texts(argv, "There is no shell, so the command");
+  const { cwd, stdin = "" } = options(given, ["cwd", "stdin"], "exec");
   const [code, stdout, stderr] = host.exec(
-    texts(argv, "There is no shell, so the command"),
+    command,
     cwd === undefined ? undefined : text(cwd, "`cwd`"),
     content(stdin, "`stdin`"),
   );
-  return { code, stdout: host.decode(stdout), stderr: host.decode(stderr) };
+  return { code, stdout: decode(stdout), stderr: decode(stderr) };
 };
 
 /**
@@ -73,7 +118,7 @@ function storeOf(scope) {
       return json === undefined ? undefined : JSON.parse(json);
     },
     async set(key, value) {
-      host.set(scope, text(key, "The key"), JSON.stringify(value) ?? "null");
+      host.set(scope, text(key, "The key"), toJson(value, "The value") ?? "null");
     },
     keys: async () => host.keys(scope),
   };
@@ -92,13 +137,13 @@ export const ui = {
     if (!["info", "warning", "error"].includes(level)) {
       throw new TypeError('Write `ui.notify(text, level)`, with "info", "warning" or "error"');
     }
-    host.notify(level, String(message));
+    host.notify(level, shown(message, "The text"));
   },
-  progress: (message) => host.progress(String(message)),
+  progress: (message) => host.progress(shown(message, "The text")),
   confirm: async (question) => host.confirm(text(question, "The question")),
-  async select(question, options) {
-    const index = host.select(text(question, "The question"), texts(options, "The options"));
-    return index === undefined ? undefined : options[index];
+  async select(question, choices) {
+    const index = host.select(text(question, "The question"), texts(choices, "The options"));
+    return index === undefined ? undefined : choices[index];
   },
   input: async (question) => host.input(text(question, "The question")),
   draft: async (draft) => host.draft(text(draft, "The draft")),
@@ -106,8 +151,10 @@ export const ui = {
 
 /** @type {typeof import("agent").model} */
 export const model = {
-  complete: async (prompt, { system = "" } = {}) =>
-    host.complete(text(system, "`system`"), text(prompt, "The prompt")),
+  async complete(prompt, given) {
+    const { system = "" } = options(given, ["system"], "model.complete");
+    return host.complete(text(system, "`system`"), text(prompt, "The prompt"));
+  },
 };
 
 /** @type {typeof import("agent").session} */

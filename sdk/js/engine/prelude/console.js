@@ -24,19 +24,68 @@ function writer(prefix) {
   };
 }
 
+const log = writer("");
+const warn = writer("warning: ");
+
+/** @type {Map<string, number>} */
+const counts = new Map();
+/** @type {Map<string, number>} When each timer was started. */
+const starts = new Map();
+
+/** @type {typeof globalThis.console.timeLog} */
+function timeLog(label = "default", ...values) {
+  const start = starts.get(label);
+  if (start === undefined) {
+    warn("console.time was not called for", label);
+  } else {
+    log("%s: %s ms", label, (performance.now() - start).toFixed(3), ...values);
+  }
+}
+
+/** @param {unknown[]} values */
+function group(...values) {
+  if (values.length > 0) {
+    log(...values);
+  }
+}
+
 /** @type {typeof globalThis.console} */
 export const console = {
-  log: writer(""),
-  info: writer(""),
-  debug: writer(""),
-  dir: writer(""),
-  table: writer(""),
-  trace: writer(""),
-  warn: writer("warning: "),
+  log,
+  info: log,
+  debug: log,
+  dir: log,
+  dirxml: log,
+  table: log,
+  trace: log,
+  warn,
   error: writer("error: "),
   assert(condition, ...values) {
     if (!condition) {
       writer("assertion failed: ")(...values);
     }
   },
+  count(label = "default") {
+    counts.set(label, (counts.get(label) ?? 0) + 1);
+    log("%s: %d", label, counts.get(label));
+  },
+  countReset(label = "default") {
+    counts.delete(label);
+  },
+  time(label = "default") {
+    starts.set(label, performance.now());
+  },
+  timeLog,
+  timeEnd(label = "default") {
+    timeLog(label);
+    starts.delete(label);
+  },
+  group,
+  groupCollapsed: group,
+  // A log is plain lines, with no nesting to end, screen to clear or profiler to tell.
+  groupEnd() {},
+  clear() {},
+  profile() {},
+  profileEnd() {},
+  timeStamp() {},
 };

@@ -2,9 +2,14 @@
 
 import host from "engine:host";
 import * as agent from "./agent.js";
+import { topLevel } from "./extensions.js";
 import { inspect } from "./inspect.js";
 
 const MAX_PLACES = 4;
+/** A bundle can be one long line. */
+const MAX_QUOTED = 120;
+/** The language's own errors, which often do not say what they are about. */
+const QUOTED = ["TypeError", "RangeError", "SyntaxError"];
 
 /** @type {[RegExp, string][]} */
 const ADVICE = [
@@ -43,23 +48,78 @@ export function describe(thrown) {
   if (!(thrown instanceof Error)) {
     return typeof thrown === "string" ? thrown : `The script threw ${inspect(thrown)}`;
   }
-  const message = String(thrown.message);
   const places = placesOf(thrown);
   let description = headline(thrown).replace("'engine:agent.js'", '"agent"');
   if (places.length > 0) {
     description += ` (at ${places.join(", from ")})`;
   }
+  const code = places.length > 0 && QUOTED.includes(thrown.name) ? codeAt(places[0]) : "";
+  if (code) {
+    description += ` in \`${code}\``;
+  }
   if (thrown.cause !== undefined) {
     const { cause } = thrown;
     description += `. Caused by: ${cause instanceof Error ? headline(cause) : inspect(cause)}`;
   }
+  const advice = adviceOn(String(thrown.message), code);
+  return advice ? `${description}. ${advice}` : description;
+}
+
+/**
+ * @param {string} message
+ * @param {string} code
+ * @returns {string | undefined}
+ */
+function adviceOn(message, code) {
   for (const [pattern, advice] of ADVICE) {
     const [matched] = pattern.exec(message) ?? [];
     if (matched) {
-      description += `. ${matched.replace(pattern, advice)}`;
+      return matched.replace(pattern, advice);
     }
   }
-  return description;
+  const missing = message.endsWith("not a function") && missingMember(code);
+  if (missing) {
+    return missing;
+  }
+  if (!topLevel.ended && topLevel.missedSetting) {
+    const remedy = `read \`settings.${topLevel.missedSetting}\` in a function`;
+    return `\`settings\` is empty while the plugin is being listed, so ${remedy}`;
+  }
+  return undefined;
+}
+
+/**
+ * @param {string} code
+ * @returns {string | undefined} What there is instead, if it calls something that "agent" lacks.
+ */
+function missingMember(code) {
+  const { workspace, store, ui, model, session, context } = agent;
+  /** @type {Map<string, object>} */
+  const owners = new Map(Object.entries({ workspace, store, ui, model, session, context }));
+  for (const [name, scope] of Object.entries(store)) {
+    owners.set(`store.${name}`, scope);
+  }
+  for (const [, name, member] of code.matchAll(/([\w.]+)\.(\w+)\(/g)) {
+    const owner = owners.get(name);
+    if (owner && !(member in owner)) {
+      return `\`${name}\` has no \`${member}\`, only ${Object.keys(owner).join(", ")}`;
+    }
+  }
+  return undefined;
+}
+
+/**
+ * @param {string} place
+ * @returns {string} The code around it, or nothing if it has no column.
+ */
+function codeAt(place) {
+  const [, file, line, column] = /^(.+):(\d{1,9}):(\d+)$/.exec(place) ?? [];
+  const code = (file && host.sourceLine(file, Number(line))) || "";
+  if (code.trim().length <= MAX_QUOTED) {
+    return code.trim();
+  }
+  const start = Math.max(Math.min(Number(column) - MAX_QUOTED / 2, code.length - MAX_QUOTED), 0);
+  return `…${code.slice(start, start + MAX_QUOTED).trim()}…`;
 }
 
 /**

@@ -1,10 +1,11 @@
 // Reads a script's exports as the extensions that it adds.
 
 import host from "engine:host";
-import { isObject } from "./values.js";
+import { toJson } from "./json.js";
+import { isObject, shown } from "./values.js";
 
 /**
- * @typedef {{ definition: object, description: string, details: object }} Extension
+ * @typedef {{ definition: object, description: string, details?: string }} Extension
  * @typedef {Record<string, Map<string, Extension>>} Extensions By kind, and then by name.
  */
 
@@ -21,6 +22,13 @@ export const KINDS = {
   widgets: { method: "render", details: ["slot", "intervalMs", "lazy"] },
   compaction: { method: "run", details: [] },
 };
+
+/**
+ * How the script's top level went, for wording an error in it.
+ *
+ * @type {{ ended: boolean, missedSetting?: string }}
+ */
+export const topLevel = { ended: false };
 
 /**
  * The checks that explain a mistake are loaded only for a script that looks unusual.
@@ -76,5 +84,6 @@ function extension(kind, definition, place) {
   if (kind === "tools") {
     listed.parameters ??= { type: "object", properties: {} };
   }
-  return { definition, description: String(definition.description ?? ""), details: listed };
+  const description = shown(definition.description ?? "", `The description of ${place}`);
+  return { definition, description, details: toJson(listed, place) };
 }

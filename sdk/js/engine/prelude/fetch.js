@@ -5,8 +5,23 @@ import { Body } from "./body.js";
 import { TextDecoder, concat } from "./encoding.js";
 import { whenReady } from "./events.js";
 import { Headers } from "./headers.js";
+import { toJson } from "./json.js";
+import { PHRASES } from "./statuses.js";
 import { URL, URLSearchParams } from "./url.js";
-import { content } from "./values.js";
+import { content, options } from "./values.js";
+
+const SUPPORTED = ["method", "headers", "body", "signal"];
+/** With no cache, cookies or page, these change nothing. `redirect` is checked by its value. */
+const HARMLESS = [
+  "cache",
+  "credentials",
+  "duplex",
+  "keepalive",
+  "mode",
+  "priority",
+  "redirect",
+  "referrerPolicy",
+];
 
 /** Few requests can be open at once, so one whose body nobody can read any more is closed. */
 const unread = new FinalizationRegistry(host.close);
@@ -17,13 +32,25 @@ export class Response {
 
   /**
    * @param {unknown} [body]
-   * @param {{ status?: number, statusText?: string, headers?: HeadersInit }} [init]
+   * @param {ResponseInit} [init]
    */
   constructor(body, { status = 200, statusText = "", headers } = {}) {
     this.status = status;
     this.statusText = statusText;
     this.headers = new Headers(headers);
     this.body = body instanceof Body ? body : Body.of(encode(body, this.headers));
+  }
+
+  /**
+   * @param {unknown} value
+   * @param {ResponseInit} [init]
+   */
+  static json(value, init) {
+    const headers = new Headers(init?.headers);
+    if (!headers.has("content-type")) {
+      headers.set("content-type", "application/json");
+    }
+    return new Response(toJson(value, "The value"), { ...init, headers });
   }
 
   get ok() {
@@ -103,7 +130,7 @@ class Exchange {
 
   async response() {
     const [status, headers] = (await this.#whenReady(host.head)) ?? [];
-    return new Response(new Body(this), { status, headers });
+    return new Response(new Body(this), { status, statusText: PHRASES[status ?? 0], headers });
   }
 
   async pull() {
@@ -148,7 +175,12 @@ function encode(body, headers) {
 }
 
 /** @type {typeof globalThis.fetch} */
-export const fetch = async (address, { method = "GET", headers, body, signal } = {}) => {
+export const fetch = async (address, given) => {
+  const checked = options(given, SUPPORTED, "fetch", HARMLESS);
+  const { method = "GET", headers, body, signal, redirect = "follow" } = checked;
+  if (redirect !== "follow") {
+    throw new TypeError('The host follows every redirect, so `redirect` can only be "follow"');
+  }
   signal?.throwIfAborted();
   const url = new URL(address).toString();
   const fields = new Headers(headers);

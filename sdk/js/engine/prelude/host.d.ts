@@ -9,6 +9,8 @@ declare module "engine:host" {
     load(file: string): any;
     /** Where a name is first imported, as `file:line`. */
     findImport(name: string): string | undefined;
+    /** A line of one of the plugin's modules, counting from 1. */
+    sourceLine(file: string, line: number): string | undefined;
 
     log(line: string): void;
     settings(): string;

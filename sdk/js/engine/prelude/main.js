@@ -1,9 +1,10 @@
 // What the host can call: the script's start, its lists, and each kind of extension.
 
 import host from "engine:host";
-import { collect } from "./extensions.js";
+import { collect, topLevel } from "./extensions.js";
 import "./globals.js";
-import { bytes, kindOf } from "./values.js";
+import { toJson } from "./json.js";
+import { bytes, kindOf, shown } from "./values.js";
 
 export { advance, forgetPending } from "./events.js";
 
@@ -12,7 +13,9 @@ let extensions;
 
 /** @param {string} main */
 export async function start(main) {
-  extensions = collect(await import(main), main);
+  const script = await import(main);
+  topLevel.ended = true;
+  extensions = collect(script, main);
 }
 
 /** @param {string} kind */
@@ -20,7 +23,7 @@ export async function list(kind) {
   return Array.from(extensions[kind], ([name, { description, details }]) => ({
     name,
     description,
-    details: JSON.stringify(details),
+    details,
   }));
 }
 
@@ -45,11 +48,10 @@ function toText(value) {
   if (typeof value === "string" || typeof value === "bigint") {
     return String(value);
   }
-  // As JSON these would be `{}`, and the result would be lost without a word.
-  if (value instanceof Map || value instanceof Set || value instanceof Error) {
+  if (value instanceof Error) {
     return host.load("inspect.js").inspect(value);
   }
-  return JSON.stringify(value) ?? "";
+  return toJson(value, "The result") ?? "";
 }
 
 /**
@@ -97,7 +99,8 @@ export async function runCommand(name, args) {
  * @param {string} typed
  */
 export async function completeCommand(name, typed) {
-  return Array.from((await find("commands", name).complete?.(typed)) ?? [], String);
+  const completions = (await find("commands", name).complete?.(typed)) ?? [];
+  return Array.from(completions, (completion) => shown(completion, "A completion"));
 }
 
 /**
@@ -112,14 +115,14 @@ export async function handleHook(event, payload) {
       `\`hooks.${event}\` must return an object or nothing, not ${kindOf(reply)}`,
     );
   }
-  return JSON.stringify(reply);
+  return toJson(reply, "The reply");
 }
 
 /** @param {any} span */
 function toSpan(span) {
-  return typeof span === "object"
-    ? { ...span, text: String(span?.text ?? "") }
-    : { text: String(span) };
+  return typeof span === "object" && !(span instanceof Promise)
+    ? { ...span, text: shown(span?.text ?? "", "A widget's text") }
+    : { text: shown(span, "A widget's text") };
 }
 
 /** @param {string} name */
@@ -142,5 +145,5 @@ export async function compact(name, request) {
     const problem = `must return an array of messages, not ${kindOf(messages)}`;
     throw new TypeError(`\`compaction.${name}.run\` ${problem}`);
   }
-  return JSON.stringify(messages);
+  return toJson(messages, "The result");
 }

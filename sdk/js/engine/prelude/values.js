@@ -78,3 +78,36 @@ export function content(value, what) {
   }
   throw new TypeError(`${what} must be a string or bytes, not ${kindOf(value)}`);
 }
+
+/**
+ * @param {unknown} value
+ * @param {string} what
+ * @returns {string} Any value as text, but for a promise.
+ */
+export function shown(value, what) {
+  return value instanceof Promise ? text(value, what) : String(value);
+}
+
+/**
+ * An option that was passed over would leave the script believing that it had taken effect.
+ *
+ * @template {object} Options
+ * @param {Options | undefined} value
+ * @param {string[]} supported
+ * @param {string} what
+ * @param {string[]} [harmless] Keys that would change nothing here.
+ * @returns {Partial<Options>}
+ */
+export function options(value, supported, what, harmless = []) {
+  const given = value ?? {};
+  if (!isObject(given) || given instanceof Promise) {
+    throw new TypeError(`The options of \`${what}\` must be an object, not ${kindOf(given)}`);
+  }
+  for (const [key, option] of Object.entries(given)) {
+    if (option !== undefined && !supported.includes(key) && !harmless.includes(key)) {
+      const known = supported.join(", ") || "none";
+      throw new TypeError(`\`${what}\` has no option \`${key}\`. It supports ${known}`);
+    }
+  }
+  return /** @type {Partial<Options>} */ (given);
+}

@@ -9,11 +9,18 @@ use rquickjs::{
     Ctx, Exception, Module, Object, Result,
     loader::{ImportAttributes, Loader, Resolver},
 };
+use url::Url;
 
 use crate::host::Host;
 
 const ROOT: &str = "/plugin";
 const ENGINE: &str = "engine:";
+
+/// The modules that Node.js also finds without `node:`.
+const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants \
+    crypto dgram diagnostics_channel dns domain events fs http http2 https inspector module net os \
+    path perf_hooks process punycode querystring readline repl stream string_decoder timers tls \
+    tty url util v8 vm wasi worker_threads zlib";
 
 macro_rules! sources {
     ($($name:literal),* $(,)?) => {
@@ -36,8 +43,10 @@ const PRELUDE: &[(&str, &str)] = sources![
     "globals.js",
     "headers.js",
     "inspect.js",
+    "json.js",
     "main.js",
     "mistakes.js",
+    "statuses.js",
     "url.js",
     "values.js",
 ];
@@ -83,7 +92,7 @@ impl Resolver for Modules {
 fn resolve_file(base: &str, name: &str) -> std::result::Result<String, String> {
     const OUTSIDE: &str = "it is outside the plugin's folder. Copy it there, and use a path that \
         starts with ./";
-    if name.starts_with("node:") {
+    if is_from_node(name) {
         let why = "this is not Node.js. Import `workspace` for files and `exec` for programs from \
             \"agent\", and use `fetch` for the network";
         return Err(why.to_owned());
@@ -108,6 +117,11 @@ fn resolve_file(base: &str, name: &str) -> std::result::Result<String, String> {
     let path = parts.join("/");
     require_module(&path, name)?;
     Ok(path)
+}
+
+fn is_from_node(name: &str) -> bool {
+    let (package, _) = name.split_once('/').unwrap_or((name, ""));
+    name.starts_with("node:") || NODE_MODULES.split(' ').any(|module| module == package)
 }
 
 fn require_module(path: &str, name: &str) -> std::result::Result<(), String> {
@@ -146,7 +160,10 @@ impl Loader for Modules {
             source = json_module(ctx, name, &source)?;
         }
         LOADED.with_borrow_mut(|loaded| loaded.push(name.to_owned()));
-        Module::declare(ctx.clone(), name, source)
+        let module = Module::declare(ctx.clone(), name, source)?;
+        let url = Url::from_file_path(Path::new(ROOT).join(name)).ok();
+        module.meta()?.set("url", url.map(String::from))?;
+        Ok(module)
     }
 }
 
@@ -185,14 +202,28 @@ fn extension(path: &str) -> String {
 
 /// Where `word` is first imported, as `file:line`. QuickJS gives no place for a link error.
 pub(crate) fn find_import(word: &str) -> Option<String> {
-    let has_word = |line: &str| {
-        let mut words = line.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c));
-        line.trim_start().starts_with("import") && words.any(|other| other == word)
-    };
-    LOADED.with_borrow(|loaded| loaded.iter().find_map(|file| find_line(file, has_word)))
+    LOADED.with_borrow(|loaded| loaded.iter().find_map(|file| find_import_in(file, word)))
 }
 
-fn find_line(file: &str, matches: impl Fn(&str) -> bool) -> Option<String> {
+fn find_import_in(file: &str, word: &str) -> Option<String> {
+    let mut in_braces = false;
+    find_line(file, |line| {
+        let (code, _) = line.split_once("//").unwrap_or((line, ""));
+        let code = code.trim_start();
+        let imports = in_braces || code.starts_with("import") || code.starts_with("export {");
+        in_braces = imports && (in_braces || code.contains('{')) && !code.contains('}');
+        let mut words = code.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c));
+        imports && words.any(|other| other == word)
+    })
+}
+
+/// The text of a line of one of the plugin's modules, counting from 1.
+pub(crate) fn source_line(file: &str, line: usize) -> Option<String> {
+    let source = read(file).ok()?;
+    source.lines().nth(line.checked_sub(1)?).map(str::to_owned)
+}
+
+fn find_line(file: &str, matches: impl FnMut(&str) -> bool) -> Option<String> {
     let index = read(file).ok()?.lines().position(matches)?;
     Some(format!("{file}:{}", index + 1))
 }

@@ -76,17 +76,23 @@ fn settle<'js, T: FromJs<'js>>(
 ) -> Result<T> {
     loop {
         run_jobs(ctx)?;
-        let settled = promise.result().transpose()?;
-        // Otherwise a refused write that was not awaited would pass for a success.
-        if let Some((_, reason)) = UNHANDLED.take().into_iter().next() {
-            return Err(ctx.throw(reason.restore(ctx)?));
-        }
-        if let Some(value) = settled {
+        if let Some(value) = promise.result().transpose()? {
+            // Otherwise a refused write that was not awaited would pass for a success.
+            throw_unhandled(ctx)?;
             return Ok(value);
         }
         if !invoke::<bool>(main, "advance", &[])? {
+            throw_unhandled(ctx)?;
             return Err(Exception::throw_message(ctx, STUCK));
         }
+    }
+}
+
+/// Only for when the call can go no further: until then, the script may yet await the promise.
+fn throw_unhandled(ctx: &Ctx<'_>) -> Result<()> {
+    match UNHANDLED.take().into_iter().next() {
+        Some((_, reason)) => Err(ctx.throw(reason.restore(ctx)?)),
+        None => Ok(()),
     }
 }
 

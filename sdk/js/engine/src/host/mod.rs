@@ -25,6 +25,8 @@ impl ModuleDef for Host {
         host.set("load", Func::from(load))?;
         let find_import = |Text(word)| modules::find_import(&word);
         host.set("findImport", Func::from(find_import))?;
+        let source_line = |Text(file), line| modules::source_line(&file, line);
+        host.set("sourceLine", Func::from(source_line))?;
         capabilities::define(&host)?;
         http::define(&host)?;
         web::define(&host)?;
