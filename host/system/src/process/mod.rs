@@ -12,13 +12,15 @@ use std::{
     time::Duration,
 };
 
-use rustix::process::Pid;
 use tokio::{
     io::AsyncWriteExt,
     process::{Child, Command},
 };
 
-use self::{output::Output, reaper::Watched};
+use self::{
+    output::Output,
+    reaper::{Watched, spawn_watched},
+};
 pub use self::{
     program::{find_program, minimal_command},
     reaper::end_all,
@@ -107,21 +109,6 @@ pub async fn run(
 
 fn keep(kept: &mut Vec<u8>, limit: usize) -> impl FnMut(&[u8]) {
     move |chunk| kept.extend_from_slice(&chunk[..chunk.len().min(limit - kept.len())])
-}
-
-/// Starts `command` in a new session, which leaves it without a terminal to wait on.
-#[expect(
-    unsafe_code,
-    reason = "the standard library has no stable way to start a session"
-)]
-fn spawn_watched(mut command: Command) -> io::Result<(Child, Watched)> {
-    reaper::start()?;
-    // SAFETY: the closure makes one system call, which is safe between fork and exec.
-    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
-    let child = command.spawn()?;
-    let leader = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-    let leader = leader.ok_or_else(|| io::Error::other("the new process has no id"))?;
-    Ok((child, Watched::new(leader)?))
 }
 
 /// Discards what background processes write, so that they neither block nor die of a closed pipe,

@@ -6,8 +6,8 @@
 use std::{
     fs,
     io::{self, Write},
-    os::unix::process::CommandExt,
-    process::{Child, Command, Stdio},
+    os::{fd::AsFd, unix::process::CommandExt},
+    process::{Child, ChildStdin, Command, Stdio},
     sync::Mutex,
 };
 
@@ -16,9 +16,43 @@ use rustix::process::{Pid, RawPid, Signal, kill_process_group};
 
 static REAPER: Mutex<Option<Child>> = Mutex::new(None);
 
-/// Makes sure that the reaper runs.
-pub(super) fn start() -> io::Result<()> {
+/// Starts `command` in a new session, which leaves it without a terminal to wait on.
+#[expect(
+    unsafe_code,
+    reason = "the standard library has no stable way to start a session"
+)]
+pub(super) fn spawn_watched(
+    mut command: tokio::process::Command,
+) -> io::Result<(tokio::process::Child, Watched)> {
+    // Held throughout, so that the next order is about this same child.
     let mut reaper = lock(&REAPER);
+    let pipe = orders(&mut reaper)?;
+    let copy = pipe.as_fd().try_clone_to_owned()?;
+    // The child names itself, since the agent may be killed before it has learned the id.
+    let announce = move || {
+        let leader = rustix::process::setsid()?;
+        let mut line = io::Cursor::new([0; 32]);
+        writeln!(line, "starting {}", leader.as_raw_nonzero())?;
+        rustix::io::write(&copy, &line.get_ref()[..line.position() as usize])?;
+        Ok(())
+    };
+    // SAFETY: the closure makes two system calls, and neither allocates nor locks.
+    let spawned = unsafe { command.pre_exec(announce) }.spawn();
+    let id = spawned.as_ref().ok().and_then(tokio::process::Child::id);
+    let leader = id.and_then(|id| Pid::from_raw(id.try_into().ok()?));
+    let told = match id {
+        Some(id) => pipe.write_all(format!("watch {id}\n").as_bytes()),
+        None => pipe.write_all(b"failed\n"),
+    };
+    drop(reaper);
+    let child = spawned?;
+    let leader = leader.ok_or_else(|| io::Error::other("the new process has no id"))?;
+    let watched = Watched { leader };
+    told.map(|()| (child, watched))
+}
+
+/// The reaper's input. It is started if it does not run.
+fn orders(reaper: &mut Option<Child>) -> io::Result<&mut ChildStdin> {
     if reaper
         .as_mut()
         .is_none_or(|child| !matches!(child.try_wait(), Ok(None)))
@@ -36,7 +70,8 @@ pub(super) fn start() -> io::Result<()> {
             .spawn()?;
         *reaper = Some(child);
     }
-    Ok(())
+    let pipe = reaper.as_mut().and_then(|child| child.stdin.as_mut());
+    pipe.ok_or(io::ErrorKind::BrokenPipe.into())
 }
 
 /// Ends every child that is left, and waits until they are gone. For a program about to exit.
@@ -61,12 +96,6 @@ pub(super) struct Watched {
 }
 
 impl Watched {
-    pub(super) fn new(leader: Pid) -> io::Result<Self> {
-        let watched = Self { leader };
-        tell("watch", leader)?;
-        Ok(watched)
-    }
-
     pub(super) async fn has_members(&self) -> bool {
         let leader = self.leader;
         if rustix::process::test_kill_process_group(leader).is_ok() {

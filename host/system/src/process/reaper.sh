@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # Reads `watch ID`, `forget ID` and `end ID`, where ID leads a session. At the end of its input it
-# ends every session that it still watches. It uses nothing but the shell's own commands.
+# ends every session that it still watches, and that of a last line `starting ID`. It uses nothing
+# but the shell's own commands.
 
 trap '' HUP INT TERM
 
@@ -46,17 +47,19 @@ end() {
     done
 }
 
-watched=' '
+watched=' ' starting=
 while read -r order id; do
+    starting=
     if has "$watched" "$id"; then
         watched="${watched%% "$id" *} ${watched#* "$id" }"
     fi
     case $order in
+    starting) starting=$id ;;
     watch) watched="$watched$id " ;;
     end) end "$id" ;;
     esac
 done
 
-for id in $watched; do
+for id in $watched $starting; do
     end "$id"
 done
