@@ -83,11 +83,11 @@ fn each_kind_of_expectation_can_fail() {
         ),
         (
             json!({ "command": "help", "expect": { "contains": "/" } }),
-            r#"has no command `help`. It has ["hello"]"#,
+            "has no command `help`. It has: hello",
         ),
         (
             json!({ "hook": "turn_end", "expect": { "reply": {} } }),
-            r#"has no hook `turn_end`. It has ["tool_call"]"#,
+            "has no hook `turn_end`. It has: tool_call",
         ),
         (
             with(

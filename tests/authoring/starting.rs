@@ -34,7 +34,7 @@ fn the_name_is_made_from_the_folder() {
             .success()
             .stdout;
         assert_contains!(said, next);
-        assert_eq!(said.contains("Change it in plugin.json"), is_renamed);
+        assert_eq!(said.contains("is made from the folder"), is_renamed);
         let manifest = author.read(format!("{folder}/plugin.json"));
         assert_contains!(manifest, format!(r#""name": "{name}""#));
     }

@@ -33,7 +33,8 @@ fn the_tour_runs_with_no_terminal_and_leaves_nothing_behind() {
 
 #[test]
 fn the_tour_asks_a_person_and_always_says_that_it_is_scripted() {
-    let mut terminal = Terminal::sized(&Project::new().command(&["demo"]), 100, 100);
+    let project = Project::new();
+    let mut terminal = Terminal::sized(&project.command(&["demo"]), 100, 100);
     for (said, answer) in [
         ("First I will run", "› Yes"),
         ("Allow edit?", "› Yes"),
@@ -51,8 +52,9 @@ fn the_tour_asks_a_person_and_always_says_that_it_is_scripted() {
 
 #[test]
 fn the_tour_claims_nothing_that_the_user_refused() {
-    let mut terminal = Terminal::start(&Project::new().command(&["demo"]));
+    let project = Project::new();
+    let mut terminal = Terminal::start(&project.command(&["demo"]));
     terminal.wait_for("› Yes");
     terminal.send("n");
-    terminal.wait_for("cannot adapt");
+    terminal.wait_for("the scripted tour needs");
 }

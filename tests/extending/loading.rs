@@ -105,6 +105,7 @@ fn what_cannot_be_loaded_is_refused_with_its_cause() {
         ),
         (json!({ "capabilities": { "files": [] } }), "plugin.json"),
         (json!({ "main": "other.js" }), "correct `main`"),
+        (json!({ "main": null }), "it adds nothing"),
     ] {
         let results = project_with(fields).calls(&["-y"], &[load(), shout()]);
         assert_contains!(results[0], cause);
@@ -154,6 +155,46 @@ fn the_model_is_told_when_a_tool_is_loaded_but_not_offered() {
     project.write("loud/plugin.js", SHOUT.replace("shout", "bash"));
     let result = &project.calls(&["-y"], &[load()])[0];
     assert_contains!(result, "You cannot call `bash`");
+}
+
+#[test]
+fn a_hook_that_fails_blocks_one_call_and_is_unloaded() {
+    for (hook, cause) in [
+        ("({ input }) => input.command.trim()", "TypeError"),
+        (
+            r#"() => ({ blocked: "No." })"#,
+            r#"`blocked` is not one of its keys, ["block","#,
+        ),
+    ] {
+        let project = project_with(json!({ "capabilities": { "hooks": ["tool_call"] } }));
+        let script = format!("export const hooks = {{ tool_call: {hook} }};");
+        project.write("loud/plugin.js", script);
+        let read = ("read", json!({ "path": "loud/plugin.js" }));
+        let results = project.calls(&["-y"], &[load(), read.clone(), read]);
+        assert_contains!(results[1], cause);
+        assert_contains!(results[1], "It was unloaded");
+        assert_contains!(results[2], "export const hooks");
+    }
+}
+
+#[test]
+fn a_test_case_needs_a_payload_that_the_host_would_send() {
+    let project = project_with(json!({ "capabilities": { "hooks": ["tool_call"] } }));
+    project.write("loud/plugin.js", "export const hooks = { tool_call() {} };");
+    for (input, problem) in [
+        (
+            json!({ "tool": "bash", "command": "ls" }),
+            "has no key `command`",
+        ),
+        (json!({ "input": {} }), "needs the key `tool`"),
+    ] {
+        let case = json!({ "hook": "tool_call", "input": input, "expect": { "reply": {} } });
+        let cases = json!({ "version": 1, "cases": [case] });
+        project.write("loud/plugin.test.json", cases.to_string());
+        let run = project.run(&["plugin", "test", "loud"]);
+        assert_eq!(run.code, Some(1));
+        assert_contains!(run.stdout + &run.stderr, problem);
+    }
 }
 
 #[test]

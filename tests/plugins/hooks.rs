@@ -208,7 +208,7 @@ fn a_rewritten_call_is_judged_as_it_would_run() {
         "z",
         &[(
             "tool_call:rewrite",
-            reply(json!({ "input": { "command": "touch new" }, "allow": true })),
+            reply(json!({ "input": { "command": "touch new" } })),
         )],
     );
     assert_contains!(project.bash(&["--allow", "bash(ls*)"], "ls"), "Refused");

@@ -64,7 +64,7 @@ pub enum Preview {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SourceFile {
     pub path: String,
-    /// Absent for a file that is not text, or too long to show.
+    /// Absent for a file that is not text, is too long to show, or is only for people and editors.
     pub text: Option<String>,
 }
 

@@ -43,6 +43,8 @@ struct ScriptFile {
 struct Reply {
     /// What the last message must contain, so that the script claims nothing that did not happen.
     expects: Option<String>,
+    /// The error to give if it does not.
+    otherwise: Option<String>,
     reasoning: String,
     text: String,
     calls: Vec<Call>,
@@ -94,11 +96,11 @@ impl Script {
         })?;
         let heard = Part::join(last.map(Message::parts).unwrap_or_default());
         if let Some(expected) = reply.expects.as_ref().filter(|text| !heard.contains(*text)) {
-            return Err(format!(
+            return Err(reply.otherwise.clone().unwrap_or_else(|| format!(
                 "Reply {} of the script {name} expects {expected:?} in the last message. A script \
                  cannot adapt, so start it again.",
                 index + 1
-            ));
+            )));
         }
         self.next.store(index + 1, Ordering::Relaxed);
         Ok(reply)

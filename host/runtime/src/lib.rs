@@ -10,6 +10,7 @@ mod manual;
 mod options;
 mod place;
 pub mod plugins;
+mod probation;
 mod reload;
 pub mod sessions;
 pub mod settings;

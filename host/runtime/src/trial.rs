@@ -108,7 +108,10 @@ impl Candidate {
         (options.session, options.approve_all) = (SessionChoice::Unsaved, true);
         let mut plugins = Plugins::new(place, options);
         plugins.sandbox = self.sandbox.clone();
-        let mut agent = Agent::with(plugins).await.map_err(Error::failed)?;
+        let mut agent = match Agent::with(plugins).await {
+            Ok(agent) => agent,
+            Err(error) => return Err(self.diagnose(error).await),
+        };
 
         let running = agent.running().await;
         let plugin = running.iter().find(|plugin| plugin.name() == name);
@@ -174,6 +177,7 @@ impl Candidate {
         let own = own.filter(|&event| plugin.watches(event, None));
         let event = own.clone().find(|event| event.to_string() == name);
         let event = event.ok_or_else(|| self.lacks("hook", name, own))?;
+        check_payload(event, &payload)?;
         if !plugin.watches(event, payload["tool"].as_str()) {
             return Ok(Ok(json!({}).to_string()));
         }
@@ -193,9 +197,42 @@ impl Candidate {
 
     fn lacks(&self, kind: &str, name: &str, own: impl Iterator<Item: ToString>) -> Error {
         let (plugin, own) = (&self.manifest.name, own.map(|it| it.to_string()));
+        let own = Vec::from_iter(own).join(", ");
+        let own = if own.is_empty() { "none" } else { &own };
         Error::Failed(format!(
-            "the plugin `{plugin}` has no {kind} `{name}`. It has {:?}",
-            Vec::from_iter(own)
+            "the plugin `{plugin}` has no {kind} `{name}`. It has: {own}"
         ))
+    }
+
+    /// Says what is wrong with the plugin itself, if that is why it could not start.
+    async fn diagnose(&self, error: Error) -> Error {
+        let plugins = Plugins::new(self.place.clone(), Options::default());
+        let (name, failures) = (
+            &self.manifest.name,
+            plugins.check(&self.folder).await.failures,
+        );
+        if failures.is_empty() {
+            return Error::failed(error);
+        }
+        Error::Failed(format!(
+            "the plugin `{name}` is broken: {}",
+            failures.join("; ")
+        ))
+    }
+}
+
+/// A hook that is given a payload which the host would never send proves nothing.
+fn check_payload(event: HookEvent, payload: &Value) -> Result<(), Error> {
+    let keys = event.payload_keys();
+    let mut given = payload.as_object().into_iter().flat_map(Map::keys);
+    let stray = given.find(|key| !keys.contains(&key.as_str()));
+    let stray = stray.map(|key| format!("has no key `{key}`"));
+    let missing = keys.iter().find(|key| payload.get(key).is_none());
+    match stray.or(missing.map(|key| format!("needs the key `{key}`"))) {
+        Some(problem) => Err(Error::Failed(format!(
+            "the input of `{event}` {problem}. Its keys are {}",
+            keys.join(", ")
+        ))),
+        None => Ok(()),
     }
 }

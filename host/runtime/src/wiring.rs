@@ -13,7 +13,7 @@ use agent_wasm::{Plugin, Surroundings};
 
 use crate::{
     Error, Options, ProjectFiles, commands, extensions::Extensions, instructions::InstructionFiles,
-    load_plugin, manual, plugins::Plugins, reload::Loader, settings::Settings,
+    load_plugin, manual, plugins::Plugins, probation, reload::Loader, settings::Settings,
 };
 
 /// What stays the same for as long as a session is open.
@@ -105,7 +105,9 @@ impl Wiring {
                 .map(|tool| Arc::new(Offered::new(tool)))
                 .collect(),
             tools_blocked: None,
-            hooks: hooks.map(|plugin| plugin.clone() as _).collect(),
+            hooks: hooks
+                .map(|plugin| probation::hooks(plugin, loader))
+                .collect(),
             commands: extensions.commands(commands::built_in(loader)),
             widgets: plugins.iter().flat_map(Plugin::widgets).collect(),
             theme: self.options.attended.then(|| extensions.theme()).flatten(),

@@ -36,7 +36,7 @@ static void require(bool is_given) {
 
 static bool append(wasi_http_types_own_fields_t fields, const char *name, const char *value) {
     guest_string_t key = agent_lend(name);
-    guest_list_u8_t bytes = {(uint8_t *)value, strlen(value)};
+    wasi_http_types_field_value_t bytes = {(uint8_t *)value, strlen(value)};
     wasi_http_types_header_error_t error;
     return wasi_http_types_method_fields_append(wasi_http_types_borrow_fields(fields), &key, &bytes,
                                                 &error);
@@ -112,7 +112,7 @@ static void write_body(wasi_http_types_own_outgoing_body_t body, const uint8_t *
 static const char **read_headers(wasi_http_types_borrow_incoming_response_t incoming) {
     wasi_http_types_own_fields_t fields =
         wasi_http_types_method_incoming_response_headers(incoming);
-    guest_list_tuple2_string_list_u8_t pairs;
+    wasi_http_types_list_tuple2_field_name_field_value_t pairs;
     wasi_http_types_method_fields_entries(wasi_http_types_borrow_fields(fields), &pairs);
     wasi_http_types_fields_drop_own(fields);
     const char **headers = (const char **)agent_alloc((2 * pairs.len + 1) * sizeof *headers);

@@ -8,7 +8,7 @@ use std::{fmt, sync::Arc};
 use agent_protocol::{Level, Message, Part};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(crate) use self::calls::Screened;
 use crate::{MAX_RESULT_BYTES, Session, Setup};
@@ -26,6 +26,37 @@ pub enum HookEvent {
     TurnEnd,
     BeforeCompaction,
     AfterCompaction,
+}
+
+impl HookEvent {
+    /// The keys of its payload.
+    pub fn payload_keys(self) -> &'static [&'static str] {
+        match self {
+            Self::SessionStart => &["resumed"],
+            Self::SessionEnd => &[],
+            Self::UserPrompt | Self::SystemPrompt => &["text"],
+            Self::Messages => &["messages"],
+            Self::ToolCall => &["tool", "input", "final"],
+            Self::ToolResult => &["tool", "input", "output", "is_error", "changed"],
+            Self::TurnEnd => &["text", "stop_reason"],
+            Self::BeforeCompaction => &["reason", "focus", "tokens"],
+            Self::AfterCompaction => &["tokens_before", "tokens_after"],
+        }
+    }
+
+    fn reply_keys(self) -> &'static [&'static str] {
+        match self {
+            Self::SessionStart | Self::AfterCompaction => &["context"],
+            Self::SessionEnd => &[],
+            Self::UserPrompt => &["text", "context", "block"],
+            Self::SystemPrompt => &["text"],
+            Self::Messages => &["messages"],
+            Self::ToolCall => &["block", "ask", "input"],
+            Self::ToolResult => &["output", "is_error"],
+            Self::TurnEnd => &["continue"],
+            Self::BeforeCompaction => &["block", "focus"],
+        }
+    }
 }
 
 impl fmt::Display for HookEvent {
@@ -71,9 +102,23 @@ pub struct HookReply {
 }
 
 impl HookReply {
+    /// A key that would do nothing is an error, unless it only echoes the payload.
+    pub fn parse(event: HookEvent, json: &str) -> Result<Self, String> {
+        let reply: Value = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        let known = [event.reply_keys(), event.payload_keys()].concat();
+        let mut fields = reply.as_object().into_iter().flatten();
+        let stray = fields.find(|(key, value)| !value.is_null() && !known.contains(&key.as_str()));
+        if let Some((key, _)) = stray {
+            let keys = json!(event.reply_keys());
+            return Err(format!("`{key:.100}` is not one of its keys, {keys}"));
+        }
+        let reply = Option::<Self>::deserialize(reply).map_err(|error| error.to_string())?;
+        Ok(reply.unwrap_or_default())
+    }
+
     /// An object with the keys that were given.
     pub fn to_json(&self) -> Value {
-        let mut reply = serde_json::json!(self);
+        let mut reply = json!(self);
         if let Value::Object(fields) = &mut reply {
             fields.retain(|_, value| !value.is_null());
         }

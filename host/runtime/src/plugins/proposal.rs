@@ -77,7 +77,7 @@ impl Proposal {
         contents.sort_by_key(|(_, bytes)| Some(&bytes[..]) != package.main());
         let mut room = MAX_SHOWN_BYTES;
         let sources = contents.into_iter().map(|(path, bytes)| {
-            let text = files::text(bytes).ok();
+            let text = files::text(bytes).ok().filter(|_| !is_paperwork(path));
             let text = text.filter(|text| text.len() <= room && !text.contains('\0'));
             room -= text.map_or(0, str::len);
             SourceFile {
@@ -103,6 +103,10 @@ impl Plugins {
         let manifest = package.manifest().clone();
         let mut warnings = Vec::new();
         let contributions = self.examine_package(&package, &mut warnings).await?;
+        if contributions.names().is_empty() {
+            let advice = r#"it adds nothing. Set "main": "plugin.js", and export `tools` there"#;
+            return Err(vec![advice.to_owned()]);
+        }
         let (effective, installed) = self.survey().await.map_err(|e| vec![e.to_string()])?;
         let settings = &effective.settings;
         let values = settings.plugins.settings.get(&*manifest.name);
@@ -110,9 +114,8 @@ impl Plugins {
         if let Some(problem) = obstacle(&manifest.name, &configuration, settings) {
             return Err(vec![problem]);
         }
-        let is_guest = |plugin: &Installed| {
-            plugin.origin == Origin::Folder && lock(&self.guests).contains_key(&plugin.name)
-        };
+        let is_guest =
+            |plugin: &Installed| plugin.origin == Origin::Folder && self.is_guest(&plugin.name);
         let rivals = installed.iter().filter(|plugin| {
             plugin.name == *manifest.name && plugin.running.is_some() && !is_guest(plugin)
         });
@@ -129,7 +132,7 @@ impl Plugins {
             replaces,
         };
         Ok(Proposal {
-            description: review::describe(&located, &configuration, &contributions, None),
+            description: review::describe(&located, &configuration, &contributions, None, false),
             stays: self.stays(&located, &installed),
             summary: Summary {
                 manifest,
@@ -193,7 +196,7 @@ impl Plugins {
             if home != *folder {
                 placing::put(package, &home).map_err(Error::io("write", &home))?;
             }
-            lock(&self.guests).remove(&name);
+            self.dismiss_guest(&name);
             let home = self.place.workspace.shown(&home);
             return Ok(format!(
                 "Loaded `{name}`. It is trusted, and kept in {home}."
@@ -208,6 +211,15 @@ impl Plugins {
         Ok(format!("Loaded `{name}`, for this run only."))
     }
 
+    pub(crate) fn is_guest(&self, name: &str) -> bool {
+        lock(&self.guests).contains_key(name)
+    }
+
+    /// It stops at the next reload.
+    pub(crate) fn dismiss_guest(&self, name: &str) {
+        lock(&self.guests).remove(name);
+    }
+
     pub(super) fn guests(&self) -> Vec<Found> {
         let guests = lock(&self.guests).clone().into_iter();
         let found = guests.map(|(name, guest)| Found {
@@ -219,6 +231,17 @@ impl Plugins {
         });
         found.collect()
     }
+}
+
+/// Files for people and editors. Only their names are shown, so that the code is not lost among them.
+fn is_paperwork(path: &str) -> bool {
+    let known = [
+        "README.md",
+        ".gitignore",
+        "jsconfig.json",
+        "plugin.test.json",
+    ];
+    known.contains(&path) || path == "agent.d.ts"
 }
 
 /// What would keep a sound plugin from running, as a clause.

@@ -97,7 +97,7 @@ impl Plugins {
             effective.settings.plugins.settings.get(&*manifest.name),
         );
         let then = self.last_approved(origin, &manifest.name).await;
-        let mut text = describe(&located, &configuration, &added, then.as_ref());
+        let mut text = describe(&located, &configuration, &added, then.as_ref(), true);
         if origin == Origin::Folder {
             let shelf = one_line(&self.place.home.plugins().to_string_lossy());
             text += &format!("\nIt runs once it is copied into {shelf}.");
@@ -145,12 +145,14 @@ impl Plugins {
     }
 }
 
-/// What a plugin is, and what it may do. `then` is the version that was approved last.
+/// What a plugin is, and what it may do. `then` is the version that was approved last. The folder
+/// and the digest identify it for a user who is not shown its source.
 pub(super) fn describe(
     located: &Located,
     configuration: &Configuration,
     added: &Contributions,
     then: Option<&Version>,
+    with_identity: bool,
 ) -> String {
     let Located {
         origin,
@@ -160,14 +162,14 @@ pub(super) fn describe(
     } = located;
     let manifest = package.manifest();
     let now = Version::new(package.clone(), configuration, added);
-    let mut lines = vec![
-        format!(
-            "{} {}: {:.200}",
-            manifest.name, manifest.version, manifest.description
-        ),
-        format!("  {:10} {} ({origin})", "folder", folder.display()),
-        format!("  {:10} {}", "digest", package.digest()),
-    ];
+    let mut lines = vec![format!(
+        "{} {}: {:.200}",
+        manifest.name, manifest.version, manifest.description
+    )];
+    if with_identity {
+        lines.push(format!("  {:10} {} ({origin})", "folder", folder.display()));
+        lines.push(format!("  {:10} {}", "digest", package.digest()));
+    }
     for (kind, names) in added.names() {
         lines.push(format!("  {:10} {}", kind.to_string(), few(&names)));
     }

@@ -112,7 +112,7 @@ fn approval_rows(approval: &Approval, width: usize, theme: &Theme) -> Vec<Row> {
                     rows.extend(verbatim("", &path, theme.strong));
                     rows.extend(match &file.text {
                         Some(text) => verbatim("| ", text.trim_end(), theme.text),
-                        None => verbatim("", "Not shown: not text, or too long.", theme.warning),
+                        None => verbatim("", "(not shown)", theme.warning),
                     });
                 }
                 rows

@@ -43,16 +43,15 @@ impl Hook for Plugin {
         payload: &Value,
         session: &Arc<Session>,
     ) -> Result<HookReply, String> {
-        let (event, payload) = (event.to_string(), payload.to_string());
+        let (name, payload) = (event.to_string(), payload.to_string());
         let result = self.call(session, Purpose::Hook, async |store, exports| {
             exported(&exports.hooks)?
-                .call_handle(store, &event, &payload)
+                .call_handle(store, &name, &payload)
                 .await
         });
         let reply = result.await?.map_err(|error| self.blame(error))?;
-        let reply: Option<HookReply> = serde_json::from_str(&reply).map_err(|error| {
+        HookReply::parse(event, &reply).map_err(|error| {
             self.blame(format_args!("its reply to `{event}` is not valid: {error}"))
-        })?;
-        Ok(reply.unwrap_or_default())
+        })
     }
 }

@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 pub(super) const PROMPT: &str =
     "Fix the failing test. Then give yourself a tool that lists the headings of a page in docs/.";
 
+const OFF_THE_PATH: &str = "A model would now find another way, but the scripted tour needs that \
+    step. Leave with /exit, and run `agent demo` to start again.";
+
 pub(super) const FILES: [(&str, &str); 4] = [
     ("slug.sh", include_str!("project/slug.sh")),
     ("test.sh", include_str!("project/test.sh")),
@@ -13,7 +16,10 @@ pub(super) const FILES: [(&str, &str); 4] = [
 ];
 
 pub(super) fn script(word_ms: u16) -> Value {
-    let replies = [fix_the_test(), write_a_plugin(), meet_the_sandbox()].concat();
+    let mut replies = [fix_the_test(), write_a_plugin(), meet_the_sandbox()].concat();
+    for reply in &mut replies {
+        reply["otherwise"] = OFF_THE_PATH.into();
+    }
     json!({
         "version": 1,
         "wordMs": word_ms,

@@ -23,7 +23,9 @@ pub(super) fn new(place: &Place, folder: &Path, language: &Language) -> anyhow::
     let (name, shown) = (created.name, shell_word(folder));
     output::line(format_args!("Created the plugin `{name}` in {shown}."))?;
     if created.is_renamed {
-        output::line("A plugin's name has only a-z, 0-9, `-` and `_`. Change it in plugin.json.")?;
+        output::line(
+            "That name is made from the folder's, since it can have only a-z, 0-9, `-` and `_`.",
+        )?;
     }
     output::line("\nNext:")?;
     if !language.is_script() {
@@ -89,10 +91,14 @@ pub(super) async fn call(
         ))
     })?;
     let input = input.into();
-    let plugin = Candidate::new(place, folder)?;
+    let plugin = Candidate::new(place.clone(), folder)?;
+    let earlier = plugin.log(&place)?;
     let trial = plugin
         .run(options, Invocation::Tool { name, input })
         .await?;
+    let log = plugin.log(&place)?;
+    let logged = log.strip_prefix(&earlier).unwrap_or_default();
+    logged.lines().for_each(output::note);
     trial.events.iter().for_each(output::notice);
     let text = trial.result.map_err(anyhow::Error::msg)?;
     Ok(output::line(text.strip_suffix('\n').unwrap_or(&text))?)
