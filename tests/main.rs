@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a test may panic anywhere")]
 
 mod authoring;
+mod commands;
 mod extending;
 mod headless;
 mod instructions;

@@ -65,5 +65,5 @@ fn a_plugin_cannot_switch_to_a_script() {
         };"#,
     );
     let run = project.run(&["-p", "/swap", "--plugin", "loud"]);
-    assert_contains!(run.stderr, "a script can be chosen only at the start");
+    assert_contains!(run.stderr, "only the user can choose a script");
 }

@@ -33,7 +33,13 @@ fn collect(folder: &Path, digests: &mut BTreeMap<String, String>) {
 #[test]
 fn no_component_is_older_than_its_sources() {
     let mut actual = BTreeMap::new();
-    for folder in ["plugins", "sdk/js/engine", "sdk/rust", "tests/guests", "wit"] {
+    for folder in [
+        "plugins",
+        "sdk/js/engine",
+        "sdk/rust",
+        "tests/guests",
+        "wit",
+    ] {
         collect(&repository().join(folder), &mut actual);
     }
     let recorded = fs::read_to_string(repository().join("plugins/built.sha256")).unwrap();

@@ -179,8 +179,7 @@ impl RunArgs {
         let from_env = std::env::var("AGENT_MODEL")
             .ok()
             .filter(|model| !model.trim().is_empty());
-        let mut settings = Vec::from_iter(from_env.map(model));
-        settings.extend_from_slice(&self.set);
+        let mut settings = self.set.clone();
         settings.extend(self.model.clone().map(model));
         settings.extend(
             self.mode
@@ -193,6 +192,7 @@ impl RunArgs {
                 .collect()
         };
         Options {
+            environment: Vec::from_iter(from_env.map(model)),
             settings,
             allow: self.allow.clone(),
             deny: self.deny.clone(),

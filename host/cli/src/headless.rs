@@ -87,7 +87,7 @@ async fn prepare(place: Result<Place, Error>, args: &RunArgs) -> anyhow::Result<
     let missing =
         || Error::Usage("there is no prompt. Write it after -p, or pipe it in".to_owned());
     let content = first_message(&agent, &prompt, &args.image)?.ok_or_else(missing)?;
-    Ok((agent, Request::Prompt { content }))
+    Ok((agent, Request::Prompt(content.into())))
 }
 
 /// Shows events until all the work is done, which includes any turn that a plugin starts.

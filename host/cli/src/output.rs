@@ -6,7 +6,10 @@ use std::{
     time::Duration,
 };
 
-use agent_protocol::{Event, Level, text::printable};
+use agent_protocol::{
+    Event, Level,
+    text::{self, printable},
+};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
@@ -52,24 +55,8 @@ pub(crate) fn warnings(warnings: &[String]) {
     }
 }
 
-/// Rows in columns, each as wide as its widest cell.
 pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> io::Result<()> {
-    let width = |column: usize| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: [usize; N] = std::array::from_fn(width);
-    for row in rows {
-        let cells: Vec<_> = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:width$}"))
-            .collect();
-        line(cells.join("  ").replace('\n', " ").trim_end())?;
-    }
-    Ok(())
+    text::table(rows).lines().try_for_each(line)
 }
 
 /// Shows a spinner, where there is a terminal, while `work` runs.

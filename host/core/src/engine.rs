@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    CompactionReason, Session, command, compaction,
+    CompactionReason, Destination, Session, attachments, command, compaction,
     hooks::Hooks,
     session::Job,
     turn::{Turn, until},
@@ -25,12 +25,11 @@ const FAREWELL: Duration = Duration::from_secs(5);
 type Work = BoxFuture<'static, ()>;
 
 /// Why the engine stopped serving a session.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// The front end has gone, or asked to close and all work is done.
     Closed,
-    /// A new session is wanted in its place.
-    Anew,
+    Leave(Destination),
 }
 
 pub struct Engine {
@@ -68,33 +67,34 @@ impl Engine {
         let setup = session.setup();
         _ = tokio::time::timeout(FAREWELL, Hooks::new(session, &setup).session_end()).await;
         session.sync();
+        // They were meant for this conversation.
+        session.take_back(None);
         match ending {
             Ending::Closed => session.emit(Event::Closed),
-            Ending::Anew => self.previous = Some(session.clone()),
+            Ending::Leave(_) => self.previous = Some(session.clone()),
         }
         ending
     }
 
     async fn work(&mut self, session: &Arc<Session>) -> Ending {
         let mut widgets = pin!(widgets::keep_fresh(session.clone()));
-        let mut leaving = false;
+        let mut leaving = None;
         loop {
             while self.job.is_none()
-                && !leaving
+                && leaving.is_none()
                 && let Some((job, cancel)) = session.jobs.next()
             {
                 match job {
-                    Job::StartAnew => leaving = !cancel.is_cancelled(),
+                    Job::Leave(destination) => {
+                        leaving = (!cancel.is_cancelled()).then_some(destination);
+                    }
                     job => self.job = Some(run(session.clone(), job, cancel).boxed()),
                 }
             }
-            if self.job.is_none() && self.commands.is_empty() && (leaving || self.closing) {
+            if self.job.is_none() && self.commands.is_empty() && (leaving.is_some() || self.closing)
+            {
                 self.completion = None;
-                return if leaving {
-                    Ending::Anew
-                } else {
-                    Ending::Closed
-                };
+                return leaving.map_or(Ending::Closed, Ending::Leave);
             }
             tokio::select! {
                 Some(()) = OptionFuture::from(self.job.as_mut()) => self.job = None,
@@ -113,12 +113,21 @@ impl Engine {
             return session.jobs.cancel();
         };
         match request {
-            Request::Prompt { content } => {
+            Request::Prompt(prompt) => {
                 session.jobs.user_acted();
-                session.jobs.add(Job::Prompt {
-                    content,
-                    from: None,
-                });
+                session.jobs.add(Job::Prompt { prompt, from: None });
+            }
+            Request::Interject { id, prompt } => {
+                session.jobs.user_acted();
+                session.interject(id, prompt);
+            }
+            Request::TakeBack { id } => session.take_back(Some(id)),
+            Request::Shell { command } => {
+                let shell = attachments::run_shell(session.clone(), command, session.jobs.token());
+                self.commands.push(shell.boxed());
+            }
+            Request::FindFiles { query } => {
+                self.completion = Some(find_files(session.clone(), query).boxed());
             }
             Request::Command { name, arguments } => {
                 session.jobs.user_acted();
@@ -131,6 +140,7 @@ impl Engine {
             }
             Request::Cancel => {
                 self.completion = None;
+                session.take_back(None);
                 session.jobs.cancel();
             }
             Request::Answer { id, answer } => session.answer(id, answer),
@@ -148,12 +158,25 @@ async fn start(session: Arc<Session>, cancel: CancellationToken) {
     .await;
 }
 
+async fn find_files(session: Arc<Session>, query: String) {
+    let source = session.setup().source.clone();
+    let paths = source.find_files(query.clone(), session.clone()).await;
+    session.emit(Event::Files { query, paths });
+}
+
 async fn run(session: Arc<Session>, job: Job, cancel: CancellationToken) {
     match job {
         Job::Prompt { from: Some(_), .. } if cancel.is_cancelled() => {}
-        Job::Prompt { content, from } => {
-            let outcome = Turn::new(session.clone(), cancel).run(content, from).await;
-            session.emit(Event::TurnEnded(outcome));
+        Job::Prompt { prompt, from } => Turn::new(session.clone(), cancel).run(prompt, from).await,
+        // One that was cancelled must leave later messages to their own jobs.
+        Job::Interjections if cancel.is_cancelled() => return,
+        Job::Interjections => match session.next_interjection() {
+            Some(prompt) => Turn::new(session.clone(), cancel).run(prompt, None).await,
+            None => return,
+        },
+        Job::RecordContext => {
+            session.record_pending_context();
+            session.sync();
         }
         Job::Compact { focus } => {
             let setup = session.setup();
@@ -164,7 +187,8 @@ async fn run(session: Arc<Session>, job: Job, cancel: CancellationToken) {
             .await;
             session.sync();
         }
-        Job::StartAnew => {}
+        Job::Leave(_) => {}
     }
+    session.emit_window();
     session.turn_ended();
 }

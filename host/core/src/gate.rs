@@ -1,9 +1,14 @@
 //! The one path that every tool call takes: validation, `tool_call` hooks, the rules on the final
 //! arguments, approval, the run, `tool_result` hooks, clipping.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
 
-use agent_protocol::{Answer, Approval, Event, Part, Question, Refusal, ToolCall, ToolResult};
+use agent_protocol::{
+    Answer, Approval, Event, Mode, Part, Question, Refusal, ToolCall, ToolResult,
+};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
@@ -39,7 +44,35 @@ pub async fn call_tool(session: &Arc<Session>, name: &str, input: Value) -> Tool
         .result
 }
 
+/// Passes a call that the user asked for. The mode is about the model, so it does not apply.
+pub(crate) async fn pass_for_user(
+    session: &Arc<Session>,
+    name: &str,
+    input: Value,
+    cancel: &CancellationToken,
+) -> ToolResult {
+    static SERIAL: AtomicU64 = AtomicU64::new(1);
+    let call = ToolCall {
+        id: format!("user:{}", SERIAL.fetch_add(1, Ordering::Relaxed)),
+        name: name.to_owned(),
+        input,
+        ..ToolCall::default()
+    };
+    let setup = session.setup();
+    pass_as(true, session, &setup, &call, cancel).await.result
+}
+
 pub(crate) async fn pass(
+    session: &Arc<Session>,
+    setup: &Setup,
+    call: &ToolCall,
+    cancel: &CancellationToken,
+) -> Passage {
+    pass_as(false, session, setup, call, cancel).await
+}
+
+async fn pass_as(
+    by_user: bool,
     session: &Arc<Session>,
     setup: &Setup,
     call: &ToolCall,
@@ -49,9 +82,11 @@ pub(crate) async fn pass(
         call_id: call.id.clone(),
         name: call.name.clone(),
         input: call.input.clone(),
+        by_user,
     });
     let mut gate = Gate {
         setup,
+        by_user,
         name: &call.name,
         input: call.input.clone(),
         call: Call::new(call.id.clone(), session.clone()),
@@ -82,6 +117,7 @@ pub(crate) async fn pass(
 
 struct Gate<'a> {
     setup: &'a Setup,
+    by_user: bool,
     name: &'a str,
     /// As the hooks have left it so far.
     input: Value,
@@ -100,7 +136,7 @@ impl<'a> Gate<'a> {
         let doubts = self.screen(offered).await?;
         let mut action = offered.tool().plan(&self.input)?;
         let accesses = action.accesses();
-        let verdict = self.call.session.judge(self.name, &accesses);
+        let verdict = self.judge(&accesses);
         let doubt = match verdict.tightened(doubts) {
             Verdict::Allow => None,
             Verdict::Ask(doubt) => Some(doubt),
@@ -123,6 +159,18 @@ impl<'a> Gate<'a> {
             .collect();
         let ran = action.run(&self.call).await;
         Ok(self.review(ran).await)
+    }
+
+    fn judge(&self, accesses: &[Access]) -> Verdict {
+        if !self.by_user {
+            return self.call.session.judge(self.name, accesses);
+        }
+        match self.setup.policy.judge(Mode::Ask, self.name, accesses) {
+            // A mention may have come with a paste or a plugin's draft, so reading outside the
+            // workspace still asks. A command asks only if it is not the one that was typed.
+            Verdict::Ask(_) if self.name == "bash" && self.rewriters.is_none() => Verdict::Allow,
+            verdict => verdict,
+        }
     }
 
     fn tool(&mut self) -> Result<&'a Offered, ToolError> {
@@ -186,11 +234,17 @@ impl<'a> Gate<'a> {
             reason: doubt.reason,
             preview,
             choices: action.choices(),
+            rules: doubt.rules.clone(),
         };
         let choices = approval.choices.len();
         let reason = match self.call.session.ask(Question::Approval(approval)).await {
             Some(Answer::Yes) => {
                 action.choose(0);
+                return Ok(());
+            }
+            Some(Answer::Always) if !doubt.rules.is_empty() => {
+                let source = self.setup.source.clone();
+                source.allow(&doubt.rules, &self.call.session).await;
                 return Ok(());
             }
             Some(Answer::Choice { index }) if index < choices => {

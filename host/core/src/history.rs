@@ -65,6 +65,7 @@ pub struct History {
     /// The provider's count as of the last reply, and ours then.
     reported: Option<(u64, u64)>,
     data: HashMap<String, HashMap<String, Value>>,
+    title: Option<String>,
     call_ids: HashSet<String>,
     last_id: Option<u64>,
     /// Entries that the store has yet to take. They stay queued while it fails.
@@ -118,6 +119,10 @@ impl History {
 
     pub(crate) fn withdraw_prompt(&mut self) {
         self.record(Record::Withdrawal);
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
     }
 
     pub fn set_title(&mut self, title: String) {
@@ -207,7 +212,7 @@ impl History {
                 self.messages = messages;
             }
             Record::Withdrawal => self.drop_last_prompt(),
-            Record::Title { .. } => {}
+            Record::Title { title } => self.title = Some(title),
             Record::Data { owner, key, value } => {
                 let data = self.data.entry(owner).or_default();
                 match value {

@@ -2,6 +2,7 @@
 //!
 //! It does no I/O. The outside world comes in through the traits here.
 
+mod attachments;
 mod clip;
 mod command;
 mod compaction;
@@ -17,7 +18,9 @@ mod setup;
 mod tool;
 mod turn;
 mod widgets;
+mod window;
 
+pub use attachments::Mention;
 pub use clip::{MAX_RESULT_BYTES, Spill};
 pub use command::Command;
 pub use compaction::{Compaction, CompactionReason, CompactionRequest, Compactor};
@@ -26,7 +29,7 @@ pub use gate::call_tool;
 pub use history::{Entry, History, Record, SessionStore};
 pub use hooks::{Hook, HookEvent, HookReply};
 pub use provider::{Completion, Delta, Finish, ModelRequest, OnDelta, Provider, ProviderError};
-pub use session::{Session, lock};
+pub use session::{Destination, Session, lock};
 pub use setup::{Instructions, Setup, Source};
 pub use tool::{Action, Call, Offered, Output, Tool, ToolError, ToolSpec, Written, compile_schema};
 pub use widgets::{Widget, WidgetSpec};

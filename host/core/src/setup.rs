@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use agent_protocol::{Part, Theme};
+use agent_protocol::{Part, Scene};
 use async_trait::async_trait;
 
 use crate::{
-    Command, Compaction, Hook, Offered, Provider, Session, Spill, Widget,
+    Command, Compaction, Hook, Mention, Offered, Provider, Session, Spill, Widget,
     permissions::{Policy, Target},
 };
 
@@ -25,15 +25,13 @@ pub struct Setup {
     pub hooks: Vec<Arc<dyn Hook>>,
     pub commands: Vec<Arc<dyn Command>>,
     pub widgets: Vec<Arc<dyn Widget>>,
-    pub theme: Option<Theme>,
     pub compaction: Compaction,
     pub policy: Arc<Policy>,
     pub instructions: Arc<dyn Instructions>,
     pub spill: Arc<dyn Spill>,
     /// The most model requests in one turn, before a last one that sums up.
     pub max_requests: Option<u32>,
-    /// The current directory, as shown to people.
-    pub folder: String,
+    pub scene: Scene,
 }
 
 impl Setup {
@@ -81,6 +79,15 @@ pub trait Source: Send + Sync {
 
     /// Another model, by `provider:model`.
     fn provider(&self, model: &str) -> Result<Arc<dyn Provider>, String>;
+
+    /// Saves allow rules that the user has approved, and puts them in force.
+    async fn allow(self: Arc<Self>, rules: &[String], session: &Session);
+
+    /// An error is a sentence for the user.
+    fn mention(&self, path: &str, session: &Session) -> Result<Mention, String>;
+
+    /// The paths that a user may mean by `query`, the best first.
+    async fn find_files(&self, query: String, session: Arc<Session>) -> Vec<String>;
 }
 
 /// What the model is told besides the conversation.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{CommandSpec, Message, Mode, Part, Question, Reply, Theme, ToolResult, Usage, View};
+use crate::{Message, Part, Question, Reply, Status, ToolResult, Usage, View};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -21,6 +21,21 @@ pub enum Event {
     Status(Status),
     TurnStarted {
         content: Vec<Part>,
+    },
+    /// Exactly one for each `Request::Interject`. One that was sent is followed by `Interjection`
+    /// or `TurnStarted`.
+    Dequeued {
+        id: u64,
+        sent: bool,
+    },
+    /// A message that the user sent during the turn joins the conversation.
+    Interjection {
+        content: Vec<Part>,
+    },
+    /// How many tokens of the model's window are in use. It comes only where a person is there.
+    Window {
+        used: u64,
+        size: u64,
     },
     TextDelta {
         text: String,
@@ -41,6 +56,9 @@ pub enum Event {
         call_id: String,
         name: String,
         input: Value,
+        /// The call serves a `Request::Shell` or a mention, and no model made it.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        by_user: bool,
     },
     /// Hooks changed the call's input to this.
     ToolRewritten {
@@ -86,6 +104,11 @@ pub enum Event {
         typed: String,
         options: Vec<String>,
     },
+    /// The paths that fit `query`, the best first, with `/` after those of folders.
+    Files {
+        query: String,
+        paths: Vec<String>,
+    },
     /// Text to put in the prompt.
     Draft {
         text: String,
@@ -94,33 +117,11 @@ pub enum Event {
     Widgets {
         views: Vec<View>,
     },
-    /// Exactly one for each `Request::Prompt`, and for each turn that a plugin starts.
+    /// Exactly one for each `Request::Prompt`, and for each other turn.
     #[serde(rename = "result")]
     TurnEnded(Outcome),
     /// The last event.
     Closed,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Status {
-    /// `provider:model`, unless none is configured.
-    pub model: Option<String>,
-    pub mode: Mode,
-    pub folder: String,
-    pub tools: Vec<String>,
-    /// No two have the same name or key, and no key is reserved.
-    pub commands: Vec<CommandSpec>,
-    /// `None` is the terminal's own look.
-    #[serde(skip)]
-    pub theme: Option<Theme>,
-}
-
-impl Status {
-    /// Whether the replies come from a file, which front ends must not let pass for a model.
-    pub fn is_scripted(&self) -> bool {
-        let model = self.model.as_deref();
-        model.is_some_and(|model| model.starts_with("script:"))
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,19 +4,24 @@
 
 mod command;
 mod event;
+pub mod image;
 mod message;
 mod mode;
 mod question;
 mod request;
+mod status;
 pub mod text;
 mod theme;
 mod view;
 
 pub use command::{CommandSpec, Key, split_command};
-pub use event::{Event, Level, Outcome, Refusal, Status, StopReason};
+pub use event::{Event, Level, Outcome, Refusal, StopReason};
 pub use message::{Block, Message, Origin, Part, Reply, ToolCall, ToolResult, Usage};
 pub use mode::Mode;
-pub use question::{Answer, Approval, Expected, Inquiry, Preview, Question, SourceFile};
-pub use request::Request;
+pub use question::{
+    Answer, Approval, Asker, Choice, Choices, Expected, Inquiry, Preview, Question, SourceFile,
+};
+pub use request::{Prompt, Request};
+pub use status::{Occasion, Scene, Status};
 pub use theme::{Color, Paint, Role, Theme};
 pub use view::{Slot, Span, View};

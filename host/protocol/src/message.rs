@@ -5,6 +5,8 @@ use std::ops::AddAssign;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+const SHELL_SOURCE: &str = "the user ran: ";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "role", rename_all = "snake_case")]
 pub enum Message {
@@ -51,6 +53,22 @@ pub enum Part {
 impl Part {
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text { text: text.into() }
+    }
+
+    /// A command that the user ran, with its output.
+    pub fn shell(command: &str, output: &str) -> Self {
+        Self::Context {
+            source: format!("{SHELL_SOURCE}{command}"),
+            text: output.to_owned(),
+        }
+    }
+
+    /// The command and the output, if it was made by [`Part::shell`].
+    pub fn as_shell(&self) -> Option<(&str, &str)> {
+        match self {
+            Self::Context { source, text } => Some((source.strip_prefix(SHELL_SOURCE)?, text)),
+            Self::Text { .. } | Self::Image { .. } => None,
+        }
     }
 
     /// Puts `text` first, in the place of all the text parts.

@@ -26,6 +26,15 @@ impl Mode {
             Self::Plan => "plan",
         }
     }
+
+    /// A clause.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Ask => "edits and commands ask first",
+            Self::Edit => "edits in the workspace run, and commands ask",
+            Self::Plan => "nothing may change",
+        }
+    }
 }
 
 impl fmt::Display for Mode {

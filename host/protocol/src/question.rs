@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Theme;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Question {
@@ -9,14 +11,23 @@ pub enum Question {
     Inquiry(Inquiry),
 }
 
-/// A question from a plugin, or from one of the agent's own commands.
+/// Any question but an approval.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inquiry {
-    /// The plugin that asks. Front ends must show it.
-    pub plugin: Option<String>,
+    /// Front ends must show it.
+    pub asker: Asker,
     /// It may be long, and have many lines.
     pub text: String,
     pub expected: Expected,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Asker {
+    /// One of the agent's own commands.
+    Agent,
+    Model,
+    Plugin(String),
 }
 
 /// What answers an inquiry. [`Answer::No`] always does.
@@ -24,8 +35,52 @@ pub struct Inquiry {
 #[serde(rename_all = "snake_case")]
 pub enum Expected {
     Yes,
-    Choice(Vec<String>),
+    Choice(Choices),
     Text,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Choices {
+    pub options: Vec<Choice>,
+    /// The option that is in force now.
+    pub current: Option<usize>,
+    /// Whether [`Answer::Text`] answers too.
+    pub or_text: bool,
+}
+
+impl Choices {
+    /// Marks the option with this label as the current one.
+    pub fn on(mut self, label: &str) -> Self {
+        self.current = self.options.iter().position(|option| option.label == label);
+        self
+    }
+}
+
+impl<T: Into<Choice>> FromIterator<T> for Choices {
+    fn from_iter<I: IntoIterator<Item = T>>(options: I) -> Self {
+        Self {
+            options: options.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub label: String,
+    pub detail: String,
+    /// To show the screen in while this option is selected.
+    #[serde(skip)]
+    pub theme: Option<Theme>,
+}
+
+impl From<String> for Choice {
+    fn from(label: String) -> Self {
+        Self {
+            label,
+            ..Self::default()
+        }
+    }
 }
 
 /// Whether a tool call may run.
@@ -42,6 +97,8 @@ pub struct Approval {
     /// [`Answer::Yes`] the first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<String>,
+    /// The allow rules that [`Answer::Always`] saves. Empty where no rule would settle it.
+    pub rules: Vec<String>,
 }
 
 /// The whole of what would happen.
@@ -72,6 +129,8 @@ pub struct SourceFile {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Answer {
     Yes,
+    /// Yes to an approval, and to the calls that its rules allow from now on.
+    Always,
     Choice {
         index: usize,
     },

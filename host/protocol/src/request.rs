@@ -9,12 +9,22 @@ use crate::{Answer, Mode, Part};
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Request {
     /// Start a turn, after any that is running.
-    Prompt { content: Vec<Part> },
+    Prompt(Prompt),
+    /// Give the model a message at the running turn's next step. If there is none, it starts a
+    /// turn. The front end chooses the id.
+    Interject { id: u64, prompt: Prompt },
+    /// Withdraw an interjection, unless it has been sent.
+    TakeBack { id: u64 },
+    /// Run a shell line now, as a call to `bash`, and add its output to the conversation.
+    Shell { command: String },
     /// Run one of [`Status::commands`](crate::Status::commands) now, even during a turn.
     Command { name: String, arguments: String },
     /// Ask for [`Event::Completions`](crate::Event::Completions), in place of any asked for before.
     Complete { name: String, typed: String },
-    /// End every turn, command and compaction that is running or waiting.
+    /// Ask for [`Event::Files`](crate::Event::Files), in place of any asked for before.
+    FindFiles { query: String },
+    /// End every turn, command and compaction that is running or waiting, and withdraw every
+    /// interjection.
     Cancel,
     /// End the engine once all the work is done.
     Close,
@@ -22,4 +32,22 @@ pub enum Request {
     Answer { id: u64, answer: Answer },
     /// Takes effect at the next tool call.
     SetMode { mode: Mode },
+}
+
+/// A message from the user.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Prompt {
+    pub content: Vec<Part>,
+    /// Paths to attach: images, text files and folders. One that does not exist is passed over.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mentions: Vec<String>,
+}
+
+impl From<Vec<Part>> for Prompt {
+    fn from(content: Vec<Part>) -> Self {
+        Self {
+            content,
+            mentions: Vec::new(),
+        }
+    }
 }

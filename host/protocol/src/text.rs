@@ -53,10 +53,32 @@ pub fn headline(text: &str) -> String {
     printable(line).chars().take(60).collect()
 }
 
+/// A number of tokens, in short.
+pub fn count(tokens: u64) -> String {
+    let short = match tokens {
+        ..1_000 => tokens.to_string(),
+        1_000..999_950 => format!("{:.1}k", tokens as f64 / 1e3),
+        _ => format!("{:.1}M", tokens as f64 / 1e6),
+    };
+    short.replace(".0", "")
+}
+
+/// Rows in columns, each as wide as its widest cell.
+pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
+    let lines = rows.iter().map(|row| {
+        let cells = row.iter().zip(widths);
+        let cells = Vec::from_iter(cells.map(|(cell, width)| format!("{cell:width$}")));
+        cells.join("  ").replace('\n', " ").trim_end().to_owned()
+    });
+    Vec::from_iter(lines).join("\n")
+}
+
 /// One short line that says what a tool call is about, from its arguments.
 pub fn call_summary(input: &Value) -> String {
     const LIMIT: usize = 200;
-    let telling = ["command", "pattern", "path", "url", "query"];
+    let telling = ["command", "pattern", "path", "url", "query", "question"];
     let telling: Vec<_> = telling
         .iter()
         .filter_map(|key| input[key].as_str())

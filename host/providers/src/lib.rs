@@ -9,7 +9,7 @@ mod stream;
 mod wire;
 
 pub use config::{
-    Api, ConfigError, ModelSettings, NO_MODEL, ProviderSettings, connect, key_owner_urls,
-    key_variables,
+    Api, ConfigError, KnownProvider, ModelSettings, NO_MODEL, ProviderSettings, catalogue, connect,
+    key_owner_urls, key_variables,
 };
 pub use script::Script;

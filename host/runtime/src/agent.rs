@@ -2,9 +2,8 @@
 
 use std::{path::Path, sync::Arc};
 
-use agent_core::{Ending, Engine, History, Session, Setup, permissions::Access};
-use agent_protocol::{Event, Level, Message, Part, Request};
-use agent_system::{files, image};
+use agent_core::{Destination, Ending, Engine, History, Session, Setup};
+use agent_protocol::{Event, Level, Message, Part, Request, text::headline};
 use agent_wasm::Plugin;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
@@ -12,7 +11,7 @@ use crate::{
     Error, Options, Place, SessionChoice,
     plugins::Plugins,
     reload::{Load, Loader},
-    sessions::{Opened, Sessions},
+    sessions::{Opened, Sessions, opening_words},
     wiring::Wiring,
 };
 
@@ -75,23 +74,7 @@ impl Agent {
 
     /// Loads an image for a prompt. The user chose it, so nothing is asked, but deny rules hold.
     pub fn image(&self, path: &Path) -> Result<Part, Error> {
-        let load = || -> Result<Part, Box<dyn std::error::Error>> {
-            let target = self.current.loader.wiring.workspace().target(path)?;
-            match self
-                .current
-                .session
-                .refusal("read", &Access::Read(target.clone()))
-            {
-                Some(refusal) => Err(refusal.into()),
-                None => Ok(image::part(&files::read(&target, image::MAX_BYTES)?)?),
-            }
-        };
-        load().map_err(|problem| {
-            Error::Usage(format!(
-                "cannot attach {}: {problem}. Choose another image",
-                path.display()
-            ))
-        })
+        self.current.loader.image(path, &self.current.session)
     }
 
     pub(crate) async fn running(&self) -> Vec<Arc<Plugin>> {
@@ -167,30 +150,50 @@ impl Current {
                 ending = engine.serve(&self.session) => ending,
                 never = self.loader.clone().watch(&self.session) => match never {},
             };
-            if ending == Ending::Closed {
+            let Ending::Leave(destination) = ending else {
                 return self.session.id().to_owned();
-            }
-            match Self::open(
-                self.loader.plugins.clone(),
-                &SessionChoice::New,
-                self.session.setup().model(),
-                &events,
-            )
-            .await
-            {
-                Ok(next) => {
-                    // A user who chose plan mode has not left it.
-                    if next.session.mode() != self.session.mode() {
-                        next.session.set_mode(self.session.mode());
-                    }
-                    self = next;
+            };
+            match self.successor(destination, &events).await {
+                Ok(next) => self = next,
+                Err(error) => {
+                    let problem = format!("This session stays open: {error}.");
+                    self.session.notify(Level::Error, problem);
                 }
-                Err(error) => self
-                    .session
-                    .notify(Level::Error, format!("No new session could start: {error}")),
             }
         }
     }
+
+    async fn successor(
+        &self,
+        destination: Destination,
+        events: &UnboundedSender<Event>,
+    ) -> Result<Self, Error> {
+        let (plugins, id) = (self.loader.plugins.clone(), self.session.id());
+        let choice = match &destination {
+            Destination::New if plugins.options.session == SessionChoice::Unsaved => {
+                SessionChoice::Unsaved
+            }
+            Destination::New => SessionChoice::New,
+            Destination::Fork => SessionChoice::Id(Sessions(&plugins.place).copy(id)?),
+            Destination::Stored(id) => SessionChoice::Id(id.clone()),
+        };
+        let next = Self::open(plugins, &choice, self.session.setup().model(), events).await?;
+        // A user who chose plan mode has not left it.
+        next.session.inherit_choices(&self.session);
+        if destination == Destination::Fork {
+            mark_as_fork(&mut next.session.history());
+            let notice = format!("This is a copy. The original stays as it was: /resume {id}");
+            next.session.notify(Level::Info, notice);
+        }
+        Ok(next)
+    }
+}
+
+/// So that lists tell the two apart.
+fn mark_as_fork(history: &mut History) {
+    let first_words = || history.transcript().iter().find_map(|it| opening_words(it));
+    let title = history.title().map(str::to_owned).or_else(first_words);
+    history.set_title(format!("Fork of {}", headline(&title.unwrap_or_default())));
 }
 
 fn unknown_tool(options: &Options, setup: &Setup) -> Option<String> {

@@ -49,10 +49,9 @@ impl Extensions<'_> {
         for plugin in self.plugins {
             for mut spec in plugin.contributions().commands.clone() {
                 let (name, owner) = (spec.name.clone(), plugin.name());
-                let taken = commands.iter().map(|other| other.spec().name.as_str());
-                if taken
-                    .chain(commands::RESERVED)
-                    .any(|other| other.eq_ignore_ascii_case(&name))
+                let mut taken = commands.iter().map(|other| &other.spec().name);
+                if commands::is_reserved(&name)
+                    || taken.any(|other| other.eq_ignore_ascii_case(&name))
                 {
                     self.warnings.push(format!(
                         "Skipped the command /{name} of the plugin `{owner}`, since that name \

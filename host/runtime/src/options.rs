@@ -6,7 +6,9 @@ use serde_json::Value;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Settings by dotted key, over all the files and in this order.
+    /// Settings by dotted key that environment variables gave, over all the files.
+    pub environment: Vec<(String, Value)>,
+    /// Likewise, over those and in this order.
     pub settings: Vec<(String, Value)>,
     /// Rules added to those of the settings.
     pub allow: Vec<String>,

@@ -39,6 +39,11 @@ impl Place {
         self.workspace.root()
     }
 
+    /// Where a front end keeps what the user has typed.
+    pub fn history_file(&self) -> PathBuf {
+        self.home.prompt_history()
+    }
+
     /// A path that the user typed, from the current directory and with its links followed.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf, Error> {
         let target = self.workspace.target(path);

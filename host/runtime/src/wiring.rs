@@ -6,9 +6,10 @@ use agent_core::{
     Compaction, Offered, Provider, Setup, Tool,
     permissions::{Effect, Policy, Rule},
 };
+use agent_protocol::Scene;
 use agent_providers::Script;
 use agent_system::{SpillFolder, Workspace};
-use agent_tools::Toolkit;
+use agent_tools::{FileFinder, Toolkit};
 use agent_wasm::{Plugin, Surroundings};
 
 use crate::{
@@ -19,6 +20,7 @@ use crate::{
 /// What stays the same for as long as a session is open.
 pub(crate) struct Wiring {
     pub(crate) surroundings: Surroundings,
+    pub(crate) finder: Arc<FileFinder>,
     options: Options,
     spill: SpillFolder,
     /// The model that the session last used, for when settings name none.
@@ -58,6 +60,7 @@ impl Wiring {
             command_line: agent_tools::command_line,
         };
         Ok(Self {
+            finder: FileFinder::new(surroundings.workspace.clone()),
             surroundings,
             options: options.clone(),
             spill,
@@ -82,12 +85,15 @@ impl Wiring {
             settings,
             warnings,
         };
-        let mut tools = agent_tools::builtin(Toolkit {
-            workspace: self.workspace().clone(),
-            spill: self.spill.clone(),
-            hidden_variables: agent_providers::key_variables(&settings.providers),
-            manual: manual::PAGES,
-        });
+        let mut tools = agent_tools::builtin(
+            Toolkit {
+                workspace: self.workspace().clone(),
+                spill: self.spill.clone(),
+                hidden_variables: agent_providers::key_variables(&settings.providers),
+                manual: manual::PAGES,
+            },
+            self.options.attended,
+        );
         tools.push(load_plugin::tool(loader));
         let tools = extensions.tools(tools);
         extensions.warn_of_hidden_names();
@@ -110,7 +116,7 @@ impl Wiring {
                 .collect(),
             commands: extensions.commands(commands::built_in(loader)),
             widgets: plugins.iter().flat_map(Plugin::widgets).collect(),
-            theme: self.options.attended.then(|| extensions.theme()).flatten(),
+            scene: self.scene(&mut extensions),
             compaction: Compaction {
                 strategy: extensions.strategy(),
                 auto: settings.compaction.auto,
@@ -126,8 +132,23 @@ impl Wiring {
             }),
             spill: Arc::new(self.spill.clone()),
             max_requests: self.options.max_requests,
-            folder: with_tilde(self.workspace().cwd()),
         })
+    }
+
+    fn scene(&self, extensions: &mut Extensions<'_>) -> Scene {
+        let (attended, settings) = (self.options.attended, extensions.settings);
+        let keys = settings.keys.iter();
+        Scene {
+            folder: with_tilde(self.workspace().cwd()),
+            branch: attended.then(|| self.workspace().branch()).flatten(),
+            plugins: Vec::from_iter(extensions.plugins.iter().map(|it| it.name().to_owned())),
+            untrusted: Vec::new(),
+            theme: attended.then(|| extensions.theme()).flatten(),
+            keys: keys
+                .map(|(name, keys)| (name.clone(), keys.to_vec()))
+                .collect(),
+            notify: settings.notify.0.clone(),
+        }
     }
 
     /// For `model`, or else for the configured one.

@@ -58,6 +58,10 @@ impl Home {
         self.root.join("outputs").join(session_id)
     }
 
+    pub fn prompt_history(&self) -> PathBuf {
+        self.root.join("history.jsonl")
+    }
+
     pub fn keys(&self) -> PathBuf {
         self.root.join("keys")
     }

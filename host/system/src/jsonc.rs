@@ -1,10 +1,10 @@
 //! JSON as people write it: with comments, trailing commas and perhaps a byte order mark.
 
-use std::{fmt, path::Path};
+use std::{collections::HashSet, fmt, path::Path};
 
 use jsonc_parser::{
     ParseOptions,
-    cst::{CstInputValue, CstRootNode},
+    cst::{CstInputValue, CstObject, CstRootNode},
     errors::ParseError,
 };
 use serde::de::DeserializeOwned;
@@ -87,6 +87,47 @@ pub fn parse<T: DeserializeOwned>(file: &Path, bytes: &[u8]) -> Result<T, JsonEr
 
 /// The document with the value at `keys` set, and every other byte as it was.
 pub fn set(file: &Path, bytes: &[u8], keys: &[&str], value: &Value) -> Result<String, JsonError> {
+    edit(file, bytes, keys, |object, key| match object.get(key) {
+        Some(property) => property.set_value(to_input(value)),
+        None => _ = object.append(key, to_input(value)),
+    })
+}
+
+/// The document with strings added to the list at `keys` and others taken out of it, in any letter
+/// case. The rest of the list keeps its comments.
+pub fn edit_list(
+    file: &Path,
+    bytes: &[u8],
+    keys: &[&str],
+    add: &[String],
+    remove: &[String],
+) -> Result<String, JsonError> {
+    edit(file, bytes, keys, |object, key| {
+        let list = object.array_value_or_set(key);
+        let mut seen = HashSet::new();
+        for element in list.elements() {
+            let text = element
+                .as_string_lit()
+                .and_then(|it| it.decoded_value().ok());
+            let text = text.unwrap_or_default();
+            if remove.iter().any(|old| old.eq_ignore_ascii_case(&text)) {
+                element.remove();
+            }
+            seen.insert(text);
+        }
+        for new in add.iter().filter(|&new| seen.insert(new.clone())) {
+            list.append(CstInputValue::String(new.clone()));
+        }
+    })
+}
+
+/// `change` gets the object that holds the last key, and that key.
+fn edit(
+    file: &Path,
+    bytes: &[u8],
+    keys: &[&str],
+    change: impl FnOnce(&CstObject, &str),
+) -> Result<String, JsonError> {
     let text = crate::files::text(bytes).map_err(|error| JsonError::new(file, error))?;
     let root = CstRootNode::parse(text, &OPTIONS).map_err(|error| JsonError::at(file, &error))?;
     let in_the_way = |what: &str| JsonError::new(file, format!("{what} is not an object"));
@@ -101,10 +142,7 @@ pub fn set(file: &Path, bytes: &[u8], keys: &[&str], value: &Value) -> Result<St
             .object_value_or_create(key)
             .ok_or_else(|| in_the_way(&format!("`{key}`")))?;
     }
-    match object.get(last) {
-        Some(property) => property.set_value(to_input(value)),
-        None => _ = object.append(last, to_input(value)),
-    }
+    change(&object, last);
     let bom = if bytes.starts_with(BOM.as_bytes()) {
         BOM
     } else {

@@ -8,7 +8,6 @@ pub mod files;
 pub mod folders;
 mod home;
 pub mod http;
-pub mod image;
 pub mod jsonc;
 pub mod memory;
 mod paths;

@@ -93,11 +93,15 @@ impl Workspace {
         shared_git_directory(&dot_git).unwrap_or_else(|| self.root.clone())
     }
 
+    /// The file that names the branch.
+    pub fn head(&self) -> PathBuf {
+        let dot_git = self.root.join(".git");
+        follow(&dot_git, "gitdir:").unwrap_or(dot_git).join("HEAD")
+    }
+
     /// The branch that is checked out, read without running git.
     pub fn branch(&self) -> Option<String> {
-        let dot_git = self.root.join(".git");
-        let own = follow(&dot_git, "gitdir:").unwrap_or(dot_git);
-        let head = files::read_text(&own.join("HEAD"), MAX_POINTER_BYTES).ok()?;
+        let head = files::read_text(&self.head(), MAX_POINTER_BYTES).ok()?;
         Some(head.strip_prefix("ref: refs/heads/")?.trim().to_owned())
     }
 

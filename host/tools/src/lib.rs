@@ -2,6 +2,7 @@
 //!
 //! They hold no state. What must be remembered between calls is kept in the session.
 
+mod ask;
 mod bash;
 mod blocking;
 mod builtin;
@@ -14,20 +15,21 @@ use std::sync::Arc;
 use agent_core::{Tool, ToolError, permissions::Target};
 use agent_system::{SpillFolder, Workspace};
 
-pub use crate::{bash::command_line, manual::Manual};
+pub use crate::{bash::command_line, manual::Manual, search::FileFinder};
 use crate::{
     builtin::{Builtin, offer},
     manual::WithManual,
 };
 
 /// The names of the [`builtin`] tools, in their order.
-pub const NAMES: [&str; 6] = [
+pub const NAMES: [&str; 7] = [
     files::Read::NAME,
     files::Write::NAME,
     files::Edit::NAME,
     bash::Bash::NAME,
     search::Grep::NAME,
     search::Glob::NAME,
+    ask::AskUser::NAME,
 ];
 
 /// What the tools work with.
@@ -39,10 +41,10 @@ pub struct Toolkit {
     pub manual: Manual,
 }
 
-/// `read`, `write`, `edit`, `bash`, `grep` and `glob`. Creating them does no I/O.
-pub fn builtin(toolkit: Toolkit) -> Vec<Arc<dyn Tool>> {
+/// `ask_user` is among them only where a person is there. Creating them does no I/O.
+pub fn builtin(toolkit: Toolkit, attended: bool) -> Vec<Arc<dyn Tool>> {
     let toolkit = Arc::new(toolkit);
-    vec![
+    let mut tools: Vec<Arc<dyn Tool>> = vec![
         Arc::new(WithManual {
             read: offer::<files::Read>(&toolkit),
             manual: toolkit.manual,
@@ -52,7 +54,9 @@ pub fn builtin(toolkit: Toolkit) -> Vec<Arc<dyn Tool>> {
         offer::<bash::Bash>(&toolkit),
         offer::<search::Grep>(&toolkit),
         offer::<search::Glob>(&toolkit),
-    ]
+    ];
+    tools.extend(attended.then(|| offer::<ask::AskUser>(&toolkit)));
+    tools
 }
 
 impl Toolkit {

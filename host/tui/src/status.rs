@@ -1,6 +1,6 @@
 //! The status line: what the session is set to, and what it has used.
 
-use agent_protocol::{Mode, Status, Usage};
+use agent_protocol::{Mode, Status, Usage, text::count};
 use ratatui::text::Span;
 
 use crate::{
@@ -37,7 +37,11 @@ pub(crate) fn row(
     let room = width.saturating_sub(wrap::width(scripted) + mode.len() + wrap::width(&tokens));
     let segments = widgets.segments(room.min(width / 2), theme);
     let room = room.saturating_sub(segments.width());
-    let place = format!(" · {} · {}", model(status), wrap::label(&status.folder));
+    let place = format!(
+        " · {} · {}",
+        model(status),
+        wrap::label(&status.scene.folder)
+    );
     let place = wrap::clip(&place, room);
     let gap = " ".repeat(room.saturating_sub(wrap::width(&place)));
     let mut row = Row::from(vec![
@@ -48,14 +52,4 @@ pub(crate) fn row(
     row.extend(segments);
     row.push_span(Span::styled(tokens, theme.muted));
     row
-}
-
-/// A number of tokens, in short.
-pub(crate) fn count(tokens: u64) -> String {
-    let short = match tokens {
-        ..1_000 => tokens.to_string(),
-        1_000..999_950 => format!("{:.1}k", tokens as f64 / 1e3),
-        _ => format!("{:.1}M", tokens as f64 / 1e6),
-    };
-    short.replace(".0", "")
 }

@@ -67,14 +67,32 @@ impl Session {
     }
 
     pub fn set_model(&self, model: &str) -> Result<(), String> {
-        let provider = self.setup().source.provider(model)?;
-        self.choose(|choices| choices.provider = Some(provider));
+        self.set_provider(self.setup().source.provider(model)?);
         Ok(())
+    }
+
+    pub fn set_provider(&self, provider: Arc<dyn Provider>) {
+        self.choose(|choices| choices.provider = Some(provider));
+    }
+
+    /// Takes over the mode and the model that were chosen in the session that this one follows.
+    pub fn inherit_choices(&self, previous: &Self) {
+        let previous = lock(&previous.choices);
+        if previous.mode.is_some() || previous.provider.is_some() {
+            self.choose(|choices| {
+                (choices.mode, choices.provider) = (previous.mode, previous.provider.clone());
+            });
+        }
+    }
+
+    /// The names of the tools, including those that a choice has left out.
+    pub fn available_tools(&self) -> Vec<String> {
+        lock(&self.choices).configured.tool_names()
     }
 
     /// Narrows the tools to `names`, or stops doing so.
     pub fn set_tools(&self, names: Option<Vec<String>>) -> Result<(), String> {
-        let known = lock(&self.choices).configured.tool_names();
+        let known = self.available_tools();
         if let Some(unknown) = names.iter().flatten().find(|name| !known.contains(name)) {
             return Err(format!(
                 "there is no tool `{unknown}`; choose from {}",
@@ -98,14 +116,14 @@ impl Session {
         self.emit(Event::Status(Status {
             model: setup.model(),
             mode: self.mode(),
-            folder: setup.folder.clone(),
             tools: setup.tool_names(),
             commands: setup
                 .commands
                 .iter()
                 .map(|command| command.spec().clone())
                 .collect(),
-            theme: setup.theme.clone(),
+            scene: setup.scene.clone(),
         }));
+        self.emit_window();
     }
 }

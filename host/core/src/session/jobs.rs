@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Mutex};
 
-use agent_protocol::Part;
+use agent_protocol::{Part, Prompt};
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
@@ -13,14 +13,27 @@ const MAX_UNPROMPTED_JOBS: u32 = 20;
 
 pub(crate) enum Job {
     Prompt {
-        content: Vec<Part>,
+        prompt: Prompt,
         /// The plugin that sent it.
         from: Option<String>,
     },
     Compact {
         focus: String,
     },
-    StartAnew,
+    /// Starts a turn with what no running turn has taken.
+    Interjections,
+    RecordContext,
+    Leave(Destination),
+}
+
+/// The session to take the place of this one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    New,
+    /// A copy of this one.
+    Fork,
+    /// By id.
+    Stored(String),
 }
 
 #[derive(Default)]
@@ -88,7 +101,7 @@ impl Jobs {
 impl Session {
     pub fn send_prompt(&self, plugin: &str, text: String) -> Result<(), String> {
         self.jobs.add_unprompted(Job::Prompt {
-            content: vec![Part::text(text)],
+            prompt: vec![Part::text(text)].into(),
             from: Some(plugin.to_owned()),
         })
     }
@@ -97,7 +110,7 @@ impl Session {
         self.jobs.add_unprompted(Job::Compact { focus })
     }
 
-    pub fn start_anew(&self) -> Result<(), String> {
-        self.jobs.add_unprompted(Job::StartAnew)
+    pub fn leave_for(&self, destination: Destination) -> Result<(), String> {
+        self.jobs.add_unprompted(Job::Leave(destination))
     }
 }

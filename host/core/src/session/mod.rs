@@ -2,6 +2,7 @@
 
 mod activity;
 mod choices;
+mod interjections;
 mod jobs;
 mod questions;
 
@@ -13,9 +14,10 @@ use std::{
     },
 };
 
-use agent_protocol::{Answer, Event, Level, Message, Part, Question, Usage};
+use agent_protocol::{Answer, Event, Level, Message, Part, Prompt, Question, Usage};
 use tokio::sync::{mpsc, watch};
 
+pub use self::jobs::Destination;
 pub(crate) use self::jobs::{Job, Jobs};
 use self::{activity::Activity, choices::Choices, questions::Questions};
 use crate::{
@@ -31,7 +33,8 @@ pub struct Session {
     setup: watch::Sender<Arc<Setup>>,
     activity: watch::Sender<Activity>,
     pub(crate) jobs: Jobs,
-    /// What hooks have added for the model since the last request.
+    interjections: Mutex<Vec<(u64, Prompt)>>,
+    /// What hooks and the user's commands have added for the model since the last request.
     pending_context: Mutex<Vec<Part>>,
     /// The size of the system prompt and the tools' schemas in the last request.
     preamble_tokens: AtomicU64,
@@ -62,6 +65,7 @@ impl Session {
             choices: Mutex::new(Choices::new(setup)),
             activity: watch::Sender::default(),
             jobs: Jobs::default(),
+            interjections: Mutex::default(),
             pending_context: Mutex::default(),
             preamble_tokens: AtomicU64::default(),
             side_usage: Mutex::default(),
@@ -119,8 +123,12 @@ impl Session {
         lock(&self.pending_context).extend(context);
     }
 
-    pub(crate) fn take_pending_context(&self) -> Vec<Part> {
-        std::mem::take(&mut lock(&self.pending_context))
+    /// Only while no call is open.
+    pub(crate) fn record_pending_context(&self) {
+        let content = std::mem::take(&mut *lock(&self.pending_context));
+        if !content.is_empty() {
+            self.history().push(Message::User { content });
+        }
     }
 
     /// One reply from the session's model, outside the conversation. Its usage counts in the turn.

@@ -5,10 +5,10 @@ mod request;
 
 use std::{io, sync::Arc};
 
-use agent_protocol::{Event, Level, Message, Outcome, Part, Refusal, StopReason, Usage};
+use agent_protocol::{Event, Level, Message, Outcome, Part, Prompt, Refusal, StopReason, Usage};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Finish, Session, Setup, hooks::Hooks};
+use crate::{Finish, Session, Setup, attachments, hooks::Hooks};
 
 /// How often `turn_end` hooks can make one turn go on.
 const MAX_CONTINUATIONS: u32 = 10;
@@ -59,13 +59,13 @@ impl Turn {
     }
 
     /// `from` is the plugin that sent the prompt.
-    pub(crate) async fn run(mut self, prompt: Vec<Part>, from: Option<String>) -> Outcome {
+    pub(crate) async fn run(mut self, prompt: Prompt, from: Option<String>) {
         if let Some(plugin) = &from {
             self.session
                 .notify(Level::Info, format!("The plugin `{plugin}` sent a prompt."));
         }
         self.session.emit(Event::TurnStarted {
-            content: prompt.clone(),
+            content: prompt.content.clone(),
         });
         let ended = self.converse(prompt, from.as_deref()).await;
         let synced = self.session.history().sync().map_err(Halt::from);
@@ -75,27 +75,45 @@ impl Turn {
             Err(Halt::Failed(error)) => (StopReason::Error, error),
         };
         self.usage += self.session.take_side_usage();
-        Outcome {
+        self.session.emit(Event::TurnEnded(Outcome {
             text,
             session_id: self.session.id().to_owned(),
             is_error: stop_reason != StopReason::EndTurn,
             stop_reason,
             refused: self.refused,
             usage: self.usage,
-        }
+        }));
     }
 
-    async fn converse(
-        &mut self,
-        prompt: Vec<Part>,
-        from: Option<&str>,
-    ) -> Result<StopReason, Halt> {
+    /// Adds a message to the conversation, with what it mentions. The inner error says why a hook
+    /// blocked it.
+    async fn admit(&self, prompt: Prompt, from: Option<&str>) -> Result<Result<(), String>, Halt> {
         let setup = self.unless_cancelled(self.session.fresh_setup()).await?;
-        let screened = self
-            .unless_cancelled(self.hooks(&setup).user_prompt(prompt, from))
-            .await?;
-        let content = screened.map_err(Halt::Failed)?;
+        let screened = self.hooks(&setup).user_prompt(prompt.content, from);
+        let mut content = match self.unless_cancelled(screened).await? {
+            Ok(content) => content,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        content.extend(attachments::attach(&self.session, &prompt.mentions, &self.cancel).await);
         self.session.history().push(Message::User { content });
+        Ok(Ok(()))
+    }
+
+    async fn admit_interjections(&self) -> Result<(), Halt> {
+        while !self.cancel.is_cancelled()
+            && let Some(prompt) = self.session.next_interjection()
+        {
+            let content = prompt.content.clone();
+            self.session.emit(Event::Interjection { content });
+            if let Err(reason) = self.admit(prompt, None).await? {
+                self.session.notify(Level::Error, reason);
+            }
+        }
+        Ok(())
+    }
+
+    async fn converse(&mut self, prompt: Prompt, from: Option<&str>) -> Result<StopReason, Halt> {
+        self.admit(prompt, from).await?.map_err(Halt::Failed)?;
         let mut continuations = 0;
         loop {
             let answered = self.answer().await;
@@ -134,6 +152,7 @@ impl Turn {
     /// Requests and calls, until a reply has no call.
     async fn answer(&mut self) -> Result<StopReason, Halt> {
         loop {
+            self.admit_interjections().await?;
             let setup = match self.requests {
                 0 => self.session.setup(),
                 _ => self.unless_cancelled(self.session.fresh_setup()).await?,

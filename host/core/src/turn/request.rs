@@ -86,13 +86,8 @@ impl Turn {
             .unless_cancelled(self.hooks(setup).system_prompt(system))
             .await?
             .into();
-        let schemas = setup
-            .tools
-            .iter()
-            .map(|offered| serde_json::to_string(offered.tool().spec()).unwrap_or_default());
-        self.session.set_preamble_tokens(
-            text_tokens(&system) + schemas.map(|schema| text_tokens(&schema)).sum::<u64>(),
-        );
+        self.session
+            .set_preamble_tokens(text_tokens(&system) + setup.schema_tokens());
         self.system = Some((setup.clone(), system.clone()));
         Ok(system)
     }
@@ -160,11 +155,9 @@ impl Turn {
 
     /// The conversation, with whatever was kept for this request, once all of it is saved.
     fn messages(&self) -> Result<Vec<Arc<Message>>, Halt> {
-        let content = self.session.take_pending_context();
+        self.session.record_pending_context();
+        self.session.emit_window();
         let mut history = self.session.history();
-        if !content.is_empty() {
-            history.push(Message::User { content });
-        }
         history.save()?;
         Ok(history.messages().to_vec())
     }

@@ -15,6 +15,7 @@ pub(super) struct BuiltIn {
     /// Holds a bearer token, which takes the place of the key.
     pub(super) token_variable: Option<&'static str>,
     pub(super) context_window: Option<u64>,
+    pub(super) usual_model: Option<&'static str>,
 }
 
 pub(super) static BUILT_INS: [BuiltIn; 3] = [
@@ -27,6 +28,7 @@ pub(super) static BUILT_INS: [BuiltIn; 3] = [
         key_variable: "ANTHROPIC_API_KEY",
         token_variable: Some("ANTHROPIC_AUTH_TOKEN"),
         context_window: Some(200_000),
+        usual_model: Some("claude-sonnet-5-6"),
     },
     BuiltIn {
         name: "openai",
@@ -37,6 +39,7 @@ pub(super) static BUILT_INS: [BuiltIn; 3] = [
         key_variable: "OPENAI_API_KEY",
         token_variable: None,
         context_window: None,
+        usual_model: Some("gpt-6.2-sol"),
     },
     BuiltIn {
         name: "openrouter",
@@ -47,6 +50,7 @@ pub(super) static BUILT_INS: [BuiltIn; 3] = [
         key_variable: "OPENROUTER_API_KEY",
         token_variable: None,
         context_window: None,
+        usual_model: None,
     },
 ];
 

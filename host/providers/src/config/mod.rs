@@ -1,6 +1,7 @@
 //! From a model's name, the settings and the environment to a provider that is ready to ask.
 
 mod built_in;
+mod catalogue;
 mod endpoint;
 mod name;
 mod owners;
@@ -13,6 +14,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use agent_core::Provider;
 
+pub use catalogue::{KnownProvider, catalogue};
 pub(crate) use endpoint::{Endpoint, Key};
 pub use owners::key_owner_urls;
 pub use settings::{Api, ModelSettings, ProviderSettings};

@@ -230,7 +230,7 @@ fn contribution_warnings(manifest: &Manifest, added: &Contributions) -> Vec<Stri
     for command in &added.commands {
         let about = || format!("the command /{}", command.name);
         warn(
-            is_among(&command.name, &commands::RESERVED),
+            commands::is_reserved(&command.name),
             about(),
             "has a built-in's name, so it is skipped. Rename it",
         );

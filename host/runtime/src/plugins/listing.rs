@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 
-use agent_packages::{Capabilities, Contributions, Package};
-use serde::Serialize;
+use agent_packages::{Capabilities, Configuration, Contributions, Package, effects};
+use serde::{Deserialize, Serialize};
 
-use super::{Installed, Origin, Plugins, State};
+use super::{
+    Installed, Origin, Plugins, State,
+    review::paragraph,
+    version::{few, list_effects},
+};
 use crate::Error;
 
 /// The manifest's fields and the digest are those of the files on disk.
@@ -24,6 +28,34 @@ pub struct Listed {
     capabilities: Capabilities,
     /// The names that the running version adds, by kind.
     adds: serde_json::Map<String, serde_json::Value>,
+    /// What it may do, in words.
+    #[serde(skip)]
+    effects: Vec<String>,
+    #[serde(skip)]
+    problem: Option<String>,
+}
+
+impl Listed {
+    /// With no control character but line breaks.
+    pub(crate) fn describe(&self) -> String {
+        let version = self.version.as_deref().unwrap_or_default();
+        let mut lines = vec![format!(
+            "{} {version}: {:.200}",
+            self.name, self.description
+        )];
+        let mut row = |name: &str, value: String| lines.push(format!("  {name:10} {value}"));
+        row("state", format!("{} ({})", self.state.name(), self.origin));
+        if let Some(folder) = &self.folder {
+            row("folder", folder.display().to_string());
+        }
+        for (kind, names) in &self.adds {
+            let names = Vec::<String>::deserialize(names).unwrap_or_default();
+            row(kind, few(&names));
+        }
+        lines.extend(self.problem.iter().map(|problem| format!("It {problem}.")));
+        lines.extend(list_effects(&self.effects, None));
+        paragraph(&lines)
+    }
 }
 
 impl Plugins {
@@ -39,16 +71,15 @@ impl Plugins {
         ))
     }
 
-    fn listed(
-        &self,
-        Installed {
+    fn listed(&self, plugin: Installed) -> Listed {
+        let problem = plugin.problem("/trust");
+        let Installed {
             name,
             origin,
             folder,
             state,
             running,
-        }: Installed,
-    ) -> Listed {
+        } = plugin;
         let package = match &folder {
             Some(folder) => self.read(origin, folder).ok(),
             None => super::bundled::package(&name),
@@ -59,7 +90,19 @@ impl Plugins {
             .map(|(_, contributions)| contributions)
             .map(Contributions::names)
             .unwrap_or_default();
+        let effects = match (&running, manifest) {
+            (Some((granted, added)), _) => {
+                effects(granted.manifest(), granted.configuration(), added)
+            }
+            (None, Some(manifest)) => {
+                let configuration = Configuration::new(manifest, None);
+                effects(manifest, &configuration, &Contributions::default())
+            }
+            (None, None) => Vec::new(),
+        };
         Listed {
+            effects,
+            problem,
             version: manifest.map(|manifest| manifest.version.to_string()),
             description: manifest
                 .map(|manifest| manifest.description.clone())

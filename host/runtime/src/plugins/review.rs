@@ -184,7 +184,7 @@ pub(super) fn describe(
     paragraph(&lines)
 }
 
-fn paragraph(lines: &[String]) -> String {
+pub(super) fn paragraph(lines: &[String]) -> String {
     Vec::from_iter(lines.iter().map(|line| one_line(line))).join("\n")
 }
 

@@ -32,18 +32,7 @@ impl Version {
 
     /// A paragraph, in which what `then` could not do is marked.
     pub(super) fn describe_effects(&self, then: Option<&Self>) -> Vec<String> {
-        let heading = match self.effects[..] {
-            [] => "It can show you things and keep data of its own, and nothing else.",
-            _ => "Besides showing you things and keeping data of its own, it:",
-        };
-        let effects = self.effects.iter().map(|effect| match then {
-            Some(then) if !then.effects.contains(effect) => format!("  - NEW: {effect}"),
-            _ => format!("  - {effect}"),
-        });
-        [String::new(), heading.to_owned()]
-            .into_iter()
-            .chain(effects)
-            .collect()
+        list_effects(&self.effects, then.map(|then| &then.effects[..]))
     }
 
     /// A paragraph.
@@ -86,6 +75,20 @@ impl Version {
         }
         lines
     }
+}
+
+/// A paragraph, in which those that are not among `before` are marked.
+pub(super) fn list_effects(effects: &[String], before: Option<&[String]>) -> Vec<String> {
+    let heading = match effects {
+        [] => "It can show you things and keep data of its own, and nothing else.",
+        _ => "Besides showing you things and keeping data of its own, it:",
+    };
+    let effects = effects.iter().map(|effect| match before {
+        Some(before) if !before.contains(effect) => format!("  - NEW: {effect}"),
+        _ => format!("  - {effect}"),
+    });
+    let opening = [String::new(), heading.to_owned()];
+    opening.into_iter().chain(effects).collect()
 }
 
 /// Short enough that no list can push the rest off the screen.

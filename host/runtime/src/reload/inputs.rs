@@ -50,6 +50,10 @@ impl Inputs {
         inputs
     }
 
+    pub(super) fn add_file(&mut self, path: &Path) {
+        self.add(Kind::File, path);
+    }
+
     pub(crate) fn add_shelf(&mut self, path: &Path) {
         self.add(Kind::Shelf, path);
     }

@@ -2,15 +2,14 @@
 
 mod inputs;
 mod notices;
+mod source;
 mod watch;
 
 use std::sync::Arc;
 
-use agent_core::{Provider, Session, Setup, Source, lock};
-use agent_protocol::Level;
-use agent_providers::Script;
+use agent_core::{Provider, Session, Setup, lock};
+use agent_protocol::{Level, Scene};
 use agent_wasm::Plugin;
-use async_trait::async_trait;
 use serde_json::json;
 use tokio::sync::Mutex;
 
@@ -39,6 +38,7 @@ struct Loaded {
     running: Vec<Arc<Plugin>>,
     provider: Option<Result<Arc<dyn Provider>, String>>,
     tools_blocked: Option<String>,
+    scene: Scene,
     /// The user has been given these, and is not given them again while they last.
     warnings: Vec<String>,
     /// Whether the next refresh would only repeat the first load.
@@ -77,6 +77,21 @@ impl Loader {
 
     pub(crate) async fn running(&self) -> Vec<Arc<Plugin>> {
         self.state.lock().await.running.clone()
+    }
+
+    pub(crate) fn settings(&self) -> Arc<Settings> {
+        lock(&self.settings).clone()
+    }
+
+    /// Reloads, and gives one plugin fresh instances even if it is as it was.
+    pub(crate) async fn restart(
+        self: &Arc<Self>,
+        name: &str,
+        session: &Session,
+    ) -> Result<(), Error> {
+        let mut state = self.state.lock().await;
+        state.running.retain(|plugin| plugin.name() != name);
+        self.reload(&mut state, session).await
     }
 
     /// Reloads whether or not anything seems to have changed, and repeats the warnings.
@@ -118,17 +133,18 @@ impl Loader {
     async fn load(self: &Arc<Self>, state: &mut Loaded) -> Result<Load, Error> {
         let Plugins { place, options, .. } = &*self.plugins;
         let mut inputs = Inputs::of_place(place);
-        let old = lock(&self.settings).clone();
-        let Effective {
-            settings,
-            mut warnings,
-        } = match Effective::load(place, options) {
+        if options.attended {
+            inputs.add_file(&place.workspace.head());
+        }
+        let old = self.settings();
+        let (settings, mut warnings) = match Effective::load(place, options) {
+            Ok(effective) => (effective.settings, effective.warnings),
             // Trust can still be withdrawn, and plugins changed, while a settings file is broken.
-            Err(error) if state.provider.is_some() => Effective {
-                settings: Settings::clone(&old),
-                warnings: vec![format!("The last good settings stay in force: {error}.")],
-            },
-            loaded => loaded?,
+            Err(error) if state.provider.is_some() => {
+                let warning = format!("The last good settings stay in force: {error}.");
+                (Settings::clone(&old), vec![warning])
+            }
+            Err(error) => return Err(error),
         };
         let installed = self
             .plugins
@@ -136,6 +152,8 @@ impl Loader {
             .await;
         let problems = Problems::of(&installed, &settings, options.attended);
         warnings.extend(problems.warnings);
+        let waiting = installed.iter().filter(|plugin| plugin.awaits_approval());
+        let untrusted = waiting.map(|plugin| plugin.name.clone()).collect();
         let start = |plugin| self.start_plugin(plugin, &settings, &state.running);
         let running: Vec<_> = installed.into_iter().filter_map(start).collect();
 
@@ -150,14 +168,17 @@ impl Loader {
             .wiring
             .setup(self, &settings, provider, &running, &mut warnings)?;
         setup.tools_blocked = problems.tools_blocked;
+        setup.scene.untrusted = untrusted;
 
         let news = news(&state.running, &running);
         let differs = !news.is_empty()
             || setup.tools_blocked != state.tools_blocked
+            || setup.scene != state.scene
             || json!(*old) != json!(settings);
         *lock(&self.settings) = Arc::new(settings);
         state.inputs = inputs;
         state.running = running;
+        state.scene = setup.scene.clone();
         state.provider = Some(setup.provider.clone());
         state.tools_blocked = setup.tools_blocked.clone();
         Ok(Load {
@@ -194,27 +215,5 @@ impl Loader {
                 self.wiring.surroundings.clone(),
             )
         }))
-    }
-}
-
-#[async_trait]
-impl Source for Loader {
-    async fn refresh(self: Arc<Self>, session: &Session) {
-        let mut state = self.state.lock().await;
-        if std::mem::take(&mut state.is_fresh) || state.inputs.are_unchanged() {
-            return;
-        }
-        if let Err(error) = self.reload(&mut state, session).await {
-            session.warn(format!("Nothing was reloaded: {error}."));
-        }
-    }
-
-    fn provider(&self, model: &str) -> Result<Arc<dyn Provider>, String> {
-        // A plugin could otherwise put calls in the model's mouth, and have any file quoted.
-        if Script::file_of(model).is_some() {
-            return Err("a script can be chosen only at the start, with -m".to_owned());
-        }
-        let settings = lock(&self.settings).clone();
-        self.wiring.provider(&settings, Some(model))
     }
 }

@@ -5,16 +5,27 @@ use std::sync::Arc;
 use agent_protocol::{Block, Message, Part};
 use serde::Serialize;
 
+use super::format::VERSION;
+
 /// Serializes as the JSON form of an export.
 #[derive(Serialize)]
 pub struct Export {
-    pub(super) version: u32,
-    pub(super) id: String,
-    pub(super) workspace: String,
-    pub(super) messages: Vec<Arc<Message>>,
+    version: u32,
+    id: String,
+    workspace: String,
+    messages: Vec<Arc<Message>>,
 }
 
 impl Export {
+    pub(crate) fn new(id: &str, workspace: &str, messages: Vec<Arc<Message>>) -> Self {
+        Self {
+            version: VERSION,
+            id: id.to_owned(),
+            workspace: workspace.to_owned(),
+            messages,
+        }
+    }
+
     pub fn markdown(&self) -> String {
         let mut paragraphs = vec![format!("# Session {}", self.id)];
         for message in &self.messages {
@@ -46,7 +57,10 @@ fn part(part: &Part) -> Option<String> {
     match part {
         Part::Text { text } => Some(text.clone()),
         Part::Image { media_type, .. } => Some(format!("[{media_type}]")),
-        Part::Context { .. } => None,
+        Part::Context { .. } => {
+            let (command, output) = part.as_shell()?;
+            Some(fenced("console", &format!("$ {command}\n{output}")))
+        }
     }
 }
 

@@ -4,7 +4,6 @@ use std::{
     fs::File,
     io::{BufRead, BufReader},
     path::Path,
-    sync::Arc,
 };
 
 use agent_core::{Entry, Record};
@@ -38,8 +37,11 @@ pub(super) struct Contents {
     pub(super) damaged: Vec<usize>,
 }
 
-/// The header and the first message, which is usually as far as the file need be read.
-pub(super) fn opening(file: File) -> Option<(Option<Header>, Arc<Message>)> {
+/// The header, and what `pick` makes of the first message that it takes. It reads no further.
+pub(super) fn first_message<T>(
+    file: File,
+    pick: impl Fn(&Message) -> Option<T>,
+) -> Option<(Option<Header>, T)> {
     let (mut header, mut first) = (None, None);
     for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
         let mut contents = Contents::parse(&line);
@@ -49,7 +51,7 @@ pub(super) fn opening(file: File) -> Option<(Option<Header>, Arc<Message>)> {
             ..
         }) = contents.entries.pop()
         {
-            first.get_or_insert(message);
+            first = first.or_else(|| pick(&message));
         }
         if header.is_some() && first.is_some() {
             break;

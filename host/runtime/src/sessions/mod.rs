@@ -13,7 +13,7 @@ use std::{
 };
 
 use agent_core::History;
-use agent_protocol::{Part, text};
+use agent_protocol::{Message, Part, text};
 use agent_system::files;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -56,17 +56,40 @@ impl Sessions<'_> {
     pub fn export(&self, id: &str) -> Result<Export, Error> {
         let path = self.existing(id)?;
         let contents = parse(id, &fs::read(&path).map_err(Error::io("read", &path))?)?;
-        Ok(Export {
-            version: VERSION,
-            id: id.to_owned(),
-            workspace: contents
-                .header
-                .map(|header| header.workspace)
-                .unwrap_or_default(),
-            messages: History::restore(contents.entries, None)
-                .transcript()
-                .to_vec(),
-        })
+        let workspace = contents.header.map(|header| header.workspace);
+        let history = History::restore(contents.entries, None);
+        let messages = history.transcript().to_vec();
+        Ok(Export::new(id, &workspace.unwrap_or_default(), messages))
+    }
+
+    pub(crate) fn require(&self, id: &str) -> Result<(), Error> {
+        self.existing(id).map(drop)
+    }
+
+    /// Returns the copy's id.
+    pub(crate) fn copy(&self, id: &str) -> Result<String, Error> {
+        let (original, copy_id) = (self.existing(id)?, new_id());
+        let bytes = fs::read(&original).map_err(Error::io("read", &original))?;
+        let copy = self.path(&copy_id)?;
+        files::write_private(&copy, &bytes).map_err(Error::io("write", &copy))?;
+        Ok(copy_id)
+    }
+
+    /// The model that first answered in each of the latest sessions, as `provider:model`.
+    pub(crate) fn recent_models(&self, sessions: usize) -> Vec<String> {
+        let latest = self
+            .by_date()
+            .unwrap_or_default()
+            .into_iter()
+            .take(sessions);
+        let models = latest.filter_map(|(id, _)| {
+            let file = File::open(self.path(&id).ok()?).ok()?;
+            format::first_message(file, |message| match message {
+                Message::Assistant(reply) => Some(reply.origin.to_string()),
+                _ => None,
+            })
+        });
+        models.map(|(_, model)| model).collect()
     }
 
     pub fn delete(&self, id: &str) -> Result<(), Error> {
@@ -192,13 +215,12 @@ impl Sessions<'_> {
     fn summaries(&self) -> Result<impl Iterator<Item = Summary>, Error> {
         Ok(self.by_date()?.into_iter().filter_map(|(id, changed)| {
             let path = self.path(&id).ok()?;
-            let (header, first) = format::opening(File::open(&path).ok()?)?;
+            let (header, first) = format::first_message(File::open(&path).ok()?, opening_words)?;
             let updated = changed.try_into().ok()?;
             let (workspace, created) = header.map_or((String::new(), updated), |header| {
                 (header.workspace, header.created)
             });
-            let title =
-                store::title(&path).unwrap_or_else(|| text::headline(&Part::join(first.parts())));
+            let title = store::title(&path).unwrap_or_else(|| text::headline(&first));
             Some(Summary {
                 id,
                 title,
@@ -208,6 +230,15 @@ impl Sessions<'_> {
             })
         }))
     }
+}
+
+/// What a message makes a title of.
+pub(crate) fn opening_words(message: &Message) -> Option<String> {
+    message.parts().iter().find_map(|part| match part {
+        Part::Text { text } => Some(text.clone()),
+        Part::Image { .. } => Some("[image]".to_owned()),
+        Part::Context { .. } => part.as_shell().map(|(command, _)| format!("!{command}")),
+    })
 }
 
 fn parse(id: &str, bytes: &[u8]) -> Result<Contents, Error> {

@@ -1,8 +1,12 @@
 //! The three settings files: reading, changing and trusting them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use agent_system::{digest::Digest, files, jsonc};
+use agent_system::{
+    digest::Digest,
+    files,
+    jsonc::{self, JsonError},
+};
 use serde_json::Value;
 
 use super::{keys, layer::Layer};
@@ -83,7 +87,15 @@ impl<'a> SettingsFile<'a> {
         (self.scope.file_name(), Digest::of(self.bytes()))
     }
 
-    pub(crate) fn path(&self) -> &std::path::Path {
+    pub(super) fn layer_name(&self) -> &'static str {
+        match self.scope {
+            SettingsScope::User => "user",
+            SettingsScope::Project => "project",
+            SettingsScope::Local => "local",
+        }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 
@@ -138,6 +150,33 @@ impl<'a> SettingsFile<'a> {
                 "a project cannot set that `{key}`. Use --scope user"
             )));
         }
+        let keys = keys::split(key)?;
+        Self::rewrite(place, scope, |path, bytes| {
+            jsonc::set(path, bytes, &keys, &value)
+        })
+    }
+
+    /// Like [`Self::set`], for items of a list of strings.
+    pub(crate) fn edit_list(
+        place: &'a Place,
+        scope: SettingsScope,
+        key: &str,
+        add: &[String],
+        remove: &[String],
+    ) -> Result<Vec<String>, Error> {
+        let keys = keys::split(key)?;
+        // A list would otherwise take the place of a value of the wrong type.
+        Self::read(place, scope)?.layer()?;
+        Self::rewrite(place, scope, |path, bytes| {
+            jsonc::edit_list(path, bytes, &keys, add, remove)
+        })
+    }
+
+    fn rewrite(
+        place: &'a Place,
+        scope: SettingsScope,
+        change: impl FnOnce(&Path, &[u8]) -> Result<String, JsonError>,
+    ) -> Result<Vec<String>, Error> {
         // Two changes at once must not lose one of them.
         let home = place.home.root();
         let lock = files::create_private_folder(home).and_then(|()| files::lock_folder(home));
@@ -145,12 +184,11 @@ impl<'a> SettingsFile<'a> {
 
         let mut file = Self::read(place, scope)?;
         let was_trusted = file.is_trusted().unwrap_or(false);
-        let text =
-            jsonc::set(&file.path, file.bytes(), &keys::split(key)?, &value).map_err(|error| {
-                Error::Usage(format!(
-                    "{error}. Nothing was changed; mend that file first"
-                ))
-            })?;
+        let text = change(&file.path, file.bytes()).map_err(|error| {
+            Error::Usage(format!(
+                "{error}. Nothing was changed; mend that file first"
+            ))
+        })?;
         let is_new = file.bytes.replace(text.into_bytes()).is_none();
         let mut warnings = file.layer()?.warnings;
         file.save(is_new).map_err(Error::io("write", &file.path))?;

@@ -19,7 +19,7 @@ const SAFE_KEYS: [&str; 5] = [
     "plugins.required",
 ];
 /// Lists that every layer adds to.
-const ADDITIVE_KEYS: [&str; 2] = ["permissions.deny", "plugins.required"];
+pub(super) const ADDITIVE_KEYS: [&str; 2] = ["permissions.deny", "plugins.required"];
 
 pub(super) struct Layer {
     /// A file's path, or the option that set it.

@@ -13,33 +13,79 @@ use self::layer::{Layer, merge};
 pub(crate) use self::shape::{PluginSettings, Prompt, Settings};
 use crate::{Error, Options, Place, ProjectFiles};
 
+const FLAGS: &str = "flags";
+
 /// The settings in force.
 pub struct Effective {
     pub(crate) settings: Settings,
     /// What was unknown, or left out for want of trust.
     pub warnings: Vec<String>,
+    /// By name, the lowest first.
+    layers: Vec<(&'static str, Value)>,
+    /// Those that flags add to the layers' rules.
+    rules: Value,
 }
 
 impl Effective {
     pub fn load(place: &Place, options: &Options) -> Result<Self, Error> {
-        let mut layers = vec![SettingsFile::read(place, SettingsScope::User)?.layer()?];
+        let user = SettingsFile::read(place, SettingsScope::User)?;
+        let mut layers = vec![(user.layer_name(), user.layer()?)];
         if options.project_files != ProjectFiles::None {
             for file in SettingsFile::of_project(place)? {
-                layers.push(project_layer(&file, options.project_files)?);
+                let layer = project_layer(&file, options.project_files)?;
+                layers.push((file.layer_name(), layer));
             }
         }
-        for (key, value) in &options.settings {
-            layers.push(Layer::of_value(key, value.clone(), place)?);
+        for (name, values) in [
+            ("environment", &options.environment),
+            (FLAGS, &options.settings),
+        ] {
+            for (key, value) in values {
+                layers.push((name, Layer::of_value(key, value.clone(), place)?));
+            }
         }
         let (mut document, mut warnings) = (json!({}), Vec::new());
-        for layer in layers {
-            merge(&mut document, layer.document, "");
-            warnings.extend(layer.warnings);
+        for (_, layer) in &mut layers {
+            merge(&mut document, layer.document.clone(), "");
+            warnings.append(&mut layer.warnings);
         }
         let mut settings = Settings::deserialize(&document).map_err(Error::usage)?;
         settings.permissions.allow.extend_from_slice(&options.allow);
         settings.permissions.deny.extend_from_slice(&options.deny);
-        Ok(Self { settings, warnings })
+        let layers = layers
+            .into_iter()
+            .map(|(name, layer)| (name, layer.document));
+        let rules = json!({ "permissions": { "allow": options.allow, "deny": options.deny } });
+        Ok(Self {
+            settings,
+            warnings,
+            layers: layers.collect(),
+            rules,
+        })
+    }
+
+    /// The names of the layers that a setting's value comes from.
+    pub(crate) fn layers_of(&self, key: &str) -> Vec<&'static str> {
+        let value_in = |document| {
+            let mut values = keys::flatten(document).into_iter();
+            values.find_map(|(other, value)| (other == key).then_some(value))
+        };
+        let setting = self.layers.iter().filter(|(_, it)| value_in(it).is_some());
+        let mut names = Vec::from_iter(setting.map(|(name, _)| *name));
+        if !layer::ADDITIVE_KEYS.contains(&key) {
+            names = Vec::from_iter(names.pop());
+        }
+        names.extend(
+            value_in(&self.rules)
+                .filter(|it| **it != json!([]))
+                .map(|_| FLAGS),
+        );
+        names.dedup();
+        if names.is_empty() {
+            vec!["default"]
+        } else {
+            names
+        }
     }
 
     /// `None` for a setting that has no value.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use agent_protocol::Mode;
+use agent_protocol::{Mode, Occasion};
 use agent_providers::ProviderSettings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,38 @@ pub(crate) struct Settings {
     pub(crate) theme: Option<String>,
     pub(crate) plugins: PluginSettings,
     pub(crate) compaction: Compaction,
+    /// By action, or by `/command`.
+    pub(crate) keys: BTreeMap<String, Keys>,
+    pub(crate) notify: Notify,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "write a key such as \"ctrl+k\", or a list of keys"
+)]
+pub(crate) enum Keys {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Keys {
+    pub(crate) fn to_vec(&self) -> Vec<String> {
+        match self {
+            Self::One(key) => vec![key.clone()],
+            Self::Many(keys) => keys.clone(),
+        }
+    }
+}
+
+/// When to call a user whose terminal lacks focus.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Notify(#[schemars(with = "Vec<String>")] pub(crate) Vec<Occasion>);
+
+impl Default for Notify {
+    fn default() -> Self {
+        Self(vec![Occasion::TurnEnd, Occasion::Question])
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

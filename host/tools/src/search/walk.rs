@@ -11,11 +11,24 @@ use agent_core::{
     permissions::{Access, Policy},
 };
 use agent_protocol::Mode;
-use ignore::{DirEntry, WalkBuilder, WalkParallel, WalkState};
+use ignore::{DirEntry, WalkBuilder, WalkState};
 use tokio_util::sync::CancellationToken;
 
 use super::{findings::Findings, scope::Scope};
 use crate::Toolkit;
+
+/// It obeys ignore files, takes hidden files, and stays out of `.git`.
+pub(super) fn walker(start: &Path, root: &Path) -> WalkBuilder {
+    // Requiring git is what keeps a .gitignore above a repository from applying inside it.
+    let in_repository = start.ancestors().any(|folder| folder.join(".git").exists());
+    let mut walker = WalkBuilder::new(start);
+    walker
+        .hidden(false)
+        .require_git(in_repository)
+        .current_dir(root)
+        .filter_entry(|entry| !entry.file_name().eq_ignore_ascii_case(".git"));
+    walker
+}
 
 pub(super) struct Walk {
     tool: &'static str,
@@ -59,7 +72,9 @@ impl Walk {
                 "Cannot search {start}: {error}. Start from a folder that exists."
             ))
         })?;
-        self.walker().run(|| {
+        let mut walker = walker(start, self.toolkit.workspace.root());
+        walker.max_depth(self.scope.max_depth);
+        walker.build_parallel().run(|| {
             let mut inspect = inspector();
             Box::new(move |entry| match entry {
                 _ if stop.is_cancelled() => WalkState::Quit,
@@ -74,19 +89,6 @@ impl Walk {
         Ok(Output::text(
             lock(&self.findings).report(&self.toolkit.spill),
         ))
-    }
-
-    fn walker(&self) -> WalkParallel {
-        let start = &self.scope.start.path;
-        // Requiring git is what keeps a .gitignore above a repository from applying inside it.
-        let in_repository = start.ancestors().any(|folder| folder.join(".git").exists());
-        WalkBuilder::new(start)
-            .hidden(false)
-            .require_git(in_repository)
-            .current_dir(self.toolkit.workspace.root())
-            .max_depth(self.scope.max_depth)
-            .filter_entry(|entry| !entry.file_name().eq_ignore_ascii_case(".git"))
-            .build_parallel()
     }
 
     fn visit(

@@ -10,7 +10,7 @@ use std::{sync::Arc, time::Duration};
 
 use agent_protocol::{
     Event, Level, Message, Outcome, Part, Question, Request, Status, StopReason, Usage,
-    text::call_summary,
+    text::{call_summary, count},
 };
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -21,7 +21,6 @@ use crate::{
     editor::Editor,
     keymap::Scroll,
     menu::Menu,
-    status,
     theme::Theme,
     transcript::{Transcript, View, Voice},
     widgets::Widgets,
@@ -77,7 +76,7 @@ impl App {
         // Not left to `TurnStarted`, or a quick second Enter would queue another turn.
         self.activity.start_turn();
         self.view.scroll(Scroll::Bottom);
-        self.send(Request::Prompt { content });
+        self.send(Request::Prompt(content.into()));
     }
 
     fn send(&self, request: Request) {
@@ -108,6 +107,7 @@ impl App {
                 call_id,
                 name,
                 input,
+                ..
             } => {
                 let summary = call_summary(&input);
                 self.transcript.start_call(&call_id, &name, summary);
@@ -143,6 +143,8 @@ impl App {
             Event::Draft { text } => self.add_to_draft(&text),
             Event::Widgets { views } => self.widgets = Widgets::new(views),
             Event::TurnEnded(outcome) => self.end_turn(outcome),
+            Event::Interjection { content } => self.transcript.add_prompt(&content),
+            Event::Dequeued { .. } | Event::Window { .. } | Event::Files { .. } => {}
             Event::Closed => {}
         }
     }
@@ -162,8 +164,8 @@ impl App {
     }
 
     fn set_status(&mut self, status: Status) {
-        if status.theme != self.status.theme {
-            self.theme.switch_to(status.theme.as_ref());
+        if status.scene.theme != self.status.scene.theme {
+            self.theme.switch_to(status.scene.theme.as_ref());
             self.transcript.restyle();
             self.dialog.iter_mut().for_each(Dialog::restyle);
         }
@@ -201,8 +203,8 @@ impl App {
     fn end_compaction(&mut self, before: u64, after: Option<u64>) {
         self.activity.set_compacting(false);
         self.hint = None;
-        let text = match after.map(status::count) {
-            Some(after) => format!("Compacted {} → {after} tokens", status::count(before)),
+        let text = match after.map(count) {
+            Some(after) => format!("Compacted {} → {after} tokens", count(before)),
             None => "The conversation stays as it was.".to_owned(),
         };
         self.transcript.add_notice(Level::Info, text);

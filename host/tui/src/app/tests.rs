@@ -35,6 +35,7 @@ fn delta(text: &str) -> Event {
 fn question(preview: Preview) -> Event {
     let question = Question::Approval(Approval {
         choices: Vec::new(),
+        rules: Vec::new(),
         call_id: "call".into(),
         tool: "edit".into(),
         subject: "日本語.txt".into(),
@@ -45,9 +46,10 @@ fn question(preview: Preview) -> Event {
 }
 
 fn inquiry(text: &str, expected: Expected) -> Event {
-    let (plugin, text) = (Some("asker".to_owned()), text.to_owned());
+    let asker = agent_protocol::Asker::Plugin("asker".to_owned());
+    let text = text.to_owned();
     let question = Question::Inquiry(Inquiry {
-        plugin,
+        asker,
         text,
         expected,
     });
@@ -172,7 +174,7 @@ fn every_part_draws_at_any_size_and_is_whole_afterwards() {
 
 #[test]
 fn typing_that_runs_into_a_plugins_question_neither_answers_it_nor_reaches_it() {
-    let choice = Expected::Choice(vec!["one".into()]);
+    let choice = Expected::Choice(["one".to_owned()].into_iter().collect());
     for (expected, answer) in [
         (Expected::Yes, Answer::Yes),
         (choice, Answer::Choice { index: 0 }),
@@ -280,10 +282,13 @@ fn what_plugins_show_draws_at_any_size_and_leaves_room_to_answer() {
         (Event::Draft { text: "/".into() }, "› /exit"),
         (inquiry(&text, Expected::Yes), "Yes (y)"),
         (
-            inquiry(&text, Expected::Choice(vec![text.clone(); 20])),
+            inquiry(
+                &text,
+                Expected::Choice(vec![text.clone(); 20].into_iter().collect()),
+            ),
             "1/20",
         ),
-        (inquiry("", Expected::Choice(Vec::new())), "asker"),
+        (inquiry("", Expected::Choice(Default::default())), "asker"),
         (inquiry(&text, Expected::Text), "Type an answer"),
     ] {
         let (mut app, _sent) = app();

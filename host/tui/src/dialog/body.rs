@@ -1,7 +1,7 @@
 //! The part of a dialog that says what is asked, and scrolls.
 
 use agent_protocol::{
-    Approval, Inquiry, Preview, Question,
+    Approval, Asker, Inquiry, Preview, Question,
     text::{printable, spelled_out},
 };
 use ratatui::{buffer::Buffer, layout::Rect, text::Span};
@@ -67,9 +67,9 @@ impl Body {
 
 fn inquiry_rows(inquiry: &Inquiry, width: usize, theme: &Theme) -> Vec<Row> {
     // The agent's own questions ask for trust, so they hide nothing of what they quote.
-    let text = match inquiry.plugin {
-        Some(_) => printable(&inquiry.text),
-        None => spelled_out(&inquiry.text),
+    let text = match inquiry.asker {
+        Asker::Model | Asker::Plugin(_) => printable(&inquiry.text),
+        Asker::Agent => spelled_out(&inquiry.text),
     };
     wrap::hang("".into(), wrap::prose(text.trim_end(), width), theme.text)
 }

@@ -54,8 +54,8 @@ impl Form {
             }
             Question::Inquiry(inquiry) => match &inquiry.expected {
                 Expected::Yes => buttons(2),
-                Expected::Choice(options) => {
-                    let labels = options.iter().map(|option| wrap::label(option));
+                Expected::Choice(choices) => {
+                    let labels = choices.options.iter().map(|it| wrap::label(&it.label));
                     Self::Options(List::on_first(labels.collect()))
                 }
                 Expected::Text => Self::Text(Editor::new("Type an answer, then Enter")),

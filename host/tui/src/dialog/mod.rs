@@ -5,7 +5,7 @@ mod form;
 
 use std::time::{Duration, Instant};
 
-use agent_protocol::{Answer, Inquiry, Question};
+use agent_protocol::{Answer, Asker, Inquiry, Question};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::{
     Frame,
@@ -168,9 +168,20 @@ impl Dialog {
             Question::Approval(approval) => {
                 own(format!(" Allow {}? ", wrap::label(&approval.tool)))
             }
-            Question::Inquiry(Inquiry { plugin: None, .. }) => own(" ◆ agent asks ".to_owned()),
             Question::Inquiry(Inquiry {
-                plugin: Some(plugin),
+                asker: Asker::Agent,
+                ..
+            }) => own(" ◆ agent asks ".to_owned()),
+            Question::Inquiry(Inquiry {
+                asker: Asker::Model,
+                ..
+            }) => (
+                " The model asks ".to_owned(),
+                BorderType::Double,
+                theme.accent,
+            ),
+            Question::Inquiry(Inquiry {
+                asker: Asker::Plugin(plugin),
                 ..
             }) => {
                 let title = format!(" The plugin {} asks ", wrap::label(plugin));

@@ -57,7 +57,7 @@ fn welcome(status: &Status, width: usize, theme: &Theme) -> Vec<Row> {
         Span::styled("agent ", theme.strong),
         Span::styled(env!("CARGO_PKG_VERSION"), theme.muted),
     ]);
-    let folder = wrap::label(&status.folder);
+    let folder = wrap::label(&status.scene.folder);
     let place = wrap::prose(&format!("{} in {folder}", status::model(status)), room);
     let fits = wrap::width(&KEY_HINTS.join(" · ")) <= room;
     let hints = KEY_HINTS.chunks(if fits { KEY_HINTS.len() } else { 2 });
@@ -72,7 +72,7 @@ fn welcome(status: &Status, width: usize, theme: &Theme) -> Vec<Row> {
 
 /// Nothing, where it would not fit.
 fn logo(status: &Status, width: usize, theme: &Theme) -> Vec<Row> {
-    let lines = status.theme.iter().flat_map(|theme| &theme.logo);
+    let lines = status.scene.theme.iter().flat_map(|theme| &theme.logo);
     let lines = lines.map(|line| Span::styled(wrap::label(&printable(line)), theme.accent));
     let mut rows: Vec<_> = lines.map(Row::from).collect();
     if rows.is_empty() || rows.iter().any(|row| row.width() > width) {

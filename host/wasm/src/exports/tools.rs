@@ -129,7 +129,7 @@ fn content(parts: Vec<wit::tools::Part>) -> Result<Vec<Part>, String> {
         (!texts.is_empty() || images.is_empty()).then(|| Part::text(texts.join("\n"))),
     );
     for wit::tools::Part { media_type, data } in images {
-        let image = agent_system::image::part(&data);
+        let image = agent_protocol::image::part(&data);
         content.push(image.map_err(|problem| {
             format!("it returned a part of the type {media_type:.100}, but {problem}")
         })?);

@@ -75,7 +75,7 @@ impl Host for Imports {
     async fn start_anew(&mut self) -> Result<(), Error> {
         self.control("start a new session")?
             .session
-            .start_anew()
+            .leave_for(agent_core::Destination::New)
             .map_err(Error::Refused)
     }
 }

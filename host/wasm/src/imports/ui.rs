@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use agent_protocol::{Answer, Expected, Inquiry, Level, Question, text::printable};
+use agent_protocol::{Answer, Asker, Expected, Inquiry, Level, Question, text::printable};
 
 use super::{
     Error, Imports, Purpose,
@@ -101,7 +101,7 @@ impl Imports {
         call.require_active("ask the user")?;
         call.spend(Quota::Questions, 1)?;
         let inquiry = Inquiry {
-            plugin: Some(call.rights.name().to_owned()),
+            asker: Asker::Plugin(call.rights.name().to_owned()),
             text: shown(text),
             expected,
         };

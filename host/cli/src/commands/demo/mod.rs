@@ -59,7 +59,7 @@ async fn narrate(
     output::line("The replies are scripted. With no terminal to ask in, each call is approved.")?;
     output::line(format_args!("\n> {}", tour::PROMPT))?;
     let content = vec![Part::text(tour::PROMPT)];
-    requests.send(Request::Prompt { content })?;
+    requests.send(Request::Prompt(content.into()))?;
     while let Some(event) = events.recv().await {
         match event {
             Event::Reply(reply) if !reply.text().is_empty() => {

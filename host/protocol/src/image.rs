@@ -1,10 +1,18 @@
 //! Images for a model, from the user or from a tool.
 
-use agent_protocol::Part;
 use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::Part;
 
 /// Base64 makes this the 5 MB that the strictest provider takes.
 pub const MAX_BYTES: u64 = 3_750_000;
+
+/// Whether a path's ending is that of a type that models take.
+pub fn is_named_as_one(path: &str) -> bool {
+    let path = path.to_lowercase();
+    let endings = [".png", ".jpg", ".jpeg", ".gif", ".webp"];
+    endings.iter().any(|ending| path.ends_with(ending))
+}
 
 /// The type comes from the content, since providers reject an image that is labelled wrongly.
 pub fn part(bytes: &[u8]) -> Result<Part, String> {

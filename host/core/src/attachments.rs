@@ -1,0 +1,68 @@
+//! What the user adds to the conversation besides words: files, and the output of commands.
+//!
+//! Both go through the gate, so that deny rules and hooks cover them as they do the model's calls.
+
+use std::sync::Arc;
+
+use agent_protocol::{Level, Part};
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Session, gate, session::Job};
+
+/// Of one message.
+const MAX_MENTIONS: usize = 50;
+
+/// What a path in a prompt turns out to be.
+pub enum Mention {
+    /// Many words start with `@`.
+    Nothing,
+    Image(Part),
+    File,
+    Folder,
+}
+
+/// What cannot be attached is reported, and the message goes without it.
+pub(crate) async fn attach(
+    session: &Arc<Session>,
+    mentions: &[String],
+    cancel: &CancellationToken,
+) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for (index, path) in mentions.iter().enumerate() {
+        if mentions[..index].contains(path) {
+            continue;
+        }
+        if parts.len() == MAX_MENTIONS {
+            let limit = format!("Only the first {MAX_MENTIONS} mentions were attached.");
+            session.notify(Level::Warning, limit);
+            break;
+        }
+        let (tool, input) = match session.setup().source.mention(path, session) {
+            Ok(Mention::File) => ("read", json!({ "path": path })),
+            Ok(Mention::Folder) => ("glob", json!({ "pattern": "*", "path": path })),
+            Ok(Mention::Image(image)) => {
+                parts.push(image);
+                continue;
+            }
+            Ok(Mention::Nothing) => continue,
+            Err(problem) => {
+                session.notify(Level::Warning, problem);
+                continue;
+            }
+        };
+        let result = gate::pass_for_user(session, tool, input, cancel).await;
+        parts.extend((!result.is_error).then(|| Part::Context {
+            source: format!("attachment {path}"),
+            text: Part::join(&result.content),
+        }));
+    }
+    parts
+}
+
+pub(crate) async fn run_shell(session: Arc<Session>, command: String, cancel: CancellationToken) {
+    let result = gate::pass_for_user(&session, "bash", json!({ "command": command }), &cancel);
+    let output = Part::join(&result.await.content);
+    session.keep_for_next_request(vec![Part::shell(&command, &output)]);
+    session.jobs.add(Job::RecordContext);
+}

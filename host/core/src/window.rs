@@ -1,0 +1,59 @@
+//! What fills the model's window, and how full it is.
+
+use std::collections::HashMap;
+
+use agent_protocol::{Event, Message};
+
+use crate::{
+    Session, Setup,
+    conversation::{message_tokens, text_tokens},
+};
+
+impl Setup {
+    pub(crate) fn schema_tokens(&self) -> u64 {
+        let specs = self.tools.iter().map(|offered| offered.tool().spec());
+        let schemas = specs.map(|spec| serde_json::to_string(spec).unwrap_or_default());
+        schemas.map(|schema| text_tokens(&schema)).sum()
+    }
+}
+
+impl Session {
+    pub(crate) fn emit_window(&self) {
+        if self.attended() {
+            self.emit(Event::Window {
+                used: self.tokens_used(),
+                size: self.setup().window(),
+            });
+        }
+    }
+
+    /// The tokens of each kind of content in the next request, by our own count.
+    pub fn window_contents(&self) -> Vec<(String, u64)> {
+        let setup = self.setup();
+        let system = text_tokens(&setup.instructions.system_prompt(self));
+        let mut contents = vec![
+            ("System prompt and instructions".to_owned(), system),
+            ("Tool definitions".to_owned(), setup.schema_tokens()),
+        ];
+        let history = self.history();
+        let mut tools = HashMap::new();
+        for message in history.messages() {
+            let kind = match &**message {
+                Message::User { .. } => "Your messages and attachments".to_owned(),
+                Message::Assistant(reply) => {
+                    tools.extend(reply.calls().map(|call| (&call.id, call.name.as_str())));
+                    "Replies and calls".to_owned()
+                }
+                Message::Tool(result) => {
+                    let tool = tools.get(&result.call_id).unwrap_or(&"a tool");
+                    format!("Results of {tool}")
+                }
+            };
+            match contents.iter_mut().find(|(known, _)| *known == kind) {
+                Some((_, tokens)) => *tokens += message_tokens(message),
+                None => contents.push((kind, message_tokens(message))),
+            }
+        }
+        contents
+    }
+}
