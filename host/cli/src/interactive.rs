@@ -18,7 +18,7 @@ pub(crate) async fn run(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
     }
     let agent = Agent::new(place.clone(), args.options()).await?;
     let first = first_message(&agent, &piped::prompt(args.prompt.as_deref())?, &args.image)?;
-    let (exit, id) = converse(agent, first).await;
+    let (exit, id) = converse(agent, first, Some(place.history_file())).await;
     if Sessions(&place).exists(&id) {
         output::note(format_args!("To resume: agent -s {id}"));
     }
@@ -26,12 +26,18 @@ pub(crate) async fn run(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
 }
 
 /// Also returns the id of the session that was open last.
-pub(crate) async fn converse(agent: Agent, first: Option<Vec<Part>>) -> (io::Result<Exit>, String) {
+pub(crate) async fn converse(
+    agent: Agent,
+    first: Option<Vec<Part>>,
+    history_file: Option<PathBuf>,
+) -> (io::Result<Exit>, String) {
     let front_end = async |requests, events| {
-        Ok(match agent_tui::run(requests, events, first).await? {
-            agent_tui::Exit::Quit => Exit::Success,
-            agent_tui::Exit::Interrupted => Exit::Interrupted,
-        })
+        Ok(
+            match agent_tui::run(requests, events, first, history_file).await? {
+                agent_tui::Exit::Quit => Exit::Success,
+                agent_tui::Exit::Interrupted => Exit::Interrupted,
+            },
+        )
     };
     agent.serve(front_end).await
 }

@@ -5,15 +5,32 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
-    Submit,
+    Drafting(DraftingAction),
+    Reading(ReadingAction),
     Interrupt,
     /// Interrupt the turn, or else clear the draft, or else quit.
     BackOut,
     QuitIfEmpty,
     CycleMode,
-    Scroll(Scroll),
     Suspend,
     Repaint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DraftingAction {
+    Submit,
+    NewLine,
+    SearchHistory,
+    OpenEditor,
+    PasteImage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ReadingAction {
+    Scroll(Scroll),
+    Expand,
+    Search,
+    CopyReply,
 }
 
 /// Negative counts go up.
@@ -41,15 +58,65 @@ const NONE: KeyModifiers = KeyModifiers::NONE;
 const CTRL: KeyModifiers = KeyModifiers::CONTROL;
 
 const BINDINGS: &[(KeyModifiers, KeyCode, Action)] = &[
-    (NONE, KeyCode::Enter, Action::Submit),
+    (
+        NONE,
+        KeyCode::Enter,
+        Action::Drafting(DraftingAction::Submit),
+    ),
+    (
+        CTRL,
+        KeyCode::Char('j'),
+        Action::Drafting(DraftingAction::NewLine),
+    ),
+    (
+        CTRL,
+        KeyCode::Char('r'),
+        Action::Drafting(DraftingAction::SearchHistory),
+    ),
+    (
+        CTRL,
+        KeyCode::Char('g'),
+        Action::Drafting(DraftingAction::OpenEditor),
+    ),
+    (
+        CTRL,
+        KeyCode::Char('v'),
+        Action::Drafting(DraftingAction::PasteImage),
+    ),
+    (
+        CTRL,
+        KeyCode::Char('o'),
+        Action::Reading(ReadingAction::Expand),
+    ),
+    (
+        CTRL,
+        KeyCode::Char('s'),
+        Action::Reading(ReadingAction::Search),
+    ),
     (NONE, KeyCode::Esc, Action::Interrupt),
     (CTRL, KeyCode::Char('c'), Action::BackOut),
     (CTRL, KeyCode::Char('d'), Action::QuitIfEmpty),
     (KeyModifiers::SHIFT, KeyCode::BackTab, Action::CycleMode),
-    (NONE, KeyCode::PageUp, Action::Scroll(Scroll::Pages(-1))),
-    (NONE, KeyCode::PageDown, Action::Scroll(Scroll::Pages(1))),
-    (CTRL, KeyCode::Home, Action::Scroll(Scroll::Top)),
-    (CTRL, KeyCode::End, Action::Scroll(Scroll::Bottom)),
+    (
+        NONE,
+        KeyCode::PageUp,
+        Action::Reading(ReadingAction::Scroll(Scroll::Pages(-1))),
+    ),
+    (
+        NONE,
+        KeyCode::PageDown,
+        Action::Reading(ReadingAction::Scroll(Scroll::Pages(1))),
+    ),
+    (
+        CTRL,
+        KeyCode::Home,
+        Action::Reading(ReadingAction::Scroll(Scroll::Top)),
+    ),
+    (
+        CTRL,
+        KeyCode::End,
+        Action::Reading(ReadingAction::Scroll(Scroll::Bottom)),
+    ),
     (CTRL, KeyCode::Char('z'), Action::Suspend),
     (CTRL, KeyCode::Char('l'), Action::Repaint),
 ];
@@ -59,6 +126,20 @@ pub(crate) fn action(key: KeyEvent) -> Option<Action> {
         .iter()
         .find(|(modifiers, code, _)| (*modifiers, *code) == (key.modifiers, key.code))
         .map(|&(.., action)| action)
+}
+
+pub(crate) struct Keymap;
+
+impl Keymap {
+    /// The first key of an action, as hints name it. Empty if it has none.
+    pub(crate) fn label(&self, action: Action) -> String {
+        match BINDINGS.iter().find(|(.., bound)| *bound == action) {
+            Some(&(CTRL, code, _)) => format!("Ctrl+{}", code.to_string().to_uppercase()),
+            Some((_, KeyCode::PageDown, _)) => "PgDn".to_owned(),
+            Some((_, code, _)) => code.to_string(),
+            None => String::new(),
+        }
+    }
 }
 
 /// The key as a command would name it.

@@ -14,6 +14,7 @@ mod input;
 mod keymap;
 mod list;
 mod menu;
+mod prompt;
 mod screen;
 mod status;
 mod theme;
@@ -23,6 +24,7 @@ mod wrap;
 
 use std::{
     io,
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
@@ -57,11 +59,13 @@ pub async fn run(
     requests: UnboundedSender<Request>,
     events: UnboundedReceiver<Event>,
     first_prompt: Option<Vec<Part>>,
+    history_file: Option<PathBuf>,
 ) -> io::Result<Exit> {
     // Signals are caught first, so that none can end the process with the terminal still raw.
     let input = Input::start()?;
     let screen = Screen::open()?;
-    let app = App::new(requests, Theme::new(Depth::from_environment(), None));
+    let theme = Theme::new(Depth::from_environment(), None);
+    let app = App::new(requests, theme, history_file);
     match serve(app, screen, input, events, first_prompt).await {
         Err(_) if screen::is_gone() => Ok(Exit::Interrupted),
         ended => ended,
@@ -103,6 +107,14 @@ async fn serve(
                     Some(Effect::Quit) => return Ok(Exit::Quit),
                     Some(Effect::Suspend) => screen.suspend()?,
                     Some(Effect::Repaint) => screen.clear()?,
+                    Some(Effect::Copy(text)) => _ = transcript::clipboard::copy(&text),
+                    Some(Effect::Edit(draft)) => {
+                        screen.lend();
+                        app.edited(prompt::external::edit(draft).await);
+                    }
+                    Some(Effect::ReadClipboard) => {
+                        app.clipboard_image(prompt::clipboard::image().await);
+                    }
                     None => {}
                 }
             }

@@ -23,10 +23,10 @@ use crossterm::{
 use ratatui::{Frame, Terminal, backend::CrosstermBackend};
 use rustix::process::{Signal, kill_current_process_group};
 
-/// Buttons and the wheel only. Crossterm's command also asks for every move of the pointer, and
+/// Buttons, drags and the wheel. Crossterm's command also asks for every move of the pointer, and
 /// each would wake the program.
-const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
-const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
+const MOUSE_ON: &str = "\x1b[?1002h\x1b[?1006h";
+const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l";
 /// Enough for most frames to leave in one write.
 const BUFFER_BYTES: usize = 64 * 1024;
 
@@ -83,10 +83,15 @@ impl Screen {
         self.terminal.resize(size.into())
     }
 
-    /// Returns when the shell lets the job go on.
-    pub(crate) fn suspend(&mut self) -> io::Result<()> {
+    /// Gives the terminal back until the next frame.
+    pub(crate) fn lend(&mut self) {
         give_back();
         self.blank = true;
+    }
+
+    /// Returns when the shell lets the job go on.
+    pub(crate) fn suspend(&mut self) -> io::Result<()> {
+        self.lend();
         Ok(kill_current_process_group(Signal::TSTP)?)
     }
 }

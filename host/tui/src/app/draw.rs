@@ -6,7 +6,7 @@ use agent_protocol::Slot;
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Margin, Rect},
-    widgets::{Block, BorderType, Borders, Padding},
+    widgets::{Block, Borders, Padding},
 };
 
 use super::App;
@@ -16,7 +16,6 @@ use crate::{
     wrap::{self, Row},
 };
 
-const MAX_PROMPT_ROWS: u16 = 12;
 /// The status line, and the gap above a dialog.
 const ROWS_BESIDE_DIALOG: u16 = 2;
 /// The status line, and the activity with the gap above it.
@@ -37,10 +36,11 @@ struct Surroundings {
 impl App {
     /// When the screen will next change with no event. `None` lets the program sleep.
     pub(crate) fn next_change(&self, now: Instant) -> Option<Instant> {
-        match &self.dialog {
+        let own = match &self.dialog {
             Some(dialog) => dialog.next_change(now),
             None => self.activity.is_busy().then(|| now + SPINNER_STEP),
-        }
+        };
+        own.into_iter().chain(self.reading_changes(now)).min()
     }
 
     pub(crate) fn draw(&mut self, frame: &mut Frame, now: Instant) {
@@ -62,7 +62,7 @@ impl App {
         let conversation = self.draw_sidebar(frame, top);
         self.draw_conversation(frame, inset(conversation), now);
         wrap::paint(&around.above, inset(above), frame.buffer_mut());
-        self.menu.draw(inset(menu), frame.buffer_mut(), &self.theme);
+        self.draw_above_prompt(frame, inset(menu));
         match &mut self.dialog {
             Some(dialog) => dialog.draw(frame, input, now, &self.theme),
             None => self.draw_prompt(frame, input),
@@ -75,26 +75,27 @@ impl App {
     }
 
     /// Widgets get half of what the prompt leaves. Nothing of theirs stands next to a dialog.
-    fn surroundings(&self, screen: Rect, input_height: u16) -> Surroundings {
+    fn surroundings(&mut self, screen: Rect, input_height: u16) -> Surroundings {
         if self.dialog.is_some() {
             return Surroundings::default();
         }
         let spare = screen
             .height
             .saturating_sub(input_height + ROWS_BESIDE_PROMPT);
+        let menu_height = self.above_prompt_height(spare - spare / 3);
         let strip = |slots: &[Slot], height: u16| {
             let (width, height) = (inset(screen).width, height.min(MAX_STRIP_ROWS));
             self.widgets
                 .strip(slots, width.into(), height.into(), &self.theme)
         };
         let above = match screen.width {
-            _ if self.menu.is_open() => &[][..],
+            _ if self.menu_is_open() => &[][..],
             ..COLUMNS_FOR_SIDEBAR => &[Slot::Sidebar, Slot::AbovePrompt],
             _ => &[Slot::AbovePrompt],
         };
         Surroundings {
             above: strip(above, spare / 3),
-            menu_height: self.menu.height(spare - spare / 3),
+            menu_height,
             below: strip(&[Slot::BelowPrompt], spare / 6),
         }
     }
@@ -130,12 +131,11 @@ impl App {
             Constraint::Length(if doing.is_some() { 2 } else { 1 }),
         ];
         let [transcript, activity] = Layout::vertical(heights).areas(area);
-        self.view
-            .draw(&mut self.transcript, transcript, frame.buffer_mut(), theme);
+        self.draw_transcript(frame, transcript, now);
         let hint = self
             .hint
             .clone()
-            .map(|hint| Row::styled(hint, theme.warning));
+            .map(|hint| Row::styled(hint, self.theme.warning));
         if let Some(last_row) = activity.rows().next_back() {
             frame.render_widget(hint.or(doing), last_row);
         }
@@ -147,30 +147,8 @@ impl App {
                 let height = screen.height.saturating_sub(ROWS_BESIDE_DIALOG);
                 dialog.height(Rect { height, ..screen }, &self.theme)
             }
-            None => {
-                let width = self.prompt_border().inner(screen).width;
-                let most = (screen.height / 3).clamp(1, MAX_PROMPT_ROWS);
-                self.prompt.height(width, most) + 2
-            }
+            None => self.prompt_height(screen),
         }
-    }
-
-    fn prompt_border(&self) -> Block<'static> {
-        Block::bordered()
-            .border_type(BorderType::Rounded)
-            .border_style(self.theme.border)
-            .padding(Padding::left(1))
-    }
-
-    fn draw_prompt(&mut self, frame: &mut Frame, area: Rect) {
-        let mut border = self.prompt_border();
-        if !self.view.is_following() {
-            let more = Row::styled(" ↓ more below · PgDn ", self.theme.accent.not_dim());
-            border = border.title(more.right_aligned());
-        }
-        let inner = border.inner(area);
-        frame.render_widget(border, area);
-        self.prompt.draw(frame, inner, &self.theme);
     }
 }
 

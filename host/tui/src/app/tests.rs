@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use agent_protocol::{
-    Answer, Approval, CommandSpec, Expected, Inquiry, Preview, Slot, Span, ToolResult,
+    Answer, Approval, CommandSpec, Expected, Inquiry, Level, Part, Preview, Question, Slot, Span,
+    ToolResult,
 };
 use crossterm::event::{Event as Input, KeyCode};
 use ratatui::{Terminal, backend::TestBackend};
@@ -13,7 +14,7 @@ use super::*;
 
 fn app() -> (App, UnboundedReceiver<Request>) {
     let (requests, sent) = unbounded_channel();
-    (App::new(requests, Theme::terminal()), sent)
+    (App::new(requests, Theme::terminal(), None), sent)
 }
 
 fn draw(app: &mut App, (width, height): (u16, u16), now: Instant) -> Vec<String> {
@@ -22,6 +23,13 @@ fn draw(app: &mut App, (width, height): (u16, u16), now: Instant) -> Vec<String>
     let rows = frame.buffer.content.chunks(usize::from(width).max(1));
     rows.map(|cells| cells.iter().map(|cell| cell.symbol()).collect())
         .collect()
+}
+
+fn draft_behind_dialog(app: &mut App, now: Instant) -> String {
+    let dialog = app.dialog.take();
+    let screen = draw(app, (60, 15), now).concat();
+    app.dialog = dialog;
+    screen
 }
 
 fn press(app: &mut App, code: KeyCode, now: Instant) {
@@ -91,7 +99,7 @@ fn typing_that_runs_into_a_dialog_stays_in_the_draft_and_does_not_answer() {
         press(&mut app, code, now);
     }
     assert!(sent.is_empty());
-    assert_eq!(app.prompt.text(), "any day now");
+    assert!(draft_behind_dialog(&mut app, now).contains("any day now"));
 
     press(&mut app, KeyCode::Char('y'), now + Duration::from_secs(1));
     let answer = Answer::Yes;
@@ -103,7 +111,7 @@ fn no_timer_runs_at_the_prompt_or_while_a_dialog_waits() {
     let (mut app, _sent) = app();
     let now = Instant::now();
     assert_eq!(app.next_change(now), None);
-    app.start_turn(vec![Part::text("Go.")]);
+    app.open_with(vec![Part::text("Go.")]);
     assert!(app.next_change(now).is_some());
     app.on_event(question(Preview::Command("ls".into())));
     draw(&mut app, (60, 15), now);
@@ -151,10 +159,15 @@ fn every_part_draws_at_any_size_and_is_whole_afterwards() {
     let diff = format!("@@ -1 +1 @@\n-a\n+{text}");
     let (mut app, _sent) = app();
     let mut now = Instant::now();
-    app.start_turn(Vec::new());
+    app.open_with(Vec::new());
     app.on_input(Input::Paste("日本語 👩‍💻\tdraft\n".repeat(20)), now);
     app.on_event(delta(&text));
-    app.transcript.start_call("call", &text, String::new());
+    app.on_event(Event::ToolStarted {
+        call_id: "call".into(),
+        name: text.clone(),
+        input: serde_json::json!({}),
+        by_user: false,
+    });
     app.on_event(Event::ToolFinished(ToolResult::error("call", &text)));
     for shown in ["draft", "Yes (y)", "Why not?"] {
         match shown {
@@ -194,7 +207,7 @@ fn typing_that_runs_into_a_plugins_question_neither_answers_it_nor_reaches_it() 
         app.on_input(Input::Paste("secret".into()), now);
         press(&mut app, KeyCode::Enter, now);
         assert!(sent.is_empty());
-        assert_eq!(app.prompt.text(), "my secret");
+        assert!(draft_behind_dialog(&mut app, now).contains("my secret"));
         press(&mut app, KeyCode::Enter, now + Duration::from_secs(1));
         assert_eq!(sent.try_recv(), Ok(Request::Answer { id: 1, answer }));
     }

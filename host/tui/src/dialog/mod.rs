@@ -60,14 +60,6 @@ impl Dialog {
         }
     }
 
-    /// The tool call that waits for the answer.
-    pub(crate) fn call_id(&self) -> Option<&str> {
-        match &self.question {
-            Question::Approval(approval) => Some(&approval.call_id),
-            Question::Inquiry(_) => None,
-        }
-    }
-
     fn is_guarded(&self, now: Instant) -> bool {
         self.guarded_until.is_none_or(|until| now < until)
     }

@@ -2,6 +2,7 @@
 
 mod block;
 mod call;
+pub(crate) mod clipboard;
 mod command;
 mod prose;
 mod view;

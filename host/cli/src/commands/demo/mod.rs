@@ -37,7 +37,7 @@ pub(crate) async fn run() -> anyhow::Result<Exit> {
     let agent = Agent::new(place, options).await?;
     if attended {
         let prompt = vec![Part::text(tour::PROMPT)];
-        return Ok(interactive::converse(agent, Some(prompt)).await.0?);
+        return Ok(interactive::converse(agent, Some(prompt), None).await.0?);
     }
     agent.serve(narrate).await.0
 }
