@@ -60,6 +60,17 @@ fn a_refused_plugin_does_not_run() {
 }
 
 #[test]
+fn a_refusal_can_have_a_reason() {
+    let project = project_with(json!({}));
+    let server = Server::new([Reply::call(load().0, load().1), Reply::text("All done.")]);
+    let mut terminal = Terminal::sized(&project.command_for(&server, &["Go."]), 60, 15);
+    terminal.wait_for("› Load it for now");
+    terminal.send(&(DOWN.repeat(4) + "\rtoo loud\r"));
+    terminal.wait_for("All done.");
+    assert_contains!(server.last_request().tool_results()[0], "said no: too loud");
+}
+
+#[test]
 fn what_was_shown_is_what_loads() {
     let project = project_with(json!({}));
     let results = answer(&project, |_| {

@@ -146,6 +146,14 @@ impl Terminal {
         text
     }
 
+    /// Waits until the program has written `part`, which may be an escape code.
+    #[track_caller]
+    pub(crate) fn wait_for_output(&self, part: &str) {
+        let written = |display: &Display| String::from_utf8_lossy(&display.output).contains(part);
+        let written = written(&self.wait(written));
+        assert!(written, "gave up waiting for {part:?}:\n{}", self.text());
+    }
+
     /// Waits for the program to end and for the last of its output, and returns its status.
     #[track_caller]
     pub(crate) fn exit_code(&mut self) -> u32 {

@@ -1,6 +1,6 @@
 //! The approval dialog.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 use crate::{assert_contains, assert_lacks, support::Reply};
@@ -37,8 +37,10 @@ fn each_answer_reaches_the_tool_and_the_model() {
     let answers = [
         ("y", None),
         ("\r", None),
+        ("a", None),
         ("n", Some("the user said no.")),
-        ("\x1b[C\r", Some("the user said no.")),
+        ("\x1b[C\x1b[C\r", Some("the user said no.")),
+        ("\x1b[B\x1b[B\r", Some("the user said no.")),
         ("rnot today\r", Some("the user said no: not today.")),
         ("r\x7fy", None),
     ];
@@ -57,6 +59,31 @@ fn each_answer_reaches_the_tool_and_the_model() {
             }
         }
     }
+}
+
+#[test]
+fn always_saves_the_rule_that_it_shows_and_the_next_call_does_not_ask() {
+    let touch = || Reply::call("bash", json!({"command": "touch made"}));
+    let server = Server::new([touch(), touch(), Reply::text("Done.")]);
+    let project = Project::new();
+    let mut terminal = open(&project, &server, &["Go."]);
+    let screen = asked(&terminal);
+    let (_, shown) = screen.split_once("Always saves ").unwrap();
+    let rule = shown.split('│').next().unwrap().trim();
+    terminal.send("a");
+    settled(&terminal, "Done.");
+    let saved: Value = serde_json::from_str(&project.read(".agent/settings.local.json")).unwrap();
+    assert_eq!(saved["permissions"]["allow"], json!([rule]));
+}
+
+#[test]
+fn rules_too_many_to_stand_by_the_choices_are_all_listed_above_them() {
+    let command = "touch a && mkdir b && rmdir b && cp a c && mv c d";
+    let (project, server) = (Project::new(), runs(command));
+    let mut terminal = Terminal::sized(&project.command_for(&server, &["Go."]), 60, 15);
+    assert_contains!(asked(&terminal), "Always saves what is listed");
+    terminal.send("\x1b[F");
+    terminal.wait_for("and bash(mv");
 }
 
 #[test]

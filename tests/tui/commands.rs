@@ -10,7 +10,7 @@ fn commands() -> Value {
     json!({"commands": [
         {"name": "say", "description": "Say it back.", "run": {"op": "echo"}, "complete": fruit},
         {"name": "hello", "details": {"key": "f5"}, "run": reply("Hello there.")},
-        {"name": "hint", "details": {"key": "ctrl+g"}, "run": {"op": "draft", "text": "a hint"}},
+        {"name": "hint", "details": {"key": "alt+g"}, "run": {"op": "draft", "text": "a hint"}},
         {"name": "do", "complete": {"op": "loop"}},
     ]})
 }
@@ -59,7 +59,7 @@ fn the_menu_lists_names_and_the_arrows_choose_one() {
     let (mut terminal, _project, _server) = open_probe(&commands());
     terminal.send("/");
     let screen = terminal.wait_for("/compact");
-    assert_contains!(screen, "/exit");
+    assert_contains!(screen, "/context");
     terminal.send("h");
     let screen = terminal.wait_for("› /hello");
     insta::assert_snapshot!("menu", versionless(&screen));
@@ -92,7 +92,7 @@ fn a_key_runs_its_command_and_no_draft_is_lost() {
     let (mut terminal, _project, _server) = open_probe(&commands());
     terminal.send("my words\x01\x1b[15~");
     assert_contains!(settled(&terminal, "│ Hello there."), "│ › my words");
-    terminal.send("\x07");
+    terminal.send("\x1bg");
     assert_contains!(terminal.wait_for("│   a hint"), "│ › my words");
 }
 

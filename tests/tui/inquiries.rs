@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{probe::*, *};
-use crate::{assert_contains, assert_lacks};
+use crate::{assert_contains, assert_lacks, support::Reply};
 
 const READY: &str = "Esc declines";
 
@@ -33,6 +33,7 @@ fn each_answer_reaches_the_plugin() {
                 ("\r", "0"),
                 ("\x1b[B\x1b[B\r", "2"),
                 ("\x1b[F\r", "999"),
+                ("o 742\r", "742"),
                 (ESC, "null"),
             ],
         ),
@@ -57,6 +58,30 @@ fn each_answer_reaches_the_plugin() {
 }
 
 #[test]
+fn the_model_gets_the_option_that_was_chosen_or_the_users_own_words() {
+    let long =
+        "Postgres, which needs a server but has every feature that we are likely to want later";
+    let question = json!({"question": "Which store?", "options": ["SQLite", long]});
+    for (keys, result) in [
+        ("\r", "The user chose: SQLite"),
+        ("\x1b[B\r", "The user chose: Postgres"),
+        ("flat files\r", "The user wrote: flat files"),
+        ("oops\x1b[B\r", "The user chose: SQLite"),
+        (ESC, "The user did not answer"),
+    ] {
+        let call = Reply::call("ask_user", question.clone());
+        let (project, server) = (Project::new(), Server::new([call, Reply::text("Done.")]));
+        let mut terminal = open(&project, &server, &["Go."]);
+        insta::allow_duplicates! {
+            insta::assert_snapshot!("model", dialog(&terminal.wait_for("› SQLite")));
+        }
+        terminal.send(keys);
+        settled(&terminal, "Done.");
+        assert_contains!(server.last_request().tool_results()[0], result);
+    }
+}
+
+#[test]
 fn a_long_list_follows_the_choice() {
     let options = Vec::from_iter((1..=30).map(|number| format!("option {number}")));
     let select = json!({"op": "select", "question": "Which one?", "options": options});
@@ -64,7 +89,7 @@ fn a_long_list_follows_the_choice() {
     terminal.send("/ask\r");
     terminal.wait_for(READY);
     terminal.send(&PAGE_DOWN.repeat(2));
-    insta::assert_snapshot!("select", versionless(&terminal.wait_for("› option 21")));
+    insta::assert_snapshot!("select", dialog(&terminal.wait_for("› option 17")));
 }
 
 #[test]

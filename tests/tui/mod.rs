@@ -1,12 +1,17 @@
 //! The terminal interface, driven by keys and read off the screen.
 
 mod approvals;
+mod attention;
+mod bindings;
 mod commands;
 mod inquiries;
 mod leaving;
+mod panels;
+mod pickers;
 mod probe;
 mod prompt;
 mod reload;
+mod status;
 mod themes;
 mod transcript;
 mod widgets;
@@ -16,6 +21,7 @@ use crate::support::{Project, Server, Terminal, eventually};
 const ESC: &str = "\x1b";
 const CTRL_C: &str = "\x03";
 const CTRL_D: &str = "\x04";
+const CTRL_P: &str = "\x10";
 const UP: &str = "\x1b[A";
 const DOWN: &str = "\x1b[B";
 const PAGE_UP: &str = "\x1b[5~";
@@ -49,4 +55,12 @@ fn versionless(screen: &str) -> String {
     // Whatever stands to the right of it stays in its column.
     let screen = screen.replace(&format!("{version:20}"), &format!("{:20}", "VERSION"));
     screen.replace(version, "VERSION")
+}
+
+/// The rows of the dialog that is on a screen.
+fn dialog(screen: &str) -> String {
+    let rows = screen
+        .lines()
+        .filter(|row| row.starts_with(['╭', '│', '╰', '╔', '║', '╚']));
+    Vec::from_iter(rows).join("\n")
 }

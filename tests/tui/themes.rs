@@ -4,7 +4,7 @@ use serde_json::json;
 use vt100::Color;
 
 use super::{probe::*, *};
-use crate::{assert_contains, assert_lacks, support::Reply};
+use crate::{assert_contains, support::Reply};
 
 #[test]
 fn a_theme_applies_at_once_in_the_colours_that_the_terminal_has() {
@@ -47,11 +47,24 @@ fn the_bundled_themes_are_offered_by_completion_and_in_a_dialog() {
     eventually("it is light", || background(&terminal) == Color::Idx(231));
 
     terminal.send("/theme\r");
-    let screen = terminal.wait_for("Esc declines");
-    assert_contains!(screen, "╭ ◆ agent asks ─");
-    assert_lacks!(screen, "plugin");
-    let options = screen.lines().skip_while(|line| !line.starts_with("│ ›"));
-    let steps = options.take_while(|line| !line.contains(" dark")).count();
-    terminal.send(&format!("{}\r", DOWN.repeat(steps)));
-    eventually("it is dark", || background(&terminal) == Color::Idx(234));
+    let screen = terminal.wait_for("› light");
+    assert_contains!(screen, "╭ Choose a theme ─");
+    terminal.send("dark\r");
+    settled(&terminal, "The theme is now dark.");
+    assert_eq!(background(&terminal), Color::Idx(234));
+}
+
+#[test]
+fn the_selected_theme_is_previewed_and_esc_brings_the_old_one_back() {
+    let (project, server) = (Project::new(), Server::new([]));
+    let mut terminal = open(&project, &server, &["/theme"]);
+    let background = |terminal: &Terminal| terminal.cell_of("ask mode").bgcolor();
+    terminal.wait_for("› terminal");
+    terminal.send("lig");
+    terminal.wait_for("› light");
+    assert_eq!(background(&terminal), Color::Idx(231));
+    terminal.send(ESC);
+    settled(&terminal, EMPTY_PROMPT);
+    assert_eq!(background(&terminal), Color::Default);
+    assert!(!project.home.join("settings.json").exists());
 }

@@ -38,6 +38,20 @@ fn each_slot_has_its_place_and_a_narrow_screen_keeps_the_sidebar_above_the_promp
 }
 
 #[test]
+fn ctrl_b_hides_and_shows_the_sidebar_at_any_width() {
+    let project = with_probe(&in_each_slot(|slot| reply(format!("in {slot}"))));
+    let server = Server::new([]);
+    for columns in [110, 80] {
+        let mut terminal = Terminal::sized(&project.command_for(&server, &[]), columns, 24);
+        terminal.wait_for("in sidebar");
+        terminal.send("\x02");
+        assert_lacks!(terminal.wait_for("The sidebar is hidden."), "in sidebar");
+        terminal.send("\x02");
+        terminal.wait_for("in sidebar");
+    }
+}
+
+#[test]
 fn the_largest_views_leave_the_prompt_and_the_mode_on_the_smallest_screen() {
     let lines = |slot: &str| reply(vec![format!("{slot} {}", "語".repeat(490)); 50]);
     let (mut terminal, _project, _server) = open_probe(&in_each_slot(lines));

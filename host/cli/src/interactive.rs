@@ -32,12 +32,11 @@ pub(crate) async fn converse(
     history_file: Option<PathBuf>,
 ) -> (io::Result<Exit>, String) {
     let front_end = async |requests, events| {
-        Ok(
-            match agent_tui::run(requests, events, first, history_file).await? {
-                agent_tui::Exit::Quit => Exit::Success,
-                agent_tui::Exit::Interrupted => Exit::Interrupted,
-            },
-        )
+        let exit = agent_tui::run(requests, events, first, history_file).await?;
+        Ok(match exit {
+            agent_tui::Exit::Quit => Exit::Success,
+            agent_tui::Exit::Interrupted => Exit::Interrupted,
+        })
     };
     agent.serve(front_end).await
 }

@@ -39,8 +39,8 @@ impl Key {
     /// Whether the interface or its editor needs the key, or terminals send it for another.
     pub fn is_reserved(self) -> bool {
         match self {
-            Self::Ctrl(letter) => !"goqst".contains(letter),
-            Self::Alt(letter) => "bdfhnpv".contains(letter),
+            Self::Ctrl(letter) => !"qtx".contains(letter),
+            Self::Alt(letter) => "bdf".contains(letter),
             Self::Function(_) => false,
         }
     }
@@ -62,7 +62,7 @@ impl TryFrom<String> for Key {
                 .find(|key| key.to_string() == name),
         };
         key.ok_or_else(|| {
-            format!("{text:?} is not a key; write one such as \"ctrl+g\", \"alt+t\" or \"f5\"")
+            format!("{text:?} is not a key; write one such as \"ctrl+t\", \"alt+g\" or \"f5\"")
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use agent_protocol::Event;
 use ratatui::text::Span;
 
 use crate::{theme::Theme, wrap::Row};
@@ -16,6 +17,8 @@ pub(crate) struct Activity {
     compaction: Option<Instant>,
     /// By name, in the order that they started.
     commands: Vec<(String, Instant)>,
+    /// The calls that the user started, by id.
+    calls: Vec<(String, Instant)>,
 }
 
 struct Retry {
@@ -26,7 +29,7 @@ struct Retry {
 
 impl Activity {
     pub(crate) fn is_busy(&self) -> bool {
-        self.holds_conversation() || !self.commands.is_empty()
+        self.holds_conversation() || !self.commands.is_empty() || !self.calls.is_empty()
     }
 
     /// Whether a message would have to wait.
@@ -38,66 +41,82 @@ impl Activity {
         self.turn.get_or_insert_with(Instant::now);
     }
 
-    pub(crate) fn end_turn(&mut self) {
-        (self.turn, self.retry) = (None, None);
-    }
-
-    pub(crate) fn wait_to_retry(&mut self, attempt: u32, wait: Duration) {
-        let since = Instant::now();
-        self.retry = Some(Retry {
-            attempt,
-            since,
-            wait,
-        });
-    }
-
-    pub(crate) fn set_compacting(&mut self, compacting: bool) {
-        self.compaction = compacting.then(Instant::now);
-    }
-
     pub(crate) fn start_command(&mut self, name: &str) {
         self.commands.push((name.to_owned(), Instant::now()));
     }
 
-    pub(crate) fn end_command(&mut self, name: &str) {
-        if let Some(index) = self
-            .commands
-            .iter()
-            .position(|(running, _)| running == name)
-        {
-            self.commands.remove(index);
+    pub(crate) fn follow(&mut self, event: &Event) {
+        match event {
+            Event::TurnStarted { .. } => self.start_turn(),
+            Event::TurnEnded(_) => (self.turn, self.retry) = (None, None),
+            Event::Retry {
+                attempt, wait_ms, ..
+            } => {
+                self.retry = Some(Retry {
+                    attempt: *attempt,
+                    since: Instant::now(),
+                    wait: Duration::from_millis(*wait_ms),
+                });
+            }
+            Event::CompactionStarted => self.compaction = Some(Instant::now()),
+            Event::CompactionEnded { .. } => (self.compaction, self.retry) = (None, None),
+            Event::CommandEnded { name, .. } => end(&mut self.commands, name),
+            Event::ToolStarted {
+                call_id,
+                by_user: true,
+                ..
+            } => self.calls.push((call_id.clone(), Instant::now())),
+            Event::ToolFinished(result) => end(&mut self.calls, &result.call_id),
+            _ => {}
         }
     }
 
-    pub(crate) fn row(&self, now: Instant, theme: &Theme) -> Option<Row> {
-        let (doing, since) = match (self.compaction, self.commands.last()) {
-            (Some(since), _) => ("Compacting".to_owned(), since),
-            (None, Some((name, since))) => (format!("Running /{name}"), *since),
-            (None, None) => ("Working".to_owned(), self.turn?),
+    /// `interrupt` names the key that does.
+    pub(crate) fn row(&self, now: Instant, interrupt: &str, theme: &Theme) -> Option<Row> {
+        let (doing, since) = match (self.compaction, self.commands.last(), self.turn) {
+            (Some(since), ..) => ("Compacting".to_owned(), since),
+            (_, Some((name, since)), _) => (format!("Running /{name}"), *since),
+            (.., Some(since)) => ("Working".to_owned(), since),
+            _ => ("Running".to_owned(), self.calls.first()?.1),
         };
         let elapsed = now.duration_since(since);
-        let step = elapsed.as_millis() / SPINNER_STEP.as_millis();
-        let spinner = SPINNER[step as usize % SPINNER.len()];
-        let (doing, style) = match self.retry.as_ref().and_then(|retry| retry.countdown(now)) {
-            Some(countdown) => (countdown, theme.warning),
-            None => (format!("{doing} {}", time(elapsed.as_secs())), theme.accent),
+        let (doing, style, mut aside) = match &self.retry {
+            Some(retry) if let Some(left) = retry.seconds_left(now) => (
+                format!("Retrying in {}", time(left)),
+                theme.warning,
+                format!(" (attempt {})", retry.attempt),
+            ),
+            _ => (doing, theme.accent, format!(" {}", time(elapsed.as_secs()))),
         };
+        if !interrupt.is_empty() {
+            aside += &format!(" · {interrupt} to interrupt");
+        }
         Some(Row::from(vec![
-            Span::styled(format!("{spinner} {doing}"), style),
-            Span::styled(" · Esc to interrupt", theme.muted),
+            Span::styled(format!("{} {doing}", spinner(elapsed)), style),
+            Span::styled(aside, theme.muted),
         ]))
     }
 }
 
-impl Retry {
-    fn countdown(&self, now: Instant) -> Option<String> {
-        let left = self.wait.checked_sub(now.duration_since(self.since))?;
-        let left = time(left.as_secs() + 1);
-        Some(format!("Retrying in {left} (attempt {})", self.attempt))
+fn end(running: &mut Vec<(String, Instant)>, name: &str) {
+    if let Some(index) = running.iter().position(|(other, _)| other == name) {
+        running.remove(index);
     }
 }
 
-fn time(seconds: u64) -> String {
+impl Retry {
+    fn seconds_left(&self, now: Instant) -> Option<u64> {
+        let left = self.wait.checked_sub(now.duration_since(self.since))?;
+        Some(left.as_secs() + 1)
+    }
+}
+
+pub(crate) fn spinner(elapsed: Duration) -> &'static str {
+    let step = elapsed.as_millis() / SPINNER_STEP.as_millis();
+    SPINNER[step as usize % SPINNER.len()]
+}
+
+pub(crate) fn time(seconds: u64) -> String {
     match seconds / 60 {
         0 => format!("{seconds}s"),
         minutes => format!("{minutes}m {:02}s", seconds % 60),

@@ -1,25 +1,49 @@
-//! The slash commands on offer: the engine's, and the one that the interface runs itself.
+//! The slash commands on offer: the engine's, and those that the interface runs itself.
 
 use agent_protocol::{CommandSpec, Key};
 
+pub(crate) const COPY: &str = "copy";
 pub(crate) const EXIT: &str = "exit";
+pub(crate) const HELP: &str = "help";
+
+const LOCAL: [(&str, &str); 3] = [
+    (COPY, "Copy the last reply"),
+    (EXIT, "Quit"),
+    (HELP, "List the keys and the commands"),
+];
+
+/// Whether the interface runs it, so that the engine does not know it.
+pub(crate) fn is_local(name: &str) -> bool {
+    LOCAL
+        .iter()
+        .any(|(local, _)| local.eq_ignore_ascii_case(name))
+}
 
 /// In order of name.
 pub(crate) struct Commands(Vec<CommandSpec>);
 
 impl Commands {
     pub(crate) fn new(of_engine: &[CommandSpec]) -> Self {
-        let exit = CommandSpec {
-            name: EXIT.to_owned(),
-            description: "Quit".to_owned(),
+        let local = LOCAL.map(|(name, description)| CommandSpec {
+            name: name.to_owned(),
+            description: description.to_owned(),
             key: None,
-        };
-        let others = of_engine
-            .iter()
-            .filter(|spec| !spec.name.eq_ignore_ascii_case(EXIT));
-        let mut all: Vec<_> = others.cloned().chain([exit]).collect();
+        });
+        let others = of_engine.iter().filter(|spec| !is_local(&spec.name));
+        let mut all: Vec<_> = others.cloned().chain(local).collect();
         all.sort_by_cached_key(|spec| spec.name.to_lowercase());
         Self(all)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &CommandSpec> {
+        self.0.iter()
+    }
+
+    /// Puts the keys that are in force in place of those that the commands asked for.
+    pub(crate) fn rebind(&mut self, key_of: impl Fn(&str) -> Option<Key>) {
+        for spec in &mut self.0 {
+            spec.key = key_of(&spec.name);
+        }
     }
 
     /// The name as the engine spells it.
@@ -27,11 +51,6 @@ impl Commands {
         let names = self.0.iter().map(|spec| spec.name.as_str());
         let alike = names.filter(|name| name.eq_ignore_ascii_case(typed));
         alike.min_by_key(|&name| name != typed)
-    }
-
-    pub(crate) fn bound_to(&self, key: Key) -> Option<&str> {
-        let spec = self.0.iter().find(|spec| spec.key == Some(key))?;
-        Some(&spec.name)
     }
 
     /// Those whose names have `part` in them, the best first.

@@ -71,6 +71,22 @@ impl Input {
             _ = quit.recv() => Ok(None),
         }
     }
+
+    /// Waits for a program that has the terminal, or gives `None` when this one must end. Call it
+    /// only while handling an event, when nothing is being read.
+    pub(crate) async fn lend<T>(&mut self, to: impl Future<Output = T>) -> io::Result<Option<T>> {
+        let [terminate, hangup, interrupt, quit] = &mut self.signals;
+        let outcome = tokio::select! {
+            outcome = to => Some(outcome),
+            _ = self.readings.recv() => None,
+            _ = terminate.recv() => None,
+            _ = hangup.recv() => None,
+        };
+        // A Ctrl+C that was meant for the other program came here too.
+        *interrupt = signal(SignalKind::interrupt())?;
+        *quit = signal(SignalKind::quit())?;
+        Ok(outcome)
+    }
 }
 
 /// SIGHUP goes to the session's leader, who need not pass it on.

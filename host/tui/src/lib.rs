@@ -14,6 +14,7 @@ mod input;
 mod keymap;
 mod list;
 mod menu;
+mod offscreen;
 mod prompt;
 mod screen;
 mod status;
@@ -31,9 +32,11 @@ use std::{
 use agent_protocol::{Event, Part, Request};
 use tokio::{
     sync::mpsc::{UnboundedReceiver, UnboundedSender},
+    task::JoinSet,
     time::sleep_until,
 };
 
+pub use crate::offscreen::Offscreen;
 use crate::{
     app::{App, Effect},
     color::Depth,
@@ -65,64 +68,101 @@ pub async fn run(
     let input = Input::start()?;
     let screen = Screen::open()?;
     let theme = Theme::new(Depth::from_environment(), None);
-    let app = App::new(requests, theme, history_file);
-    match serve(app, screen, input, events, first_prompt).await {
+    let mut interface = Interface {
+        app: App::new(requests, theme, history_file),
+        screen,
+        input,
+        pastes: JoinSet::new(),
+    };
+    let served = interface.serve(events, first_prompt).await;
+    let closed = interface
+        .screen
+        .close(|width| interface.app.farewell(width));
+    match served.and_then(|exit| closed.map(|()| exit)) {
         Err(_) if screen::is_gone() => Ok(Exit::Interrupted),
         ended => ended,
     }
 }
 
-async fn serve(
-    mut app: App,
-    mut screen: Screen,
-    mut input: Input,
-    mut events: UnboundedReceiver<Event>,
-    mut first_prompt: Option<Vec<Part>>,
-) -> io::Result<Exit> {
-    let mut drawn = Instant::now();
-    let mut next_frame = Some(drawn);
-    loop {
-        while let Ok(event) = events.try_recv() {
-            app.on_event(event);
+struct Interface {
+    app: App,
+    screen: Screen,
+    input: Input,
+    /// Reading the clipboard can take seconds, and keys must not wait for it.
+    pastes: JoinSet<Result<Part, String>>,
+}
+
+impl Interface {
+    async fn serve(
+        &mut self,
+        mut events: UnboundedReceiver<Event>,
+        mut first_prompt: Option<Vec<Part>>,
+    ) -> io::Result<Exit> {
+        let mut drawn = Instant::now();
+        let mut next_frame = Some(drawn);
+        loop {
+            while let Ok(event) = events.try_recv() {
+                self.on_event(event)?;
+                next_frame = Some(drawn + FRAME_GAP);
+            }
+            if let Some(content) = first_prompt.take_if(|_| self.app.knows_commands())
+                && let Some(effect) = self.app.open_with(content)
+                && let Some(exit) = self.perform(effect).await?
+            {
+                return Ok(exit);
+            }
+            let now = Instant::now();
+            // Events that were waiting at the start do not delay the first frame.
+            if self.screen.is_blank() || next_frame.is_some_and(|due| due <= now) {
+                self.screen.draw(|frame| self.app.draw(frame, now))?;
+                drawn = Instant::now();
+                next_frame = self.app.next_change(now);
+            }
+            tokio::select! {
+                input = self.input.next() => {
+                    let Some(input) = input? else {
+                        return Ok(Exit::Interrupted);
+                    };
+                    if let Some(effect) = self.app.on_input(input, Instant::now())
+                        && let Some(exit) = self.perform(effect).await?
+                    {
+                        return Ok(exit);
+                    }
+                }
+                event = events.recv() => {
+                    self.on_event(event.ok_or_else(|| io::Error::other("the engine stopped"))?)?;
+                }
+                Some(Ok(image)) = self.pastes.join_next() => self.app.clipboard_image(image),
+                () = sleep_until(next_frame.unwrap_or(now).into()), if next_frame.is_some() => {}
+            }
             next_frame = Some(drawn + FRAME_GAP);
         }
-        if let Some(content) = first_prompt.take_if(|_| app.knows_commands())
-            && app.open_with(content) == Some(Effect::Quit)
-        {
-            return Ok(Exit::Quit);
+    }
+
+    fn on_event(&mut self, event: Event) -> io::Result<()> {
+        if let Some(text) = self.app.notification(&event) {
+            self.screen.notify(&text)?;
         }
-        let now = Instant::now();
-        // Events that were waiting at the start do not delay the first frame.
-        if screen.is_blank() || next_frame.is_some_and(|due| due <= now) {
-            screen.draw(|frame| app.draw(frame, now))?;
-            drawn = Instant::now();
-            next_frame = app.next_change(now);
-        }
-        tokio::select! {
-            input = input.next() => {
-                let Some(input) = input? else {
-                    return Ok(Exit::Interrupted);
-                };
-                match app.on_input(input, Instant::now()) {
-                    Some(Effect::Quit) => return Ok(Exit::Quit),
-                    Some(Effect::Suspend) => screen.suspend()?,
-                    Some(Effect::Repaint) => screen.clear()?,
-                    Some(Effect::Copy(text)) => _ = transcript::clipboard::copy(&text),
-                    Some(Effect::Edit(draft)) => {
-                        screen.lend();
-                        app.edited(prompt::external::edit(draft).await);
-                    }
-                    Some(Effect::ReadClipboard) => {
-                        app.clipboard_image(prompt::clipboard::image().await);
-                    }
-                    None => {}
+        self.app.on_event(event);
+        Ok(())
+    }
+
+    /// Returns how the interface ends, if it does.
+    async fn perform(&mut self, effect: Effect) -> io::Result<Option<Exit>> {
+        match effect {
+            Effect::Quit => return Ok(Some(Exit::Quit)),
+            Effect::Suspend => self.screen.suspend()?,
+            Effect::Repaint => self.screen.clear()?,
+            Effect::Copy(text) => _ = transcript::clipboard::copy(&text),
+            Effect::ReadClipboard => _ = self.pastes.spawn(prompt::clipboard::image()),
+            Effect::Edit(draft) => {
+                self.screen.lend();
+                match self.input.lend(prompt::external::edit(draft)).await? {
+                    Some(result) => self.app.edited(result),
+                    None => return Ok(Some(Exit::Interrupted)),
                 }
             }
-            event = events.recv() => {
-                app.on_event(event.ok_or_else(|| io::Error::other("the engine stopped"))?);
-            }
-            () = sleep_until(next_frame.unwrap_or(now).into()), if next_frame.is_some() => {}
         }
-        next_frame = Some(drawn + FRAME_GAP);
+        Ok(None)
     }
 }

@@ -34,17 +34,18 @@ impl<T> List<T> {
     }
 
     pub(crate) fn on_first(items: Vec<T>) -> Self {
+        Self::on(items, 0)
+    }
+
+    /// Selects the last item if there are too few.
+    pub(crate) fn on(items: Vec<T>, index: usize) -> Self {
         let mut list = Self::new(items);
-        list.scroll(Scroll::Top);
+        list.scroll(Scroll::Rows(index.cast_signed()));
         list
     }
 
     pub(crate) fn items(&self) -> &[T] {
         &self.items
-    }
-
-    pub(crate) fn position(&self) -> Option<usize> {
-        self.position
     }
 
     pub(crate) fn selected(&self) -> Option<&T> {
@@ -70,10 +71,6 @@ impl<T> List<T> {
             .unwrap_or_default()
             .saturating_add_signed(scroll.rows(self.height));
         self.position = self.items.len().checked_sub(1).map(|last| next.min(last));
-    }
-
-    pub(crate) fn height(&self, most: u16) -> u16 {
-        u16::try_from(self.items.len()).unwrap_or(most).min(most)
     }
 
     /// `row` gets an item, whether it is selected, and the width that it must fit.

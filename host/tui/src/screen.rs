@@ -1,6 +1,7 @@
 //! Takes over the terminal, and gives it back however the program leaves.
 
 use std::{
+    env,
     io::{self, BufWriter, IsTerminal, Stdout},
     mem::ManuallyDrop,
     panic,
@@ -12,7 +13,10 @@ use std::{
 
 use crossterm::{
     cursor::Show,
-    event::{DisableBracketedPaste, EnableBracketedPaste},
+    event::{
+        DisableBracketedPaste, DisableFocusChange, EnableBracketedPaste, EnableFocusChange,
+        KeyboardEnhancementFlags, PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags,
+    },
     execute, queue,
     style::Print,
     terminal::{
@@ -27,6 +31,10 @@ use rustix::process::{Signal, kill_current_process_group};
 /// each would wake the program.
 const MOUSE_ON: &str = "\x1b[?1002h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l";
+/// Tells Shift+Enter from Enter. A terminal that lacks the protocol ignores it, and asking first
+/// would delay the first frame.
+const DISTINCT_KEYS: KeyboardEnhancementFlags = KeyboardEnhancementFlags::DISAMBIGUATE_ESCAPE_CODES
+    .union(KeyboardEnhancementFlags::REPORT_ALTERNATE_KEYS);
 /// Enough for most frames to leave in one write.
 const BUFFER_BYTES: usize = 64 * 1024;
 
@@ -89,6 +97,23 @@ impl Screen {
         self.blank = true;
     }
 
+    /// Calls a user who is looking elsewhere. `text` must be one printable line.
+    pub(crate) fn notify(&mut self, text: &str) -> io::Result<()> {
+        let mut notice = format!("\x1b]9;agent: {text}\x07");
+        if env::var_os("TMUX").is_some() {
+            notice = format!("\x1bPtmux;\x1b{notice}\x1b\\");
+        }
+        // The bell is for terminals that show no notices, and marks the window in tmux.
+        execute!(self.terminal.backend_mut(), Print(notice), Print('\x07'))
+    }
+
+    /// Gives the terminal back for good, and leaves in it what `farewell` makes for its width.
+    pub(crate) fn close(self, farewell: impl FnOnce(u16) -> String) -> io::Result<()> {
+        let text = farewell(self.terminal.size()?.width);
+        drop(self);
+        execute!(io::stdout(), Print(text))
+    }
+
     /// Returns when the shell lets the job go on.
     pub(crate) fn suspend(&mut self) -> io::Result<()> {
         self.lend();
@@ -113,7 +138,9 @@ fn take() -> io::Result<()> {
     execute!(
         io::stdout(),
         EnterAlternateScreen,
+        PushKeyboardEnhancementFlags(DISTINCT_KEYS),
         EnableBracketedPaste,
+        EnableFocusChange,
         Print(MOUSE_ON)
     )
 }
@@ -125,7 +152,9 @@ fn give_back() {
             io::stdout(),
             EndSynchronizedUpdate,
             Print(MOUSE_OFF),
+            DisableFocusChange,
             DisableBracketedPaste,
+            PopKeyboardEnhancementFlags,
             LeaveAlternateScreen,
             Show
         );

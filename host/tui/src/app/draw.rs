@@ -6,12 +6,14 @@ use agent_protocol::Slot;
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Margin, Rect},
+    text::Span,
     widgets::{Block, Borders, Padding},
 };
 
 use super::App;
 use crate::{
     activity::SPINNER_STEP,
+    keymap::Action,
     status,
     wrap::{self, Row},
 };
@@ -63,20 +65,30 @@ impl App {
         self.draw_conversation(frame, inset(conversation), now);
         wrap::paint(&around.above, inset(above), frame.buffer_mut());
         self.draw_above_prompt(frame, inset(menu));
-        match &mut self.dialog {
-            Some(dialog) => dialog.draw(frame, input, now, &self.theme),
-            None => self.draw_prompt(frame, input),
+        match (&mut self.dialog, &mut self.panel) {
+            (Some(dialog), _) => dialog.draw(frame, input, now, &self.theme),
+            (None, Some(panel)) => panel.draw(frame, input, &self.theme),
+            (None, None) => self.draw_prompt(frame, input),
         }
         wrap::paint(&around.below, inset(below), frame.buffer_mut());
         let footer = inset(footer);
         let width = footer.width.into();
-        let status = status::row(&self.status, self.usage, &self.widgets, width, &self.theme);
+        let status = status::row(
+            &self.status,
+            &self.meters,
+            &self.widgets,
+            width,
+            &self.theme,
+        );
         frame.render_widget(status, footer);
+        if let (None, None, Some(caret)) = (&self.dialog, &self.panel, self.reading_cursor()) {
+            frame.set_cursor_position(caret);
+        }
     }
 
     /// Widgets get half of what the prompt leaves. Nothing of theirs stands next to a dialog.
     fn surroundings(&mut self, screen: Rect, input_height: u16) -> Surroundings {
-        if self.dialog.is_some() {
+        if self.dialog.is_some() || self.panel.is_some() {
             return Surroundings::default();
         }
         let spare = screen
@@ -90,7 +102,7 @@ impl App {
         };
         let above = match screen.width {
             _ if self.menu_is_open() => &[][..],
-            ..COLUMNS_FOR_SIDEBAR => &[Slot::Sidebar, Slot::AbovePrompt],
+            ..COLUMNS_FOR_SIDEBAR if !self.sidebar_hidden => &[Slot::Sidebar, Slot::AbovePrompt],
             _ => &[Slot::AbovePrompt],
         };
         Surroundings {
@@ -102,7 +114,7 @@ impl App {
 
     /// Returns what it leaves of `area`.
     fn draw_sidebar(&self, frame: &mut Frame, area: Rect) -> Rect {
-        if area.width < COLUMNS_FOR_SIDEBAR || !self.widgets.has_sidebar() {
+        if area.width < COLUMNS_FOR_SIDEBAR || self.sidebar_hidden || !self.widgets.has_sidebar() {
             return area;
         }
         let widths = [Constraint::Fill(1), Constraint::Length(SIDEBAR_COLUMNS)];
@@ -121,33 +133,34 @@ impl App {
     }
 
     fn draw_conversation(&mut self, frame: &mut Frame, area: Rect, now: Instant) {
-        let theme = &self.theme;
-        let doing = self
-            .activity
-            .row(now, theme)
-            .filter(|_| self.dialog.is_none());
+        let interrupt = self.keymap.label(Action::Interrupt);
+        let doing = self.activity.row(now, &interrupt, &self.theme);
+        let doing = doing.filter(|_| self.dialog.is_none());
         let heights = [
             Constraint::Fill(1),
             Constraint::Length(if doing.is_some() { 2 } else { 1 }),
         ];
         let [transcript, activity] = Layout::vertical(heights).areas(area);
         self.draw_transcript(frame, transcript, now);
-        let hint = self
-            .hint
-            .clone()
-            .map(|hint| Row::styled(hint, self.theme.warning));
-        if let Some(last_row) = activity.rows().next_back() {
-            frame.render_widget(hint.or(doing), last_row);
+        let remark = match (&self.hint, &self.confirmation) {
+            (Some(hint), _) => Some(Span::styled(wrap::label(hint), self.theme.warning)),
+            (None, Some(text)) => Some(Span::styled(wrap::label(text), self.theme.muted)),
+            (None, None) => None,
+        };
+        // A remark takes the gap above the activity, so that it neither hides nor moves anything.
+        let rows = doing.into_iter().chain(remark.map(Row::from));
+        for (row, place) in rows.zip(activity.rows().rev()) {
+            frame.render_widget(wrap::clip_row(row, place.width.into()), place);
         }
     }
 
     fn input_height(&mut self, screen: Rect) -> u16 {
-        match &mut self.dialog {
-            Some(dialog) => {
-                let height = screen.height.saturating_sub(ROWS_BESIDE_DIALOG);
-                dialog.height(Rect { height, ..screen }, &self.theme)
-            }
-            None => self.prompt_height(screen),
+        let height = screen.height.saturating_sub(ROWS_BESIDE_DIALOG);
+        let room = Rect { height, ..screen };
+        match (&mut self.dialog, &mut self.panel) {
+            (Some(dialog), _) => dialog.height(room, &self.theme),
+            (None, Some(panel)) => panel.height(room, &self.theme),
+            (None, None) => self.prompt_height(screen),
         }
     }
 }

@@ -1,23 +1,26 @@
 //! The state of the interface, and how the engine's events change it.
 
+mod attention;
 mod drafting;
 mod draw;
 mod keys;
+mod panel;
 mod reading;
 #[cfg(test)]
 mod tests;
 
-use std::{path::PathBuf, time::Duration};
+use std::{mem, path::PathBuf};
 
-use agent_protocol::{Event, Message, Request, Status, Usage};
+use agent_protocol::{self as protocol, Event, Level, Message, Request, Status};
 use tokio::sync::mpsc::UnboundedSender;
 
-use self::{drafting::Drafting, reading::Reading};
+use self::{drafting::Drafting, panel::Panel, reading::Reading};
 use crate::{
     activity::Activity,
-    command::{Commands, EXIT},
+    command::{COPY, Commands, EXIT, HELP},
     dialog::Dialog,
     keymap::{Keymap, ReadingAction, Scroll},
+    status::Meters,
     theme::Theme,
     widgets::Widgets,
 };
@@ -40,9 +43,12 @@ pub(crate) struct App {
     requests: UnboundedSender<Request>,
     theme: Theme,
     status: Status,
-    /// Of the whole session.
-    usage: Usage,
+    /// Is on show in place of the status's theme.
+    preview: Option<protocol::Theme>,
+    meters: Meters,
     keymap: Keymap,
+    /// What the user has been told is wrong with the setting `keys`.
+    key_warnings: Vec<String>,
     reading: Reading,
     drafting: Drafting,
     activity: Activity,
@@ -50,8 +56,15 @@ pub(crate) struct App {
     commands: Commands,
     /// Takes the prompt's place and its keys.
     dialog: Option<Dialog>,
+    /// The same, but it gives way to a dialog.
+    panel: Option<Panel>,
+    sidebar_hidden: bool,
+    /// Stays true in a terminal that does not report its focus.
+    focused: bool,
     /// Why the last key did nothing.
     hint: Option<String>,
+    /// What the last key did, where the screen would not show it.
+    confirmation: Option<String>,
 }
 
 impl App {
@@ -64,15 +77,21 @@ impl App {
             requests,
             theme,
             status: Status::default(),
-            usage: Usage::default(),
-            keymap: Keymap,
+            preview: None,
+            meters: Meters::default(),
+            keymap: Keymap::default(),
+            key_warnings: Vec::new(),
             reading: Reading::new(),
             drafting: Drafting::new(history_file),
             activity: Activity::default(),
             widgets: Widgets::default(),
             commands: Commands::new(&[]),
             dialog: None,
+            panel: None,
+            sidebar_hidden: false,
+            focused: true,
             hint: None,
+            confirmation: None,
         }
     }
 
@@ -86,18 +105,26 @@ impl App {
         _ = self.requests.send(request);
     }
 
+    fn confirm(&mut self, text: impl Into<String>) {
+        (self.hint, self.confirmation) = (None, Some(text.into()));
+    }
+
     fn show_latest(&mut self) {
         self.reading_action(ReadingAction::Scroll(Scroll::Bottom));
     }
 
     fn run_command(&mut self, name: String, arguments: String) -> Option<Effect> {
-        if name == EXIT {
-            return Some(Effect::Quit);
+        match name.as_str() {
+            EXIT => return Some(Effect::Quit),
+            COPY => return self.reading_action(ReadingAction::CopyReply),
+            HELP => self.open_help(),
+            _ => {
+                self.activity.start_command(&name);
+                self.start_command(&name, &arguments);
+                self.show_latest();
+                self.send(Request::Command { name, arguments });
+            }
         }
-        self.activity.start_command(&name);
-        self.start_command(&name, &arguments);
-        self.show_latest();
-        self.send(Request::Command { name, arguments });
         None
     }
 
@@ -111,56 +138,77 @@ impl App {
         match event {
             Event::Session { history, .. } => {
                 self.widgets = Widgets::default();
-                self.usage = Usage::default();
+                self.meters = Meters::default();
                 for message in history {
                     if let Message::Assistant(reply) = &**message {
-                        self.usage += reply.usage;
+                        self.meters.usage += reply.usage;
                     }
                 }
             }
             Event::Status(status) => self.set_status(status.clone()),
-            Event::TurnStarted { .. } => self.activity.start_turn(),
-            Event::Retry {
-                attempt, wait_ms, ..
-            } => {
-                let wait = Duration::from_millis(*wait_ms);
-                self.activity.wait_to_retry(*attempt, wait);
-            }
-            Event::Reply(reply) => self.usage += reply.usage,
-            Event::Question { id, question } => {
-                self.dialog = Some(Dialog::new(*id, question.clone(), !self.draft_is_empty()));
-                self.hint = None;
-            }
-            Event::QuestionClosed { id } => self.close_dialog(*id),
-            Event::CompactionStarted => self.activity.set_compacting(true),
-            Event::CompactionEnded { .. } => {
-                self.activity.set_compacting(false);
-                self.hint = None;
-            }
-            Event::CommandEnded { name, .. } => self.activity.end_command(name),
+            Event::Window { used, size } => self.meters.set_window(*used, *size),
+            Event::Reply(reply) => self.meters.usage += reply.usage,
             Event::Widgets { views } => self.widgets = Widgets::new(views.clone()),
-            Event::TurnEnded(_) => {
-                self.activity.end_turn();
-                self.hint = None;
+            Event::Question { id, question } => {
+                let was_writing = self.panel.take().is_some() || !self.draft_is_empty();
+                self.dialog = Some(Dialog::new(*id, question.clone(), was_writing));
+                (self.hint, self.confirmation) = (None, None);
             }
+            Event::QuestionClosed { id } => {
+                if self.dialog.take_if(|dialog| dialog.id == *id).is_some() {
+                    self.preview(None);
+                }
+            }
+            Event::CommandEnded { .. } if self.dialog.is_none() => self.preview(None),
+            Event::CompactionEnded { .. } | Event::TurnEnded(_) => self.hint = None,
             _ => {}
         }
+        self.activity.follow(event);
     }
 
     fn set_status(&mut self, status: Status) {
-        if status.scene.theme != self.status.scene.theme {
-            self.theme.switch_to(status.scene.theme.as_ref());
-            self.restyle_transcript();
-            self.dialog.iter_mut().for_each(Dialog::restyle);
+        let old = mem::replace(&mut self.status, status);
+        if old.scene.theme != self.status.scene.theme {
+            self.restyle();
         }
-        if status.commands != self.status.commands {
-            self.commands = Commands::new(&status.commands);
-            self.refresh_menu();
+        if old.commands != self.status.commands || old.scene.keys != self.status.scene.keys {
+            self.bind_keys();
         }
-        self.status = status;
     }
 
-    fn close_dialog(&mut self, id: u64) {
-        self.dialog.take_if(|dialog| dialog.id == id);
+    fn bind_keys(&mut self) {
+        self.commands = Commands::new(&self.status.commands);
+        let (keymap, warnings) = Keymap::new(&self.status.scene.keys, &self.commands);
+        self.commands.rebind(|name| keymap.key_of(name));
+        self.keymap = keymap;
+        self.refresh_menu();
+        let told = mem::replace(&mut self.key_warnings, warnings.clone());
+        for warning in warnings.into_iter().filter(|it| !told.contains(it)) {
+            self.notice(Level::Warning, warning);
+        }
+    }
+
+    /// Follows whatever may have moved a dialog's selection.
+    fn follow_preview(&mut self) {
+        if let Some(dialog) = &self.dialog {
+            self.preview(dialog.preview().cloned());
+        }
+    }
+
+    fn preview(&mut self, theme: Option<protocol::Theme>) {
+        if theme != self.preview {
+            self.preview = theme;
+            self.restyle();
+        }
+    }
+
+    fn restyle(&mut self) {
+        let chosen = self.preview.as_ref().or(self.status.scene.theme.as_ref());
+        self.theme.switch_to(chosen);
+        self.restyle_transcript();
+        self.dialog.iter_mut().for_each(Dialog::restyle);
+        if let Some(Panel::Help(help)) = &mut self.panel {
+            help.restyle();
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! What needs exact control of time, size or the order of events.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use agent_protocol::{
-    Answer, Approval, CommandSpec, Expected, Inquiry, Level, Part, Preview, Question, Slot, Span,
+    Answer, Approval, CommandSpec, Expected, Inquiry, Part, Preview, Question, Slot, Span,
     ToolResult,
 };
 use crossterm::event::{Event as Input, KeyCode};
@@ -12,12 +12,12 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::*;
 
-fn app() -> (App, UnboundedReceiver<Request>) {
+pub(super) fn app() -> (App, UnboundedReceiver<Request>) {
     let (requests, sent) = unbounded_channel();
     (App::new(requests, Theme::terminal(), None), sent)
 }
 
-fn draw(app: &mut App, (width, height): (u16, u16), now: Instant) -> Vec<String> {
+pub(super) fn draw(app: &mut App, (width, height): (u16, u16), now: Instant) -> Vec<String> {
     let Ok(mut terminal) = Terminal::new(TestBackend::new(width, height));
     let Ok(frame) = terminal.draw(|frame| app.draw(frame, now));
     let rows = frame.buffer.content.chunks(usize::from(width).max(1));
@@ -32,18 +32,18 @@ fn draft_behind_dialog(app: &mut App, now: Instant) -> String {
     screen
 }
 
-fn press(app: &mut App, code: KeyCode, now: Instant) {
+pub(super) fn press(app: &mut App, code: KeyCode, now: Instant) {
     app.on_input(Input::Key(code.into()), now);
 }
 
-fn delta(text: &str) -> Event {
+pub(super) fn delta(text: &str) -> Event {
     Event::TextDelta { text: text.into() }
 }
 
 fn question(preview: Preview) -> Event {
     let question = Question::Approval(Approval {
         choices: Vec::new(),
-        rules: Vec::new(),
+        rules: vec!["edit(日本語.txt)".into()],
         call_id: "call".into(),
         tool: "edit".into(),
         subject: "日本語.txt".into(),
@@ -76,7 +76,7 @@ fn offering(name: &str) -> Event {
     })
 }
 
-fn write(app: &mut App, text: &str, now: Instant) {
+pub(super) fn write(app: &mut App, text: &str, now: Instant) {
     text.chars()
         .for_each(|letter| press(app, KeyCode::Char(letter), now));
 }
@@ -119,48 +119,13 @@ fn no_timer_runs_at_the_prompt_or_while_a_dialog_waits() {
 }
 
 #[test]
-fn new_output_does_not_move_a_reader_who_scrolled_up() {
-    let (mut app, _sent) = app();
-    let now = Instant::now();
-    let lines = |range: std::ops::Range<u32>| range.map(|n| delta(&format!("line {n}\n")));
-    lines(0..100).for_each(|line| app.on_event(line));
-    press(&mut app, KeyCode::PageUp, now);
-    let before = draw(&mut app, (60, 15), now);
-    assert!(before[0].contains("line 82"), "{before:#?}");
-    lines(100..2000).for_each(|line| app.on_event(line));
-    assert_eq!(draw(&mut app, (60, 15), now), before);
-}
-
-#[test]
-fn a_retry_takes_back_the_text_so_far_and_keeps_notices() {
-    let (mut app, _sent) = app();
-    app.on_event(delta("first try"));
-    app.on_event(Event::Notice {
-        level: Level::Info,
-        text: "a notice".into(),
-    });
-    app.on_event(Event::Retry {
-        attempt: 1,
-        wait_ms: u64::MAX,
-        error: "overloaded".into(),
-    });
-    app.on_event(delta("second \x1b[3"));
-    app.on_event(delta("1mtry"));
-    let screen = draw(&mut app, (60, 24), Instant::now()).join("\n");
-    assert!(!screen.contains("first try"), "{screen}");
-    for text in ["a notice", "overloaded", "second try"] {
-        assert!(screen.contains(text), "{screen}");
-    }
-}
-
-#[test]
 fn every_part_draws_at_any_size_and_is_whole_afterwards() {
     let text = "日本語 👩‍💻\ttext \x1b[2J\u{9b}\r and more of it\n".repeat(4);
     let diff = format!("@@ -1 +1 @@\n-a\n+{text}");
     let (mut app, _sent) = app();
     let mut now = Instant::now();
     app.open_with(Vec::new());
-    app.on_input(Input::Paste("日本語 👩‍💻\tdraft\n".repeat(20)), now);
+    app.on_input(Input::Paste("日本語 👩‍💻\tdraft\n".repeat(8)), now);
     app.on_event(delta(&text));
     app.on_event(Event::ToolStarted {
         call_id: "call".into(),
@@ -224,48 +189,6 @@ fn esc_interrupts_a_question_that_has_only_just_opened() {
 }
 
 #[test]
-fn completions_are_asked_for_after_a_name_and_late_ones_are_dropped() {
-    let (mut app, mut sent) = app();
-    let now = Instant::now();
-    app.on_event(offering("go"));
-    write(&mut app, "/go", now);
-    assert!(sent.is_empty());
-    write(&mut app, " n", now);
-    for (typed, option, shows) in [("", "late", false), ("n", "north", true)] {
-        let (name, typed) = ("go".to_owned(), typed.to_owned());
-        let request = Request::Complete {
-            name: name.clone(),
-            typed: typed.clone(),
-        };
-        assert_eq!(sent.try_recv(), Ok(request));
-        app.on_event(Event::Completions {
-            name,
-            typed,
-            options: vec![option.into()],
-        });
-        assert_eq!(
-            draw(&mut app, (60, 15), now).concat().contains(option),
-            shows
-        );
-    }
-}
-
-#[test]
-fn a_command_does_not_split_the_reply_that_is_streaming() {
-    let (mut app, _sent) = app();
-    app.on_event(delta("unbro"));
-    app.run_command("go".into(), String::new());
-    app.on_event(delta("ken"));
-    app.end_command("go", Ok("went".into()));
-    let screen = draw(&mut app, (60, 24), Instant::now()).concat();
-    assert!(
-        screen.contains("unbroken") && screen.contains("│ went"),
-        "{screen}"
-    );
-    assert_eq!(screen.matches("/go").count(), 1);
-}
-
-#[test]
 fn what_plugins_show_draws_at_any_size_and_leaves_room_to_answer() {
     let text = "日本語 👩‍💻\ttext \x1b[2J\u{9b}\r and more of it\n".repeat(40);
     let span = Span {
@@ -292,7 +215,7 @@ fn what_plugins_show_draws_at_any_size_and_leaves_room_to_answer() {
             },
             "› draft",
         ),
-        (Event::Draft { text: "/".into() }, "› /exit"),
+        (Event::Draft { text: "/".into() }, "› /copy"),
         (inquiry(&text, Expected::Yes), "Yes (y)"),
         (
             inquiry(
@@ -319,5 +242,37 @@ fn what_plugins_show_draws_at_any_size_and_leaves_room_to_answer() {
             screen.contains(shown) && screen.contains("ask mode"),
             "{screen}"
         );
+    }
+}
+
+#[test]
+fn an_arrow_meant_for_the_draft_does_not_choose_always() {
+    let (mut app, mut sent) = app();
+    let now = Instant::now();
+    app.on_event(question(Preview::Command("ls".into())));
+    draw(&mut app, (60, 15), now);
+    press(&mut app, KeyCode::Down, now);
+    press(&mut app, KeyCode::Right, now);
+    press(&mut app, KeyCode::Enter, now + Duration::from_secs(1));
+    let answer = Answer::Yes;
+    assert_eq!(sent.try_recv(), Ok(Request::Answer { id: 1, answer }));
+}
+
+#[test]
+fn the_palette_and_the_help_draw_at_any_size_and_give_way_to_a_question() {
+    for open in [App::open_palette, App::open_help] {
+        let (mut app, sent) = app();
+        let now = Instant::now();
+        app.on_event(offering("go"));
+        open(&mut app);
+        for width in (0..8).chain([24, 100]) {
+            (0..10).for_each(|height| _ = draw(&mut app, (width, height), now));
+        }
+        assert!(draw(&mut app, (100, 40), now).concat().contains("/go"));
+        app.on_event(question(Preview::Command("ls".into())));
+        assert!(draw(&mut app, (60, 15), now).concat().contains("Allow"));
+        write(&mut app, "any", now);
+        press(&mut app, KeyCode::Enter, now);
+        assert!(sent.is_empty());
     }
 }

@@ -1,181 +1,189 @@
 //! The part of a dialog that takes the answer.
 
-use agent_protocol::{Answer, Expected, Question};
+use agent_protocol::{Answer, Approval, Asker, Choices, Expected, Question, text::printable};
 use crossterm::event::{KeyCode, KeyEvent};
-use ratatui::{Frame, layout::Rect, text::Span};
+use ratatui::{Frame, layout::Rect};
 
-use super::Response;
-use crate::{
-    editor::Editor,
-    keymap::Scroll,
-    list::List,
-    theme::Theme,
-    wrap::{self, Row},
+use super::{
+    DECLINED, FIELD_ROWS, Picked, Response,
+    buttons::{Button, Buttons},
+    options::Options,
+    picker::{Item, Picker},
 };
+use crate::{editor::Editor, theme::Theme, wrap};
 
-const FIELD_ROWS: u16 = 3;
-const LIST_ROWS: u16 = 12;
-const DECLINED: Answer = Answer::No { reason: None };
-
-#[derive(Clone, Copy)]
-pub(super) enum Button {
-    Yes,
-    No,
-    NoWithReason,
-}
-
-const BUTTONS: [(char, &str, Button); 3] = [
-    ('y', "Yes", Button::Yes),
-    ('n', "No", Button::No),
-    ('r', "No, with a reason", Button::NoWithReason),
-];
+/// More than this many plain options are worth filtering.
+const FEW: usize = 7;
 
 pub(super) enum Form {
-    /// The first `count` of `BUTTONS`.
-    Buttons {
-        count: usize,
-        selected: usize,
-    },
+    Buttons(Buttons),
     /// Why a call may not run.
     Reason(Editor),
-    Options(List<String>),
+    Options(Options),
+    Picker(Picker),
     Text(Editor),
 }
 
 impl Form {
     pub(super) fn new(question: &Question) -> Self {
-        let buttons = |count| Self::Buttons { count, selected: 0 };
-        match question {
-            Question::Approval(approval) if approval.choices.is_empty() => buttons(BUTTONS.len()),
-            // An index past the choices is a refusal.
-            Question::Approval(approval) => {
-                let labels = approval.choices.iter().map(|choice| wrap::label(choice));
-                Self::Options(List::on_first(labels.chain(["Refuse".into()]).collect()))
+        let inquiry = match question {
+            Question::Approval(approval) => return Self::approving(approval),
+            Question::Inquiry(inquiry) => inquiry,
+        };
+        match &inquiry.expected {
+            Expected::Yes => Self::Buttons(Buttons::new(&[Button::Yes, Button::No])),
+            Expected::Choice(choices) => Self::choosing(choices, &inquiry.asker),
+            Expected::Text => Self::Text(Editor::new("Type an answer, then Enter")),
+        }
+    }
+
+    fn approving(approval: &Approval) -> Self {
+        use Button::{Always, No, NoWithReason, Yes};
+        match (&approval.choices[..], &approval.rules[..]) {
+            ([], []) => Self::Buttons(Buttons::new(&[Yes, No, NoWithReason])),
+            ([], _) => Self::Buttons(Buttons::new(&[Yes, Always, No, NoWithReason])),
+            (choices, _) => {
+                let labels = choices.iter().map(|choice| wrap::label(choice));
+                let refusals = ["Refuse", "Refuse with a reason"].map(str::to_owned);
+                Self::Options(Options::new(labels.chain(refusals).collect(), None))
             }
-            Question::Inquiry(inquiry) => match &inquiry.expected {
-                Expected::Yes => buttons(2),
-                Expected::Choice(choices) => {
-                    let labels = choices.options.iter().map(|it| wrap::label(&it.label));
-                    Self::Options(List::on_first(labels.collect()))
-                }
-                Expected::Text => Self::Text(Editor::new("Type an answer, then Enter")),
-            },
         }
     }
 
-    pub(super) fn editor(&mut self) -> Option<&mut Editor> {
+    fn reason() -> Self {
+        Self::Reason(Editor::new("Why not?"))
+    }
+
+    fn choosing(choices: &Choices, asker: &Asker) -> Self {
+        let options = choices.options.iter();
+        let is_plain = choices.current.is_none() && options.clone().all(|it| it.detail.is_empty());
+        if *asker == Asker::Model || (is_plain && options.len() <= FEW) {
+            let labels = options.map(|it| printable(&it.label).replace(['\n', '\t'], " "));
+            let placeholder = match choices.options[..] {
+                [] => "Type an answer, then Enter",
+                _ => "Or type your own answer",
+            };
+            let placeholder = choices.or_text.then_some(placeholder);
+            return Self::Options(Options::new(labels.collect(), placeholder));
+        }
+        let items = options.enumerate().map(|(index, option)| {
+            let is_current = Some(index) == choices.current;
+            let tag = if is_current { "current" } else { "" };
+            Item::new(&option.label, &option.detail, tag)
+        });
+        let first = choices.current.unwrap_or_default();
+        Self::Picker(Picker::new(items.collect(), first, choices.or_text))
+    }
+
+    pub(super) fn takes_text(&self) -> bool {
         match self {
-            Self::Reason(editor) | Self::Text(editor) => Some(editor),
-            Self::Buttons { .. } | Self::Options(_) => None,
+            Self::Buttons(_) => false,
+            Self::Options(options) => options.has_field(),
+            Self::Reason(_) | Self::Picker(_) | Self::Text(_) => true,
         }
     }
 
-    pub(super) fn on_key(&mut self, key: KeyEvent) -> Response {
+    pub(super) fn paste(&mut self, text: &str) {
+        match self {
+            Self::Buttons(_) => {}
+            Self::Options(options) => options.write(|field| field.paste(text)),
+            Self::Picker(picker) => picker.write(|query| query.paste(text.trim())),
+            Self::Reason(editor) | Self::Text(editor) => editor.paste(text),
+        }
+    }
+
+    pub(super) fn picked(&self) -> Option<Picked> {
+        match self {
+            Self::Options(options) => options.picked(),
+            Self::Picker(picker) => picker.picked(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn on_key(&mut self, key: KeyEvent, question: &Question) -> Response {
         let is_enter = key.code == KeyCode::Enter;
         match self {
-            Self::Buttons { .. } => return self.on_button_key(key.code),
-            Self::Options(list) => return on_list_key(list, key.code),
+            Self::Buttons(buttons) => match key.code {
+                KeyCode::Left => buttons.step(-1),
+                KeyCode::Right => buttons.step(1),
+                KeyCode::Tab => buttons.next(),
+                code => return self.press(code),
+            },
+            Self::Options(_) | Self::Picker(_) if is_enter => match (self.picked(), question) {
+                (Some(Picked::Index(index)), Question::Approval(it))
+                    if index > it.choices.len() =>
+                {
+                    *self = Self::reason();
+                }
+                (Some(picked), _) => return Response::Answered(answer(picked, question)),
+                (None, _) => {}
+            },
+            Self::Options(options) if options.has_field() || key.code == KeyCode::Tab => {
+                options.on_key(key);
+            }
+            Self::Options(_) => return Response::Stray,
+            Self::Picker(picker) => picker.on_key(key),
             Self::Text(editor) if is_enter => {
                 // Plugins are promised one line.
                 let text = editor.text().trim_matches('\n').replace('\n', " ");
                 return Response::Answered(Answer::Text { text });
             }
             Self::Reason(editor) if is_enter && key.modifiers.is_empty() => {
-                let reason = editor.text().trim().to_owned();
-                let reason = (!reason.is_empty()).then_some(reason);
-                return Response::Answered(Answer::No { reason });
+                let typed = Picked::typed(editor);
+                return Response::Answered(typed.map_or(DECLINED, |it| answer(it, question)));
             }
             Self::Reason(editor) if key.code == KeyCode::Backspace && editor.is_empty() => {
-                let (count, selected) = (BUTTONS.len(), BUTTONS.len() - 1);
-                *self = Self::Buttons { count, selected };
+                *self = Self::new(question);
+                match self {
+                    Self::Buttons(buttons) => buttons.step(isize::MAX),
+                    Self::Options(options) => options.step(-1),
+                    _ => {}
+                }
             }
             Self::Reason(editor) | Self::Text(editor) => editor.on_key(key),
         }
         Response::Handled
     }
 
-    fn on_button_key(&mut self, code: KeyCode) -> Response {
-        let Self::Buttons { count, selected } = self else {
+    fn press(&mut self, code: KeyCode) -> Response {
+        let Self::Buttons(buttons) = self else {
             return Response::Stray;
         };
-        let letter = code.as_char().map(|letter| letter.to_ascii_lowercase());
-        let lettered = BUTTONS[..*count]
-            .iter()
-            .find(|(key, ..)| Some(*key) == letter);
-        match (code, lettered) {
-            (KeyCode::Left, _) => *selected = selected.saturating_sub(1),
-            (KeyCode::Right, _) => *selected = (*selected + 1).min(*count - 1),
-            (KeyCode::Tab, _) => *selected = (*selected + 1) % *count,
-            (KeyCode::Enter, _) => {
-                let (.., button) = BUTTONS[*selected];
-                return self.press(button);
-            }
-            (_, Some(&(.., button))) => return self.press(button),
-            (_, None) => return Response::Stray,
+        match buttons.pressed_by(code).map(Button::answer) {
+            Some(Some(answer)) => return Response::Answered(answer),
+            Some(None) => *self = Self::reason(),
+            None => return Response::Stray,
         }
         Response::Handled
     }
 
-    fn press(&mut self, button: Button) -> Response {
-        match button {
-            Button::Yes => Response::Answered(Answer::Yes),
-            Button::No => Response::Answered(DECLINED),
-            Button::NoWithReason => {
-                *self = Self::Reason(Editor::new("Why not? Enter sends, Backspace goes back"));
-                Response::Handled
-            }
-        }
-    }
-
-    /// At least one row, even where `most` is less.
-    pub(super) fn height(&mut self, width: u16, most: u16) -> u16 {
-        let wanted = match self {
-            Self::Buttons { .. } => 1,
+    pub(super) fn height(&mut self, width: u16, theme: &Theme) -> u16 {
+        match self {
+            Self::Buttons(_) => 1,
+            Self::Options(options) => options.height(width, theme),
+            Self::Picker(picker) => picker.height(),
             Self::Reason(editor) | Self::Text(editor) => editor.height(width, FIELD_ROWS),
-            Self::Options(list) => list.height(LIST_ROWS),
-        };
-        wanted.min(most).max(1)
+        }
     }
 
     /// Until it is `ready` for an answer, it shows no choice as made.
     pub(super) fn draw(&mut self, frame: &mut Frame, area: Rect, ready: bool, theme: &Theme) {
-        let choice = |label: &str, is_selected| {
-            let (mark, style) = match is_selected {
-                _ if !ready => (' ', theme.muted),
-                true => ('›', theme.selected),
-                false => (' ', theme.text),
-            };
-            Span::styled(format!("{mark} {label} "), style)
-        };
         match self {
-            Self::Buttons { count, selected } => {
-                let buttons = BUTTONS[..*count].iter().enumerate();
-                let spans = buttons.map(|(index, (key, label, _))| {
-                    choice(&format!("{label} ({key})"), index == *selected)
-                });
-                frame.render_widget(spans.collect::<Row>(), area);
+            Self::Buttons(buttons) => {
+                frame.render_widget(buttons.row(area.width.into(), ready, theme), area);
             }
-            Self::Options(list) => {
-                let row = |label: &String, is_selected, width: usize| {
-                    choice(&wrap::clip(label, width.saturating_sub(3)), is_selected).into()
-                };
-                list.draw(area, frame.buffer_mut(), theme, row);
-            }
+            Self::Options(options) => options.draw(frame, area, ready, theme),
+            Self::Picker(picker) => picker.draw(frame, area, ready, theme),
             Self::Reason(editor) | Self::Text(editor) => editor.draw(frame, area, theme),
         }
     }
 }
 
-fn on_list_key(list: &mut List<String>, code: KeyCode) -> Response {
-    match code {
-        KeyCode::Tab => list.step(1),
-        KeyCode::Home => list.scroll(Scroll::Top),
-        KeyCode::End => list.scroll(Scroll::Bottom),
-        KeyCode::Enter => {
-            let chosen = list.position().map(|index| Answer::Choice { index });
-            return Response::Answered(chosen.unwrap_or(DECLINED));
-        }
-        _ => return Response::Stray,
+fn answer(picked: Picked, question: &Question) -> Answer {
+    match (picked, question) {
+        (Picked::Index(index), Question::Approval(it)) if index == it.choices.len() => DECLINED,
+        (Picked::Index(index), _) => Answer::Choice { index },
+        (Picked::Text(text), Question::Approval(_)) => Answer::No { reason: Some(text) },
+        (Picked::Text(text), Question::Inquiry(_)) => Answer::Text { text },
     }
-    Response::Handled
 }

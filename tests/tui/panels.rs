@@ -1,0 +1,57 @@
+//! The palette, and the commands that the interface runs itself.
+
+use super::*;
+use crate::{assert_contains, support::Reply};
+
+#[test]
+fn the_palette_runs_a_command_or_an_action_and_leaves_the_draft_alone() {
+    let (project, server) = (Project::new(), Server::new([]));
+    let mut terminal = open(&project, &server, &[]);
+    terminal.send(&format!("my words{CTRL_P}mode"));
+    insta::assert_snapshot!("palette", dialog(&terminal.wait_for("│ › mode ")));
+    terminal.send("\x15next mode\r");
+    assert_contains!(terminal.wait_for("edit mode"), "› my words");
+    terminal.send(&format!("{CTRL_P}stts\r"));
+    assert_contains!(settled(&terminal, "› /status"), "› my words");
+}
+
+#[test]
+fn closing_the_palette_does_not_interrupt() {
+    let (project, server) = (Project::new(), Server::new([Reply::text("Hm").hang()]));
+    let mut terminal = open(&project, &server, &["Go."]);
+    for key in [ESC, CTRL_C, CTRL_P] {
+        terminal.send(&format!("{CTRL_P}zzz\r"));
+        terminal.wait_for("Nothing matches.");
+        terminal.send(key);
+        terminal.wait_until("it closes", |text| !text.contains("Nothing matches."));
+    }
+    terminal.send("/status\r");
+    assert_contains!(
+        terminal.wait_until("it ran", |text| {
+            text.contains("› /status") && !text.contains("Running") && !text.contains("│ › /")
+        }),
+        "Working"
+    );
+}
+
+#[test]
+fn the_help_lists_keys_and_commands_and_scrolls_on_a_small_screen() {
+    let (project, server) = (Project::new(), Server::new([]));
+    let mut terminal = Terminal::sized(&project.command_for(&server, &["/help"]), 110, 40);
+    insta::assert_snapshot!("help", dialog(&terminal.wait_for("╭ Help")));
+    terminal.resize(60, 15);
+    terminal.wait_for("more below");
+    terminal.send("\x1b[F");
+    terminal.wait_for("/trust");
+    terminal.send("typed");
+    terminal.wait_for("│ › typed");
+}
+
+#[test]
+fn copy_puts_the_last_reply_on_the_clipboard() {
+    let (project, server) = (Project::new(), Server::new([Reply::text("**Yes**")]));
+    let mut terminal = open(&project, &server, &["Go."]);
+    settled(&terminal, "Yes");
+    terminal.send("/copy\r");
+    terminal.wait_for_output("\x1b]52;c;KipZZXMqKg==");
+}
