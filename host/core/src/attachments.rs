@@ -2,9 +2,9 @@
 //!
 //! Both go through the gate, so that deny rules and hooks cover them as they do the model's calls.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
-use agent_protocol::{Level, Part};
+use agent_protocol::{Level, Part, image};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
@@ -29,9 +29,10 @@ pub(crate) async fn attach(
     cancel: &CancellationToken,
 ) -> Vec<Part> {
     let mut parts = Vec::new();
-    for (index, path) in mentions.iter().enumerate() {
-        if mentions[..index].contains(path) {
-            continue;
+    let mut seen = HashSet::new();
+    for path in mentions.iter().filter(|&path| seen.insert(path)) {
+        if cancel.is_cancelled() {
+            break;
         }
         if parts.len() == MAX_MENTIONS {
             let limit = format!("Only the first {MAX_MENTIONS} mentions were attached.");
@@ -43,6 +44,12 @@ pub(crate) async fn attach(
             Ok(Mention::Folder) => ("glob", json!({ "pattern": "*", "path": path })),
             Ok(Mention::Image(image)) => {
                 parts.push(image);
+                continue;
+            }
+            // As when a file is dropped on a terminal that is logged in to another machine.
+            Ok(Mention::Nothing) if image::is_named_as_one(path) => {
+                let missing = format!("Sent without the image {path}: there is no such file here.");
+                session.notify(Level::Warning, missing);
                 continue;
             }
             Ok(Mention::Nothing) => continue,

@@ -11,7 +11,7 @@ use agent_core::{Session, lock, permissions::Access};
 use agent_system::Workspace;
 use nucleo_matcher::{
     Config, Matcher,
-    pattern::{CaseMatching, Normalization, Pattern},
+    pattern::{AtomKind, CaseMatching, Normalization, Pattern},
 };
 
 use super::walk::walker;
@@ -20,6 +20,8 @@ const MAX_LISTED: usize = 200_000;
 const MAX_FOUND: usize = 50;
 /// A listing serves the keys of one mention, and is then made afresh.
 const KEPT: Duration = Duration::from_secs(3);
+/// A path that starts so is completed one level at a time, and ignore files hide nothing of it.
+const ROOTS: [&str; 4] = ["/", "~/", "./", "../"];
 
 /// Paths from the current directory, with `/` after those of folders.
 type Paths = Arc<Vec<String>>;
@@ -42,7 +44,7 @@ impl FileFinder {
     pub async fn find(self: Arc<Self>, query: String, session: Arc<Session>) -> Vec<String> {
         let search = move || {
             let paths = match query.rsplit_once('/') {
-                Some((folder, _)) if query.starts_with(['/', '~']) || query.starts_with("../") => {
+                Some((folder, _)) if ROOTS.iter().any(|root| query.starts_with(root)) => {
                     self.entries_of(folder)
                 }
                 _ => self.listing(query.is_empty()),
@@ -78,25 +80,35 @@ impl FileFinder {
         Arc::new(paths.collect())
     }
 
-    /// For a path that leaves the current directory, which is completed one level at a time.
+    /// With the folder itself, which can be mentioned too.
     fn entries_of(&self, folder: &str) -> Paths {
         let target = self.workspace.target(format!("{folder}/"));
         let entries = target.and_then(|target| fs::read_dir(target.path));
-        let paths = entries.into_iter().flatten().flatten().map(|entry| {
+        let Ok(entries) = entries else {
+            return Paths::default();
+        };
+        let paths = entries.flatten().take(MAX_LISTED).map(|entry| {
             let mark = if entry.path().is_dir() { "/" } else { "" };
             format!("{folder}/{}{mark}", entry.file_name().display())
         });
-        Arc::new(paths.take(MAX_LISTED).collect())
+        Arc::new(paths.chain([format!("{folder}/")]).collect())
     }
 }
 
 fn ranked<'a>(query: &str, paths: &'a [String]) -> Vec<&'a str> {
-    let pattern = Pattern::parse(query, CaseMatching::Ignore, Normalization::Smart);
+    // Not parsed: `$`, `!` and `^` are parts of names here.
+    let pattern = Pattern::new(
+        query,
+        CaseMatching::Ignore,
+        Normalization::Smart,
+        AtomKind::Fuzzy,
+    );
     let mut matcher = Matcher::new(Config::DEFAULT.match_paths());
     let mut found = pattern.match_list(paths.iter().map(String::as_str), &mut matcher);
     found.sort_by_cached_key(|&(path, score)| {
         let depth = path.trim_end_matches('/').matches('/').count();
-        (Reverse(score), path.starts_with('.'), depth, path)
+        let is_hidden = path.starts_with('.') || path.contains("/.");
+        (path != query, Reverse(score), is_hidden, depth, path)
     });
     found.into_iter().map(|(path, _)| path).collect()
 }
