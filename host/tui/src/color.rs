@@ -40,6 +40,29 @@ impl Depth {
             (Self::True, Rgb(red, green, blue)) => Some(Color::Rgb(red, green, blue)),
         }
     }
+
+    /// `base` with a little of `hue` in it. The 256 colours have none so faint.
+    pub(crate) fn tint(
+        self,
+        base: protocol::Color,
+        hue: protocol::Color,
+        percent: u8,
+    ) -> Option<Color> {
+        use protocol::Color::Rgb;
+        let (Self::True, Rgb(red, green, blue), Rgb(to_red, to_green, to_blue)) = (self, base, hue)
+        else {
+            return None;
+        };
+        let mix = |from: u8, to: u8| {
+            let step = (i16::from(to) - i16::from(from)) * i16::from(percent) / 100;
+            (i16::from(from) + step) as u8
+        };
+        Some(Color::Rgb(
+            mix(red, to_red),
+            mix(green, to_green),
+            mix(blue, to_blue),
+        ))
+    }
 }
 
 /// Leaves out the first sixteen, which users set as they like.

@@ -5,6 +5,10 @@ use ratatui::style::{Modifier, Style};
 
 use crate::color::Depth;
 
+/// The percentage of a change's colour in the background of its line, and of its changed words.
+const LINE_TINT: u8 = 10;
+const WORD_TINT: u8 = 32;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Theme {
     depth: Depth,
@@ -28,6 +32,25 @@ pub(crate) struct Theme {
     pub(crate) error: Style,
     pub(crate) added: Style,
     pub(crate) removed: Style,
+    /// The words that differ between a line that was added and the one that it replaced.
+    pub(crate) added_words: Style,
+    pub(crate) removed_words: Style,
+    pub(crate) heading: Style,
+    pub(crate) link: Style,
+    pub(crate) syntax: Syntax,
+    /// Text that a search found.
+    pub(crate) found: Style,
+}
+
+/// The kinds of token in code.
+#[derive(Clone, Debug)]
+pub(crate) struct Syntax {
+    pub(crate) keyword: Style,
+    pub(crate) string: Style,
+    pub(crate) constant: Style,
+    pub(crate) comment: Style,
+    pub(crate) function: Style,
+    pub(crate) class: Style,
 }
 
 impl Theme {
@@ -48,6 +71,29 @@ impl Theme {
         };
         let text = style(Role::Text, plain);
         let accent = hue(Role::Accent, plain.cyan(), plain);
+        let muted = style(Role::Muted, text.dim());
+        let warning = hue(Role::Warning, plain.yellow(), plain);
+        let tint = |role, percent| {
+            let colors = &chosen?.colors;
+            depth.tint(
+                *colors.get(&Role::Background)?,
+                *colors.get(&role)?,
+                percent,
+            )
+        };
+        let change = |role, style: Style| match (tint(role, LINE_TINT), tint(role, WORD_TINT)) {
+            (Some(line), Some(words)) => (style.bg(line), text.bg(words)),
+            _ => (style, style.reversed()),
+        };
+        let (added, added_words) =
+            change(Role::Added, hue(Role::Added, plain.green(), plain.bold()));
+        let (removed, removed_words) =
+            change(Role::Removed, hue(Role::Removed, plain.red(), plain.dim()));
+        // A theme has no role for these, and the terminal's palette may clash with its background.
+        let own_palette = |style, otherwise| match (depth, color(Role::Background)) {
+            (Depth::Indexed | Depth::True, None) => style,
+            _ => otherwise,
+        };
         Self {
             depth,
             screen: Style {
@@ -56,18 +102,35 @@ impl Theme {
             },
             text,
             strong: text.bold(),
-            muted: style(Role::Muted, text.dim()),
+            muted,
             accent,
             border: style(Role::Border, text.dim()),
             selected: accent.reversed().bold(),
             user: style(Role::User, text).bold(),
             reasoning: style(Role::Reasoning, text.dim()).italic(),
             success: hue(Role::Success, plain.green(), plain),
-            warning: hue(Role::Warning, plain.yellow(), plain),
+            warning,
             error: hue(Role::Error, plain.red(), plain.bold()),
-            added: hue(Role::Added, plain.green(), plain.bold()),
-            removed: hue(Role::Removed, plain.red(), plain.dim()),
+            added,
+            removed,
+            added_words,
+            removed_words,
+            heading: accent.bold(),
+            link: accent.underlined(),
+            syntax: Syntax {
+                keyword: hue(Role::Accent, plain.magenta(), plain.bold()),
+                string: hue(Role::Success, plain.green(), plain),
+                constant: warning,
+                comment: muted.italic(),
+                function: own_palette(plain.blue(), text.bold()),
+                class: own_palette(plain.cyan(), warning),
+            },
+            found: warning.reversed(),
         }
+    }
+
+    pub(crate) fn has_colors(&self) -> bool {
+        !matches!(self.depth, Depth::Monochrome)
     }
 
     pub(crate) fn switch_to(&mut self, chosen: Option<&protocol::Theme>) {

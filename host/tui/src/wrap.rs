@@ -11,35 +11,51 @@ use ratatui::{
 };
 use unicode_segmentation::UnicodeSegmentation;
 
-const TAB_STOP: usize = 4;
+/// A tab at its widest. One that is left in a line always takes this much.
+pub(crate) const TAB: &str = "    ";
 
 /// One line of the screen, which fits its width.
 pub(crate) type Row = Line<'static>;
 
 pub(crate) fn width(text: &str) -> usize {
-    text.graphemes(true).map(cells).sum()
+    match is_plain(text.as_bytes()) {
+        true => text.len(),
+        false => text.graphemes(true).map(cells).sum(),
+    }
+}
+
+/// Whether each byte takes one cell. Most text is so, and finding graphemes is slow.
+fn is_plain(bytes: &[u8]) -> bool {
+    bytes.is_ascii() && !bytes.contains(&b'\t')
 }
 
 fn cells(grapheme: &str) -> usize {
-    grapheme.cell_width().into()
+    match grapheme {
+        "\t" => TAB.len(),
+        _ => grapheme.cell_width().into(),
+    }
 }
 
 /// Breaks prose between words. A line's later rows keep its indent.
 pub(crate) fn prose(text: &str, limit: usize) -> Vec<String> {
     let mut rows = Vec::new();
     for line in text.split('\n').map(without_tabs) {
-        let indent = " ".repeat(hanging_indent(&line).min(limit / 2));
-        let mut rest = line.trim_end();
-        let mut lead = "";
-        loop {
-            let end = word_end(rest, limit - lead.len());
-            rows.push(format!("{lead}{}", rest[..end].trim_end()));
-            rest = rest[end..].trim_start();
-            lead = &indent;
-            if rest.is_empty() {
-                break;
-            }
-        }
+        let row = |(indent, bytes)| " ".repeat(indent) + &line[bytes];
+        rows.extend(word_breaks(&line, limit).into_iter().map(row));
+    }
+    rows
+}
+
+/// The indent and the bytes of each row of one line of prose.
+pub(crate) fn word_breaks(line: &str, limit: usize) -> Vec<(usize, Range<usize>)> {
+    let hanging = hanging_indent(line).min(limit / 2);
+    let line = line.trim_end();
+    let (mut rows, mut start, mut indent) = (Vec::new(), 0, 0);
+    while rows.is_empty() || start < line.len() {
+        let rest = &line[start..];
+        let (row, after) = rest.split_at(word_end(rest, limit - indent));
+        rows.push((indent, start..start + row.trim_end().len()));
+        (start, indent) = (line.len() - after.trim_start().len(), hanging);
     }
     rows
 }
@@ -66,7 +82,10 @@ fn word_end(text: &str, limit: usize) -> usize {
 }
 
 /// Where the first row ends. It has at least one grapheme, so that wrapping always ends.
-fn row_end(text: &str, limit: usize) -> usize {
+pub(crate) fn row_end(text: &str, limit: usize) -> usize {
+    if is_plain(&text.as_bytes()[..text.len().min(limit.saturating_add(2))]) {
+        return text.len().min(limit.max(1));
+    }
     let mut used = 0;
     let beyond = text.grapheme_indices(true).find(|&(start, grapheme)| {
         used += cells(grapheme);
@@ -78,12 +97,17 @@ fn row_end(text: &str, limit: usize) -> usize {
 /// Breaks one line of code at the edge, and drops nothing.
 pub(crate) fn code(line: &str, limit: usize) -> Vec<String> {
     let line = without_tabs(line);
-    let mut rows = Vec::new();
-    let mut rest = &*line;
-    while rows.is_empty() || !rest.is_empty() {
-        let (row, after) = rest.split_at(row_end(rest, limit));
-        rows.push(row.to_owned());
-        rest = after;
+    let rows = edge_breaks(&line, limit).into_iter();
+    rows.map(|bytes| line[bytes].to_owned()).collect()
+}
+
+/// The bytes of each row of one line of code.
+pub(crate) fn edge_breaks(line: &str, limit: usize) -> Vec<Range<usize>> {
+    let (mut rows, mut start) = (Vec::new(), 0);
+    while rows.is_empty() || start < line.len() {
+        let end = start + row_end(&line[start..], limit);
+        rows.push(start..end);
+        start = end;
     }
     rows
 }
@@ -133,7 +157,7 @@ pub(crate) fn styled(row: &Row, limit: usize, most: usize) -> Vec<Row> {
 }
 
 /// `bytes` counts through the text of all the spans.
-fn slice(row: &Row, bytes: Range<usize>) -> Row {
+pub(crate) fn slice(row: &Row, bytes: Range<usize>) -> Row {
     let mut offset = 0;
     let parts = row.iter().filter_map(|span| {
         let within = |byte: usize| byte.saturating_sub(offset).min(span.content.len());
@@ -149,14 +173,13 @@ pub(crate) fn label(name: &str) -> String {
     spelled_out(name).replace('\n', r"\n").replace('\t', r"\t")
 }
 
-fn without_tabs(line: &str) -> Cow<'_, str> {
+pub(crate) fn without_tabs(line: &str) -> Cow<'_, str> {
     if !line.contains('\t') {
         return line.into();
     }
     let mut columns = line.split('\t');
     let last = columns.next_back().unwrap_or_default();
-    let padded =
-        columns.map(|text| text.to_owned() + &" ".repeat(TAB_STOP - width(text) % TAB_STOP));
+    let padded = columns.map(|text| text.to_owned() + &TAB[width(text) % TAB.len()..]);
     (padded.collect::<String>() + last).into()
 }
 

@@ -1,138 +1,145 @@
-//! The kinds of block in a transcript, and the cache of their rows.
+//! The kinds of block in a transcript.
 
-use agent_protocol::{Level, Status, text::printable};
+use std::time::Duration;
+
+use agent_protocol::{Level, text::printable};
 use ratatui::text::Span;
 
-use super::{Voice, call::Call, command::Command, prose::Prose};
-use crate::{
-    status,
-    theme::Theme,
-    wrap::{self, Row},
+use super::{
+    call::Call,
+    command::Command,
+    highlight::Highlighter,
+    line::{self, Line},
+    page::Part,
+    prose::{Prose, Voice},
+    welcome::Welcome,
 };
+use crate::theme::Theme;
 
-const KEY_HINTS: [&str; 4] = [
-    "Enter send",
-    "Alt+Enter new line",
-    "Shift+Tab mode",
-    "Ctrl+C quit",
-];
+/// A longer message from the user is folded to half of this.
+const PROMPT_LINES: usize = 20;
+/// How long something took is told only from here on.
+const NOTABLE_TIME: Duration = Duration::from_secs(5);
 
 /// A block keeps its text as it came, and makes it fit to show when it is laid out.
 pub(super) enum Block {
-    Welcome(Status),
+    Welcome(Welcome),
+    Prompt(String),
     Prose(Prose),
     Call(Call),
     Command(Command),
     Notice(Level, String),
+    /// What a retry took back. It stays, so that other blocks keep their numbers.
+    Void,
+}
+
+/// What to lay out, and how.
+pub(super) struct Look<'a> {
+    pub(super) part: Part,
+    pub(super) width: usize,
+    pub(super) theme: &'a Theme,
+    /// Whether the block is unfolded.
+    pub(super) is_open: bool,
+    /// Empty where no key unfolds.
+    pub(super) expand_key: &'a str,
+    pub(super) highlighter: &'a mut Highlighter,
+}
+
+impl Look<'_> {
+    /// Stands for lines that are folded away.
+    pub(super) fn fold(&self, hidden: usize) -> Line {
+        let mut text = format!("… {}", counted(hidden, "more line"));
+        if !self.expand_key.is_empty() {
+            text = format!("{text} · {}", self.expand_key);
+        }
+        Line::default()
+            .after(Span::styled(text, self.theme.muted.italic()))
+            .handle(true)
+    }
 }
 
 impl Block {
-    pub(super) fn voice(&self) -> Option<Voice> {
+    /// A long reply is laid out a part at a time.
+    pub(super) fn parts(&self, is_open: bool) -> usize {
         match self {
-            Self::Prose(prose) => Some(prose.voice),
-            _ => None,
+            Self::Prose(prose) => prose.parts(is_open),
+            _ => 1,
         }
     }
 
-    fn lay_out(&self, width: usize, theme: &Theme) -> Vec<Row> {
-        let mut rows = match self {
-            Self::Welcome(status) => welcome(status, width, theme),
-            Self::Prose(prose) => prose.rows(width, theme),
-            Self::Call(call) => call.rows(width, theme),
-            Self::Command(command) => command.rows(width, theme),
-            Self::Notice(level, text) => notice(*level, text, width, theme),
+    pub(super) fn can_fold(&self) -> bool {
+        match self {
+            Self::Prose(prose) => prose.voice == Voice::Reasoning,
+            other => matches!(other, Self::Prompt(_) | Self::Call(_)),
+        }
+    }
+
+    /// The texts that a search looks through.
+    pub(super) fn sources(&self) -> Vec<&str> {
+        match self {
+            Self::Prompt(text) | Self::Notice(_, text) => vec![text],
+            Self::Prose(prose) => prose.sources(),
+            Self::Call(call) => call.sources(),
+            Self::Command(command) => command.sources(),
+            Self::Welcome(_) | Self::Void => Vec::new(),
+        }
+    }
+
+    pub(super) fn lines(&self, look: &mut Look) -> Vec<Line> {
+        let mut lines = match self {
+            Self::Welcome(welcome) => welcome.lines(look),
+            Self::Prompt(text) => prompt(text, look),
+            Self::Prose(prose) => prose.lines(look),
+            Self::Call(call) => call.lines(look),
+            Self::Command(command) => command.lines(look),
+            Self::Notice(level, text) => notice(*level, text, look),
+            Self::Void => Vec::new(),
         };
-        let continues = matches!(self, Self::Prose(prose) if prose.continues);
-        if !continues && !rows.is_empty() {
-            rows.insert(0, Row::default());
+        let joins = look.part.index > 0 || matches!(self, Self::Call(call) if call.joins_previous);
+        if !joins && !lines.is_empty() {
+            lines.insert(0, Line::default());
         }
-        rows
+        lines
     }
 }
 
-fn welcome(status: &Status, width: usize, theme: &Theme) -> Vec<Row> {
-    let room = width.saturating_sub(2);
-    let title = Row::from(vec![
-        Span::styled("◆ ", theme.accent),
-        Span::styled("agent ", theme.strong),
-        Span::styled(env!("CARGO_PKG_VERSION"), theme.muted),
-    ]);
-    let folder = wrap::label(&status.scene.folder);
-    let place = wrap::prose(&format!("{} in {folder}", status::model(status)), room);
-    let fits = wrap::width(&KEY_HINTS.join(" · ")) <= room;
-    let hints = KEY_HINTS.chunks(if fits { KEY_HINTS.len() } else { 2 });
-    let hints = hints.map(|hints| hints.join(" · ")).collect();
-
-    let mut rows = logo(status, width, theme);
-    rows.push(title);
-    rows.extend(wrap::hang("  ".into(), place, theme.text));
-    rows.extend(wrap::hang("  ".into(), hints, theme.muted));
-    rows
-}
-
-/// Nothing, where it would not fit.
-fn logo(status: &Status, width: usize, theme: &Theme) -> Vec<Row> {
-    let lines = status.scene.theme.iter().flat_map(|theme| &theme.logo);
-    let lines = lines.map(|line| Span::styled(wrap::label(&printable(line)), theme.accent));
-    let mut rows: Vec<_> = lines.map(Row::from).collect();
-    if rows.is_empty() || rows.iter().any(|row| row.width() > width) {
-        return Vec::new();
+fn prompt(text: &str, look: &Look) -> Vec<Line> {
+    let text = printable(text);
+    let text = text.trim_end().trim_start_matches('\n');
+    let mut lines = line::plain(text, look.theme.user, look.width.saturating_sub(2));
+    if lines.len() > PROMPT_LINES {
+        lines[0].is_handle = true;
+        if !look.is_open {
+            let kept = PROMPT_LINES / 4;
+            let hidden = kept..lines.len() - kept;
+            lines.splice(hidden.clone(), [look.fold(hidden.len())]);
+        }
     }
-    rows.push(Row::default());
-    rows
+    line::hang(Span::styled("› ", look.theme.accent), "  ".into(), lines)
 }
 
-fn notice(level: Level, text: &str, width: usize, theme: &Theme) -> Vec<Row> {
+fn notice(level: Level, text: &str, look: &Look) -> Vec<Line> {
     let (mark, style) = match level {
-        Level::Info => ("· ", theme.muted),
-        Level::Warning => ("! ", theme.warning),
-        Level::Error => ("✗ ", theme.error),
+        Level::Info => ("· ", look.theme.muted),
+        Level::Warning => ("! ", look.theme.warning),
+        Level::Error => ("✗ ", look.theme.error),
     };
-    let texts = wrap::prose(printable(text).trim(), width.saturating_sub(2));
-    wrap::hang(Span::styled(mark, style), texts, style)
+    let lines = line::plain(printable(text).trim(), style, look.width.saturating_sub(2));
+    line::hang(Span::styled(mark, style), "  ".into(), lines)
 }
 
-/// A block, and its rows at the width that it was last seen at.
-pub(super) struct Entry {
-    block: Block,
-    laid_out: Option<(usize, Vec<Row>)>,
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-impl From<Block> for Entry {
-    fn from(block: Block) -> Self {
-        Self {
-            block,
-            laid_out: None,
-        }
+pub(super) fn clock(time: Duration) -> String {
+    match (time.as_secs() / 60, time.as_secs() % 60) {
+        (0, seconds) => format!("{seconds}s"),
+        (minutes, seconds) => format!("{minutes}m {seconds:02}s"),
     }
 }
 
-impl Entry {
-    pub(super) fn block(&self) -> &Block {
-        &self.block
-    }
-
-    pub(super) fn forget_rows(&mut self) {
-        self.laid_out = None;
-    }
-
-    pub(super) fn block_mut(&mut self) -> &mut Block {
-        self.forget_rows();
-        &mut self.block
-    }
-
-    pub(super) fn into_block(self) -> Block {
-        self.block
-    }
-
-    pub(super) fn rows(&mut self, width: usize, theme: &Theme) -> &[Row] {
-        self.laid_out.take_if(|(old, _)| *old != width);
-        let lay_out = || (width, self.block.lay_out(width, theme));
-        &self.laid_out.get_or_insert_with(lay_out).1
-    }
-
-    #[cfg(test)]
-    pub(super) fn cached_rows(&self) -> usize {
-        self.laid_out.as_ref().map_or(0, |(_, rows)| rows.len())
-    }
+/// Nothing, for a time too short to matter.
+pub(super) fn lasted(time: Duration) -> Option<String> {
+    (time >= NOTABLE_TIME).then(|| clock(time))
 }

@@ -1,13 +1,11 @@
 //! A slash command's block: the line that ran it, and what it had to say.
 
-use std::iter;
-
 use agent_protocol::text::printable;
 use ratatui::text::Span;
 
-use crate::{
-    theme::Theme,
-    wrap::{self, Row},
+use super::{
+    block::Look,
+    line::{self, Line},
 };
 
 pub(super) struct Command {
@@ -17,26 +15,30 @@ pub(super) struct Command {
 }
 
 impl Command {
-    pub(super) fn rows(&self, width: usize, theme: &Theme) -> Vec<Row> {
-        let line = printable(&format!("/{} {}", self.name, self.arguments));
-        let line = wrap::prose(&line, width.saturating_sub(2));
-        let mut rows = wrap::hang(Span::styled("› ", theme.accent), line, theme.user);
+    pub(super) fn sources(&self) -> Vec<&str> {
+        let result = self.result.iter().map(|(Ok(text) | Err(text))| &**text);
+        result.chain([&*self.name, &*self.arguments]).collect()
+    }
+
+    pub(super) fn lines(&self, look: &Look) -> Vec<Line> {
+        let Look { width, theme, .. } = *look;
+        let typed = printable(&format!("/{} {}", self.name, self.arguments));
+        let typed = line::plain(&typed, theme.user, width.saturating_sub(2));
+        let mut lines = line::hang(Span::styled("› ", theme.accent), "  ".into(), typed);
         let (text, mark, gutter, style) = match &self.result {
-            None => return rows,
+            None => return lines,
             Some(Ok(text)) => (text, "  │ ", theme.border, theme.text),
             Some(Err(text)) => (text, "  ✗ ", theme.error, theme.error),
         };
         let text = printable(text);
         let text = text.trim_end().trim_start_matches('\n');
         if text.is_empty() && matches!(self.result, Some(Ok(_))) {
-            return rows;
+            return lines;
         }
         // Each row has a mark, so that none can pass for another kind of block.
-        let marks = [mark].into_iter().chain(iter::repeat("  │ "));
-        let texts = wrap::prose(text, width.saturating_sub(4));
-        rows.extend(marks.zip(texts).map(|(mark, text)| {
-            Row::from(vec![Span::styled(mark, gutter), Span::styled(text, style)])
-        }));
-        rows
+        let [first, rest] = [mark, "  │ "].map(|mark| Span::styled(mark, gutter));
+        let said = line::plain(text, style, width.saturating_sub(4));
+        lines.extend(line::hang(first, rest, said));
+        lines
     }
 }

@@ -1,84 +1,166 @@
 //! The conversation as a list of blocks, built from events or from a saved history.
 
+mod arguments;
 mod block;
 mod call;
 pub(crate) mod clipboard;
 mod command;
+mod farewell;
+mod highlight;
+mod line;
+mod markdown;
+mod page;
 mod prose;
+mod search;
+mod selection;
 mod view;
+mod welcome;
 
-use std::collections::HashMap;
-
-use agent_protocol::{
-    self as protocol, Level, Message, Part, Reply, Status, ToolResult, text::call_summary,
+use std::{
+    collections::{BTreeMap, HashMap},
+    time::{Duration, Instant},
 };
+
+use agent_protocol::{self as protocol, Level, Message, Part, Reply, Status, ToolResult};
+use serde_json::{Value, json};
 
 use self::{
-    block::{Block, Entry},
+    block::Block,
     call::{Call, State},
     command::Command,
+    highlight::Highlighter,
+    page::Entry,
     prose::Prose,
+    welcome::Welcome,
 };
-pub(crate) use self::{prose::Voice, view::View};
+pub(crate) use self::{block::counted, prose::Voice, search::Direction, view::View};
 
 /// With more of them below a command, its result could be out of sight.
 const NOTICES_WITHIN_COMMAND: usize = 3;
+/// How soon to look again for highlighting that is under way.
+const HIGHLIGHT_POLL: Duration = Duration::from_millis(16);
 
+#[derive(Default)]
 pub(crate) struct Transcript {
-    /// The first is always the welcome.
+    /// The first is always the welcome. None is ever moved or removed.
     entries: Vec<Entry>,
-    /// Where the reply that is streaming began.
-    reply_start: Option<usize>,
+    /// The entries of the reply that is streaming.
+    streaming: Vec<usize>,
     /// The entries of the calls that have no result yet, by id.
     open_calls: HashMap<String, usize>,
+    /// The Markdown of the last reply that had any.
+    last_reply: String,
+    /// Whether new blocks start unfolded.
+    is_unfolded: bool,
+    expand_key: String,
+    /// What the entries are laid out for.
+    width: usize,
+    highlighter: Highlighter,
 }
 
 impl Transcript {
     pub(crate) fn new() -> Self {
-        Self {
-            entries: vec![Block::Welcome(Status::default()).into()],
-            reply_start: None,
-            open_calls: HashMap::new(),
-        }
+        let mut transcript = Self::default();
+        transcript.push(Block::Welcome(Welcome::default()));
+        transcript
     }
 
-    pub(crate) fn set_status(&mut self, status: Status) {
-        self.entries[0] = Block::Welcome(status).into();
+    /// Returns the block's entry.
+    fn push(&mut self, block: Block) -> usize {
+        self.entries.push(Entry {
+            block,
+            is_open: self.is_unfolded,
+            laid_out: BTreeMap::new(),
+        });
+        self.entries.len() - 1
+    }
+
+    pub(crate) fn set_status(&mut self, status: &Status, hints: Vec<String>, expand_key: String) {
+        *self.entries[0].block_mut() = Block::Welcome(Welcome::new(status, hints));
+        if self.expand_key != expand_key {
+            self.expand_key = expand_key;
+            self.restyle();
+        }
     }
 
     /// For when the theme has changed.
     pub(crate) fn restyle(&mut self) {
-        self.entries.iter_mut().for_each(Entry::forget_rows);
+        for entry in &mut self.entries {
+            entry.laid_out.clear();
+        }
+    }
+
+    /// When the clock of a running call next moves.
+    pub(crate) fn next_tick(&self) -> Option<Instant> {
+        let ticks =
+            self.open_calls
+                .values()
+                .filter_map(|&entry| match &self.entries[entry].block {
+                    Block::Call(call) => call.next_tick(),
+                    _ => None,
+                });
+        ticks.min()
+    }
+
+    pub(crate) fn next_highlight(&self, now: Instant) -> Option<Instant> {
+        self.highlighter.is_busy().then(|| now + HIGHLIGHT_POLL)
+    }
+
+    pub(crate) fn last_reply(&self) -> &str {
+        &self.last_reply
     }
 
     pub(crate) fn replay(&mut self, message: &Message) {
         match message {
-            Message::User { content } => self.add_prompt(content),
+            Message::User { content } => {
+                for (command, output) in content.iter().filter_map(Part::as_shell) {
+                    let mut call = Call::new("bash", &json!({ "command": command }), true);
+                    call.set_state(State::Done(output.to_owned()));
+                    self.push(Block::Call(call));
+                }
+                self.add_prompt(content);
+            }
             Message::Assistant(reply) => {
                 self.finish_reply(reply);
                 for call in reply.calls() {
-                    self.start_call(&call.id, &call.name, call_summary(&call.input));
+                    self.start_call(&call.id, &call.name, &call.input, false);
                 }
             }
             Message::Tool(result) => self.finish_call(result),
         }
     }
 
+    /// A session that was cut off can hold calls that will never end.
+    pub(crate) fn end_replay(&mut self) {
+        for id in Vec::from_iter(self.open_calls.keys().cloned()) {
+            self.finish_call(&ToolResult::error(
+                id,
+                "The session ended before this call did.",
+            ));
+        }
+    }
+
     pub(crate) fn add_prompt(&mut self, content: &[Part]) {
-        self.add_prose(Prose::new(Voice::User), &shown(content));
+        let text = match Part::join(content) {
+            // The prompt's own tags already stand for the images.
+            text if text.contains("[Image #") => text,
+            _ => shown(content),
+        };
+        if !text.trim().is_empty() {
+            self.push(Block::Prompt(text));
+        }
     }
 
     pub(crate) fn add_notice(&mut self, level: Level, text: String) {
-        self.entries.push(Block::Notice(level, text).into());
+        self.push(Block::Notice(level, text));
     }
 
     pub(crate) fn start_command(&mut self, name: &str, arguments: &str) {
-        let command = Command {
+        self.push(Block::Command(Command {
             name: name.to_owned(),
             arguments: arguments.to_owned(),
             result: None,
-        };
-        self.entries.push(Block::Command(command).into());
+        }));
     }
 
     /// Where the transcript has moved on, the command is named again above its result.
@@ -88,92 +170,89 @@ impl Transcript {
             .iter_mut()
             .rev()
             .take(NOTICES_WITHIN_COMMAND + 1);
-        let last = latest.find(|entry| !matches!(entry.block(), Block::Notice(..)));
+        let last = latest.find(|entry| !matches!(entry.block, Block::Notice(..)));
         match last.map(Entry::block_mut) {
             Some(Block::Command(last)) if last.name == name && last.result.is_none() => {
                 last.result = Some(result);
             }
             _ if result.as_ref().is_ok_and(|text| text.trim().is_empty()) => {}
             _ => {
-                let (name, arguments, result) = (name.to_owned(), String::new(), Some(result));
-                self.entries.push(
-                    Block::Command(Command {
-                        name,
-                        arguments,
-                        result,
-                    })
-                    .into(),
-                );
+                self.push(Block::Command(Command {
+                    name: name.to_owned(),
+                    arguments: String::new(),
+                    result: Some(result),
+                }));
             }
         }
     }
 
     /// Adds to the reply that is streaming, above any notices and commands since it began.
     pub(crate) fn stream(&mut self, voice: Voice, text: &str) {
-        let start = *self.reply_start.get_or_insert(self.entries.len());
-        let is_aside =
-            |entry: &&Entry| matches!(entry.block(), Block::Notice(..) | Block::Command(_));
-        let end = self.entries.len()
-            - self.entries[start..]
-                .iter()
-                .rev()
-                .take_while(is_aside)
-                .count();
-        let asides = self.entries.split_off(end);
-        let open = self
-            .entries
-            .pop_if(|last| end > start && last.block().voice() == Some(voice));
-        let prose = match open.map(Entry::into_block) {
-            Some(Block::Prose(prose)) => prose,
-            _ => Prose::new(voice),
-        };
-        self.add_prose(prose, text);
-        self.entries.extend(asides);
+        let is_same = |&entry: &usize| matches!(&self.entries[entry].block, Block::Prose(prose) if prose.voice == voice);
+        let index = self.streaming.last().copied().filter(is_same);
+        let index = index.unwrap_or_else(|| {
+            self.finish_prose();
+            let index = self.push(Block::Prose(Prose::new(voice)));
+            self.streaming.push(index);
+            index
+        });
+        let entry = &mut self.entries[index];
+        entry.laid_out.remove(&(entry.parts() - 1));
+        if let Block::Prose(prose) = &mut entry.block {
+            prose.extend(text);
+        }
     }
 
-    fn add_prose(&mut self, prose: Prose, text: &str) {
-        let pieces = prose.extended(text).into_iter().map(Block::Prose);
-        self.entries.extend(pieces.map(Entry::from));
+    fn finish_prose(&mut self) {
+        let last = self.streaming.last().map(|&last| &mut self.entries[last]);
+        if let Some(Block::Prose(prose)) = last.map(Entry::block_mut) {
+            prose.finish();
+        }
     }
 
     /// Takes back what has streamed of this reply.
     pub(crate) fn void_reply(&mut self) {
-        if let Some(start) = self.reply_start.take() {
-            let mut since = self.entries.split_off(start);
-            since.retain(|entry| entry.block().voice().is_none());
-            self.entries.append(&mut since);
+        for entry in self.streaming.drain(..) {
+            *self.entries[entry].block_mut() = Block::Void;
         }
     }
 
     /// Shows the reply's text, unless it has streamed. Its calls appear as they start.
     pub(crate) fn finish_reply(&mut self, reply: &Reply) {
-        if self.reply_start.take().is_some() {
-            return;
+        if self.streaming.is_empty() {
+            for block in &reply.content {
+                match block {
+                    protocol::Block::Text { text } => self.stream(Voice::Answer, text),
+                    protocol::Block::Reasoning { text, .. } => self.stream(Voice::Reasoning, text),
+                    protocol::Block::ToolCall(_) => {}
+                }
+            }
         }
-        for block in &reply.content {
-            let (voice, text) = match block {
-                protocol::Block::Text { text } => (Voice::Answer, text),
-                protocol::Block::Reasoning { text, .. } => (Voice::Reasoning, text),
-                protocol::Block::ToolCall(_) => continue,
-            };
-            self.add_prose(Prose::new(voice), text);
+        self.end_reply();
+        let text = reply.text();
+        if !text.trim().is_empty() {
+            self.last_reply = text;
         }
     }
 
     /// A reply that failed half way stays on show, and the next does not join it.
-    pub(crate) fn end_turn(&mut self) {
-        self.reply_start = None;
+    pub(crate) fn end_reply(&mut self) {
+        self.finish_prose();
+        self.streaming.clear();
     }
 
-    pub(crate) fn start_call(&mut self, id: &str, name: &str, summary: String) {
-        self.open_calls.insert(id.to_owned(), self.entries.len());
-        self.entries
-            .push(Block::Call(Call::new(name, summary)).into());
+    pub(crate) fn start_call(&mut self, id: &str, name: &str, input: &Value, by_user: bool) {
+        let mut call = Call::new(name, input, by_user);
+        let last = self.entries.last().map(|entry| &entry.block);
+        call.joins_previous =
+            call.is_lookup() && matches!(last, Some(Block::Call(last)) if last.is_lookup());
+        let entry = self.push(Block::Call(call));
+        self.open_calls.insert(id.to_owned(), entry);
     }
 
-    pub(crate) fn rewrite_call(&mut self, id: &str, summary: String, plugins: &[String]) {
+    pub(crate) fn rewrite_call(&mut self, id: &str, input: &Value, plugins: &[String]) {
         if let Some(call) = self.open_call(id) {
-            call.rewrite(summary, plugins);
+            call.rewrite(input, plugins);
         }
     }
 
@@ -197,12 +276,12 @@ impl Transcript {
 
     fn set_state(&mut self, id: &str, state: State) {
         if let Some(call) = self.open_call(id) {
-            call.state = state;
+            call.set_state(state);
         }
     }
 
     fn open_call(&mut self, id: &str) -> Option<&mut Call> {
-        match self.entries.get_mut(*self.open_calls.get(id)?)?.block_mut() {
+        match self.entries[*self.open_calls.get(id)?].block_mut() {
             Block::Call(call) => Some(call),
             _ => None,
         }

@@ -1,107 +1,115 @@
-//! What the user and the model say, in pieces small enough to lay out afresh in any frame.
+//! What the model says and what it thinks.
+
+use std::time::{Duration, Instant};
 
 use agent_protocol::text::printable;
 use ratatui::text::Span;
 
-use crate::{
-    theme::Theme,
-    wrap::{self, Row},
+use super::{
+    block::{Look, lasted},
+    line::{self, Line},
+    markdown::{
+        self,
+        pieces::{self, Piece},
+    },
 };
+use crate::wrap::{self, Row};
 
-const PIECE_BYTES: usize = 4096;
+/// Of reasoning that is folded and still streaming.
+const LIVE_ROWS: usize = 3;
+const INDENT: &str = "  ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Voice {
-    User,
     Answer,
     Reasoning,
 }
 
 pub(super) struct Prose {
     pub(super) voice: Voice,
-    /// Whether the piece before is part of the same message.
-    pub(super) continues: bool,
-    text: String,
+    pieces: Vec<Piece>,
+    /// When it began, until it ends.
+    since: Option<Instant>,
+    took: Duration,
 }
 
 impl Prose {
     pub(super) fn new(voice: Voice) -> Self {
         Self {
             voice,
-            continues: false,
-            text: String::new(),
+            pieces: vec![Piece::default()],
+            since: Some(Instant::now()),
+            took: Duration::ZERO,
         }
     }
 
-    /// This piece with `more` added, cut into as many as that takes.
-    pub(super) fn extended(self, more: &str) -> Vec<Self> {
-        let whole = self.text + more;
-        let mut rest = whole.as_str();
-        let mut pieces = Vec::new();
-        loop {
-            let (text, after) = first_piece(rest);
-            pieces.push(Self {
-                voice: self.voice,
-                continues: self.continues || !pieces.is_empty(),
-                text: text.to_owned(),
-            });
-            match after {
-                Some(after) => rest = after,
-                None => return pieces,
-            }
+    pub(super) fn extend(&mut self, text: &str) {
+        pieces::extend(&mut self.pieces, text);
+    }
+
+    pub(super) fn finish(&mut self) {
+        if let Some(since) = self.since.take() {
+            self.took = since.elapsed();
         }
     }
 
-    pub(super) fn rows(&self, width: usize, theme: &Theme) -> Vec<Row> {
-        let text = printable(&self.text);
-        let mut text = text.trim_end();
-        if text.is_empty() {
-            return Vec::new();
+    pub(super) fn parts(&self, is_open: bool) -> usize {
+        match self.voice {
+            Voice::Reasoning if !is_open => 1,
+            _ => self.pieces.len(),
         }
-        if !self.continues {
-            text = text.trim_start_matches('\n');
-        }
-        let (mark, style) = match self.voice {
-            Voice::User if self.continues => ("  ", theme.user),
-            Voice::User => ("› ", theme.user),
-            Voice::Answer => ("  ", theme.text),
-            Voice::Reasoning => ("  ", theme.reasoning),
+    }
+
+    pub(super) fn sources(&self) -> Vec<&str> {
+        self.pieces.iter().map(|piece| &*piece.text).collect()
+    }
+
+    pub(super) fn lines(&self, look: &mut Look) -> Vec<Line> {
+        let (index, theme) = (look.part.index, look.theme);
+        let room = look.width.saturating_sub(INDENT.len());
+        let (mut lines, style) = match self.voice {
+            Voice::Answer => (Vec::new(), theme.text),
+            Voice::Reasoning if self.pieces[0].text.trim().is_empty() => return Vec::new(),
+            Voice::Reasoning if index == 0 => (vec![self.title(look)], theme.reasoning),
+            Voice::Reasoning => (Vec::new(), theme.reasoning),
         };
-        let texts = wrap::prose(text, width.saturating_sub(2));
-        wrap::hang(Span::styled(mark, theme.accent), texts, style)
+        let body = match self.pieces.last() {
+            _ if self.voice == Voice::Answer || look.is_open => {
+                markdown::lines(&self.pieces[index], style, room, look)
+            }
+            Some(last) if self.since.is_some() => {
+                let mut rows = line::plain(&bare(&last.text), style, room);
+                rows.retain(|row| !row.body.spans.is_empty());
+                rows.split_off(rows.len().saturating_sub(LIVE_ROWS))
+            }
+            _ => Vec::new(),
+        };
+        lines.extend(body.into_iter().map(|line| line.after(INDENT.into())));
+        lines
+    }
+
+    fn title(&self, look: &Look) -> Line {
+        let mut title = match (self.since, lasted(self.took)) {
+            (Some(_), _) => "Thinking".to_owned(),
+            (None, Some(time)) => format!("Thought for {time}"),
+            (None, None) => "Thought".to_owned(),
+        };
+        if self.since.is_none() && !look.is_open {
+            let text = bare(&self.pieces[0].text);
+            title = format!(
+                "{title} · {}",
+                text.trim().lines().next().unwrap_or_default()
+            );
+        }
+        let title = wrap::clip(&title, look.width.saturating_sub(2));
+        let mark = if look.is_open { "▾ " } else { "▸ " };
+        Line::new(Row::from(Span::styled(title, look.theme.reasoning)))
+            .after(Span::styled(mark, look.theme.muted))
+            .handle(true)
     }
 }
 
-/// Cuts at the end of a line if it can, and else at the end of a word.
-fn first_piece(text: &str) -> (&str, Option<&str>) {
-    if text.len() <= PIECE_BYTES {
-        return (text, None);
-    }
-    let most = &text[..text.floor_char_boundary(PIECE_BYTES)];
-    let line_end = most.rfind('\n').and_then(|last| {
-        // Blank lines go with what follows, since a piece does not show those at its end.
-        let filled = most[..last].trim_end().len();
-        let blank = most[filled..].find('\n').filter(|_| filled > 0);
-        blank.map(|blank| filled + blank).or(Some(last))
-    });
-    match line_end.or_else(|| most.rfind(' ')) {
-        Some(end) => (&text[..end], Some(&text[end + 1..])),
-        None => (most, Some(&text[most.len()..])),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_cuts_between_pieces_do_not_show() {
-        let text = "A line, été.\n\n\n  Indented.\n".repeat(1000);
-        let pieces = Prose::new(Voice::Answer).extended(&text);
-        assert!(pieces.len() > 5);
-        let theme = Theme::terminal();
-        let rows = pieces.iter().flat_map(|piece| piece.rows(80, &theme));
-        let lines: Vec<_> = rows.map(|row| row.to_string().split_off(2)).collect();
-        assert_eq!(lines.join("\n"), text.trim_end());
-    }
+/// Some models give each step of their reasoning a title in bold.
+fn bare(text: &str) -> String {
+    printable(text).replace("**", "")
 }

@@ -1,18 +1,22 @@
 //! The transcript's side of the interface: what it makes of events, keys and the mouse.
 
+mod search_bar;
+#[cfg(test)]
+mod tests;
+
 use std::time::Instant;
 
-use agent_protocol::{
-    Event, Level, Outcome, Question, StopReason,
-    text::{call_summary, count},
+use agent_protocol::{Event, Level, Outcome, Question, StopReason, text::count};
+use crossterm::event::{KeyEvent, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Position, Rect},
 };
-use crossterm::event::{KeyEvent, MouseEvent, MouseEventKind};
-use ratatui::{Frame, layout::Rect};
 
 use super::{App, Effect};
 use crate::{
-    keymap::{ReadingAction, Scroll},
-    transcript::{Transcript, View, Voice},
+    keymap::{Action, DraftingAction, ReadingAction, Scroll},
+    transcript::{Direction, Transcript, View, Voice, counted},
 };
 
 const WHEEL_ROWS: isize = 3;
@@ -22,6 +26,8 @@ pub(super) struct Reading {
     view: View,
     /// The call that an open question is about.
     awaiting: Option<String>,
+    /// Where the search bar's text ended in the last frame.
+    caret: Option<Position>,
 }
 
 impl Reading {
@@ -30,6 +36,7 @@ impl Reading {
             transcript: Transcript::new(),
             view: View::default(),
             awaiting: None,
+            caret: None,
         }
     }
 }
@@ -42,12 +49,13 @@ impl App {
             Event::Session { history, .. } => {
                 self.reading = Reading::new();
                 let transcript = &mut self.reading.transcript;
-                transcript.set_status(self.status.clone());
                 history
                     .iter()
                     .for_each(|message| transcript.replay(message));
+                transcript.end_replay();
+                self.welcome();
             }
-            Event::Status(status) => transcript.set_status(status.clone()),
+            Event::Status(_) => self.welcome(),
             Event::TurnStarted { content } | Event::Interjection { content } => {
                 transcript.add_prompt(content);
             }
@@ -62,16 +70,16 @@ impl App {
                 call_id,
                 name,
                 input,
-                ..
+                by_user,
             } => {
-                transcript.start_call(call_id, name, call_summary(input));
+                transcript.start_call(call_id, name, input, *by_user);
             }
             Event::ToolRewritten {
                 call_id,
                 input,
                 plugins,
             } => {
-                transcript.rewrite_call(call_id, call_summary(input), plugins);
+                transcript.rewrite_call(call_id, input, plugins);
             }
             Event::ToolProgress { call_id, text } => {
                 transcript.show_progress(call_id, text.clone())
@@ -113,8 +121,25 @@ impl App {
         }
     }
 
+    fn welcome(&mut self) {
+        let keys = [
+            (Action::Drafting(DraftingAction::NewLine), "new line"),
+            (Action::CycleMode, "mode"),
+            (Action::Palette, "palette"),
+        ];
+        let hints = keys.into_iter().filter_map(|(action, effect)| {
+            let key = self.keymap.label(action);
+            (!key.is_empty()).then(|| format!("{key} {effect}"))
+        });
+        let hints = hints.chain(["/help".to_owned()]).collect();
+        let expand = self.keymap.label(Action::Reading(ReadingAction::Expand));
+        self.reading
+            .transcript
+            .set_status(&self.status, hints, expand);
+    }
+
     fn show_outcome(&mut self, outcome: &Outcome) {
-        self.reading.transcript.end_turn();
+        self.reading.transcript.end_reply();
         let level = match outcome.stop_reason {
             StopReason::Error => return self.notice(Level::Error, outcome.text.clone()),
             StopReason::Cancelled => Level::Info,
@@ -126,41 +151,83 @@ impl App {
     }
 
     pub(super) fn reading_action(&mut self, action: ReadingAction) -> Option<Effect> {
-        if let ReadingAction::Scroll(scroll) = action {
-            self.reading.view.scroll(scroll);
+        let Reading {
+            transcript, view, ..
+        } = &mut self.reading;
+        match action {
+            ReadingAction::Scroll(scroll) => view.scroll(scroll),
+            ReadingAction::Expand => view.toggle_all(transcript),
+            // The dialog would get the query.
+            ReadingAction::Search if self.dialog.is_some() => {}
+            ReadingAction::Search if view.query().is_none() => view.start_search(),
+            ReadingAction::Search => view.find(Direction::Older, transcript, &self.theme),
+            ReadingAction::CopyReply if transcript.last_reply().is_empty() => {
+                self.hint = Some("There is no reply to copy yet.".to_owned());
+            }
+            ReadingAction::CopyReply => {
+                let reply = transcript.last_reply().to_owned();
+                self.confirm("Copied the last reply".to_owned());
+                return Some(Effect::Copy(reply));
+            }
         }
         None
     }
 
     /// Is offered every key first, while no dialog is open. Returns whether it took the key.
-    pub(super) fn reading_key(&mut self, _key: KeyEvent) -> bool {
-        false
+    pub(super) fn reading_key(&mut self, key: KeyEvent) -> bool {
+        self.reading.view.deselect();
+        self.search_key(key)
     }
 
-    /// Returns whether it took the text.
-    pub(super) fn reading_paste(&mut self, _text: &str) -> bool {
-        false
-    }
-
-    pub(super) fn reading_mouse(&mut self, mouse: MouseEvent, _now: Instant) -> Option<Effect> {
+    pub(super) fn reading_mouse(&mut self, mouse: MouseEvent, now: Instant) -> Option<Effect> {
+        let Reading {
+            transcript, view, ..
+        } = &mut self.reading;
+        let at = Position::new(mouse.column, mouse.row);
         match mouse.kind {
-            MouseEventKind::ScrollUp => self.reading.view.scroll(Scroll::Rows(-WHEEL_ROWS)),
-            MouseEventKind::ScrollDown => self.reading.view.scroll(Scroll::Rows(WHEEL_ROWS)),
+            MouseEventKind::ScrollUp => view.scroll(Scroll::Rows(-WHEEL_ROWS)),
+            MouseEventKind::ScrollDown => view.scroll(Scroll::Rows(WHEEL_ROWS)),
+            MouseEventKind::Down(MouseButton::Left) => view.press(at, transcript, &self.theme, now),
+            MouseEventKind::Drag(MouseButton::Left) => view.drag(at, now),
+            MouseEventKind::Up(MouseButton::Left) => {
+                let text = view.release(transcript, &self.theme)?;
+                let size = match text.lines().count() {
+                    1 => counted(text.chars().count(), "character"),
+                    lines => counted(lines, "line"),
+                };
+                self.confirm(format!("Copied {size}"));
+                return Some(Effect::Copy(text));
+            }
             _ => {}
         }
         None
     }
 
-    pub(super) fn draw_transcript(&mut self, frame: &mut Frame, area: Rect, _now: Instant) {
+    pub(super) fn draw_transcript(&mut self, frame: &mut Frame, area: Rect, now: Instant) {
+        let is_searching = self.reading.view.query().is_some() && self.dialog.is_none();
+        let heights = [Constraint::Fill(1), Constraint::Length(is_searching.into())];
+        let [area, bar] = Layout::vertical(heights).areas(area);
         let Reading {
             transcript, view, ..
         } = &mut self.reading;
-        view.draw(transcript, area, frame.buffer_mut(), &self.theme);
+        view.draw(transcript, area, frame.buffer_mut(), &self.theme, now);
+        self.reading.caret = self.draw_search_bar(frame, bar);
+    }
+
+    /// Where the cursor belongs, while keys go to the search bar.
+    pub(super) fn reading_cursor(&self) -> Option<Position> {
+        self.reading.caret
     }
 
     /// When the transcript will next look different by itself.
-    pub(super) fn reading_changes(&self, _now: Instant) -> Option<Instant> {
-        None
+    pub(super) fn reading_changes(&self, now: Instant) -> Option<Instant> {
+        let Reading {
+            transcript, view, ..
+        } = &self.reading;
+        // A call that asks a question runs for as long as the user is away.
+        let tick = transcript.next_tick().filter(|_| self.dialog.is_none());
+        let changes = [tick, transcript.next_highlight(now), view.next_pull()];
+        changes.into_iter().flatten().min()
     }
 
     /// For when the theme has changed.
@@ -185,7 +252,7 @@ impl App {
     }
 
     /// The styled transcript, to print once the terminal is given back.
-    pub(crate) fn farewell(&mut self, _width: u16) -> String {
-        String::new()
+    pub(crate) fn farewell(&mut self, width: u16) -> String {
+        self.reading.transcript.farewell(width.into(), &self.theme)
     }
 }

@@ -1,5 +1,9 @@
 //! What the transcript shows of a turn, and Esc at each of its stages.
 
+mod copying;
+mod looks;
+mod searching;
+
 use serde_json::json;
 
 use super::*;
@@ -7,6 +11,42 @@ use crate::{
     assert_contains, assert_lacks,
     support::{Reply, eventually, is_running},
 };
+
+const CTRL_O: &str = "\x0f";
+
+/// The column and the row of the first cell of `part`, from 1, as the mouse reports them.
+#[track_caller]
+fn locate(terminal: &Terminal, part: &str) -> (usize, usize) {
+    let screen = terminal.wait_for(part);
+    let mut rows = screen.lines().zip(1..);
+    let cell = |(line, row): (&str, _)| Some((line[..line.find(part)?].chars().count() + 1, row));
+    rows.find_map(cell).unwrap()
+}
+
+fn click(terminal: &mut Terminal, part: &str) {
+    let (x, y) = locate(terminal, part);
+    terminal.send(&format!("\x1b[<0;{x};{y}M\x1b[<0;{x};{y}m"));
+}
+
+/// A screen without the times of its calls, which show on a slow machine.
+pub(super) fn timeless(screen: &str) -> String {
+    let is_time = |text: &str| {
+        let number = text.strip_suffix('s').unwrap_or("none");
+        number.chars().all(|c| matches!(c, '0'..='9' | 'm' | ' '))
+    };
+    let rows = screen.lines().map(|row| match row.rsplit_once(" · ") {
+        Some((header, time)) if is_time(time) => format!("{header}\n"),
+        _ => format!("{row}\n"),
+    });
+    rows.collect()
+}
+
+/// Starts `agent` on a screen with room for a whole turn, and waits for the reply "Done.".
+fn after_turn(project: &Project, server: &Server) -> Terminal {
+    let terminal = Terminal::sized(&project.command_for(server, &["-y", "Go."]), 80, 50);
+    settled(&terminal, "Done.");
+    terminal
+}
 
 /// The start of a reply that never ends.
 fn unfinished(text: &str) -> Reply {
@@ -40,13 +80,10 @@ fn text_shows_as_it_streams_and_stays_after_an_interrupt() {
         terminal.send("Hello.\r");
         assert_contains!(terminal.wait_for("Half a rep"), "Let me think.");
 
-        terminal.send("Go on.\r");
-        terminal.wait_for("Still working");
         terminal.send(key);
-        assert_contains!(settled(&terminal, "Interrupted."), "│ › Go on.");
-        assert_eq!(server.requests().len(), 1);
+        assert_contains!(settled(&terminal, "Interrupted."), "▸ Thought");
 
-        terminal.send("\r");
+        terminal.send("Go on.\r");
         assert_contains!(settled(&terminal, "Going on."), "Half a rep");
     }
 }
@@ -58,6 +95,7 @@ fn a_command_shows_its_output_live_and_esc_ends_it() {
     let project = Project::new();
     let mut terminal = open(&project, &server, &["-y", "Go."]);
     assert_contains!(terminal.wait_for("step 42"), "● bash");
+    terminal.wait_for("sleep 300 · ");
     terminal.send(ESC);
     assert_contains!(settled(&terminal, "Interrupted."), "✗ bash");
     eventually("the command ends", || !is_running(&project.read("pid")));
@@ -100,7 +138,11 @@ fn a_resumed_session_looks_as_it_did() {
     terminal.send(CTRL_D);
     assert_eq!(terminal.exit_code(), 0);
 
-    assert_eq!(start(&["-y", "-c"]).wait_for("Done."), live);
+    let transcript = |screen: &str| timeless(screen).split("Done.").next().map(str::to_owned);
+    let resumed = start(&["-y", "-c"]);
+    resumed.wait_until("it is the same", |text| {
+        transcript(text) == transcript(&live)
+    });
 }
 
 #[test]
@@ -119,7 +161,7 @@ fn escape_codes_from_the_model_and_from_tools_never_reach_the_terminal() {
     let screen = settled(&terminal, "error text");
     assert_contains!(screen, "  model text\n");
     assert_contains!(screen, "│ tool text\n");
-    for code in ["\x1b]", "\x07", "\x1b[?1049l", "\x1b[41m", "\u{9b}"] {
+    for code in ["\x1b]52", "\x07", "\x1b[?1049l", "\x1b[41m", "\u{9b}"] {
         assert_lacks!(terminal.output(), code);
     }
 }
@@ -165,4 +207,34 @@ fn no_color_turns_every_colour_off() {
         let has_colour = cells.any(|cell| cell.fgcolor() != vt100::Color::Default);
         assert_eq!(has_colour, coloured);
     }
+}
+
+#[test]
+fn the_conversation_is_left_in_the_terminal_on_exit() {
+    let lines: String = (1..=60).map(|n| format!("line **{n}**.\n")).collect();
+    let server = Server::new([Reply::text(lines + "\x1b[41mDone.")]);
+    let project = Project::new();
+    let mut terminal = after_turn(&project, &server);
+    terminal.send(CTRL_D);
+    assert_eq!(terminal.exit_code(), 0);
+    assert_contains!(terminal.text(), "  line 60.\n  Done.\n");
+    let output = terminal.output();
+    let (_, left) = output.rsplit_once("\x1b[?1049l").unwrap();
+    assert_contains!(left, "Go.");
+    assert_contains!(left, "line \x1b[1m1\x1b[0m.");
+    assert_lacks!(left, "\x1b[41m");
+}
+
+#[test]
+fn the_users_own_command_shows_as_typed_and_again_on_resuming() {
+    let (project, server) = (Project::new(), Server::new([Reply::text("Done.")]));
+    let mut terminal = open(&project, &server, &[]);
+    terminal.send("!seq 6\r");
+    let output: String = (1..=6).map(|n| format!("    │ {n}\n")).collect();
+    assert_contains!(settled(&terminal, "› !seq 6"), output);
+    terminal.send("Go.\r");
+    settled(&terminal, "Done.");
+    terminal.send(CTRL_D);
+    assert_eq!(terminal.exit_code(), 0);
+    open(&project, &server, &["-c"]).wait_for(&format!("› !seq 6\n{output}\n  › Go."));
 }
