@@ -138,7 +138,7 @@ declare module "agent" {
 
   export interface Command {
     description: string;
-    /** Such as "ctrl+g", "alt+t" or "f5". */
+    /** Such as "ctrl+t", "alt+g" or "f5". */
     key?: string;
     /** Returns text for the user, which the model does not see. */
     run(args: string): Awaitable<string | void>;

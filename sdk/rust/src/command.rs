@@ -32,7 +32,7 @@ impl Command {
         self
     }
 
-    /// Binds a key, such as `ctrl+g`, `alt+t` or `f5`. The interface's own keys cannot be taken.
+    /// Binds a key, such as `ctrl+t`, `alt+g` or `f5`. The interface's own keys cannot be taken.
     pub fn key(mut self, key: &str) -> Self {
         self.key = Some(key.to_owned());
         self
