@@ -4,7 +4,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use agent_protocol::{Level, Part, image};
+use agent_protocol::{Level, Part};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
@@ -46,13 +46,16 @@ pub(crate) async fn attach(
                 parts.push(image);
                 continue;
             }
-            // As when a file is dropped on a terminal that is logged in to another machine.
-            Ok(Mention::Nothing) if image::is_named_as_one(path) => {
-                let missing = format!("Sent without the image {path}: there is no such file here.");
-                session.notify(Level::Warning, missing);
+            Ok(Mention::Nothing) => {
+                // A plain word, such as a person's name, was hardly meant as a path.
+                if path.contains(['.', '/']) {
+                    session.notify(
+                        Level::Info,
+                        format!("Sent without {path}: no such path here."),
+                    );
+                }
                 continue;
             }
-            Ok(Mention::Nothing) => continue,
             Err(problem) => {
                 session.notify(Level::Warning, problem);
                 continue;

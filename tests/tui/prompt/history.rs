@@ -151,9 +151,11 @@ fn a_file_that_cannot_be_written_is_reported_and_the_run_keeps_its_own() {
     let (project, server) = (Project::new(), echo());
     fs::create_dir_all(file(&project)).unwrap();
     let mut terminal = open(&project, &server, &[]);
+    let mut turns = 0;
     eventually("the failure is told", || {
-        terminal.send("/mode ask\r");
-        terminal.text().contains("history is not being saved")
+        turns += 1;
+        terminal.send("Again\r");
+        settled(&terminal, &format!("Reply {turns}.")).contains("history is not being saved")
     });
     terminal.send(&format!("Hello{CTRL_C}{UP}!"));
     terminal.wait_for("│ › Hello!");

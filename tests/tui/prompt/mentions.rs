@@ -81,7 +81,7 @@ fn a_path_typed_in_full_is_attached_once_and_other_words_are_left_alone() {
             .count(),
         1
     );
-    assert_lacks!(terminal.text(), "✗");
+    assert_lacks!(terminal.text(), "Sent without");
 }
 
 #[test]
@@ -125,6 +125,6 @@ fn an_image_that_cannot_be_attached_is_named() {
     let mut terminal = open(&project, &server, &[]);
     terminal.send("@gone.png and @fake.png ");
     assert_lacks!(sent(&mut terminal, &server), "image_url");
-    assert_contains!(terminal.text(), "Sent without the image gone.png");
+    assert_contains!(terminal.text(), "Sent without gone.png: no such path here.");
     assert_contains!(terminal.text(), "cannot attach fake.png: it is not a PNG");
 }

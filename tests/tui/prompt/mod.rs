@@ -146,3 +146,11 @@ fn a_long_paste_is_no_command_and_mentions_nothing() {
     assert_eq!(submit(&mut terminal, &server), pasted);
     assert_lacks!(server.last_request().text(), "not for the model");
 }
+
+#[test]
+fn a_bare_slash_offers_help_first() {
+    let (project, server) = (Project::new(), listener());
+    let mut terminal = open(&project, &server, &[]);
+    terminal.send("/");
+    terminal.wait_for("Tab accepts\n  › /help");
+}

@@ -9,7 +9,7 @@ use ratatui::{buffer::Buffer, layout::Rect, text::Span};
 
 pub(crate) use self::look::{Matching, draw_rule, height, matched_row};
 use crate::{
-    command::{Commands, is_local},
+    command::{Commands, HELP, is_local},
     list::List,
     prompt::mention,
     theme::Theme,
@@ -268,7 +268,9 @@ impl Offer {
 
 /// Enter finishes a name that was begun, but never runs one that only has `part` inside it.
 fn names(part: &str, commands: &Commands) -> List<Offer> {
-    let found = commands.matching(part);
+    let mut found = commands.matching(part);
+    // So that Enter after a bare slash does no harm.
+    found.sort_by_key(|spec| !(part.is_empty() && spec.name == HELP));
     let is_begun = |spec: &&CommandSpec| spec.name.to_lowercase().starts_with(&part.to_lowercase());
     let offers = found.iter().copied().map(Offer::command).collect();
     match found.first().is_some_and(is_begun) {

@@ -8,8 +8,8 @@ use agent_protocol::{Part, image};
 use tokio::{process::Command, time::timeout};
 
 const PATIENCE: Duration = Duration::from_secs(5);
-const NO_IMAGE: &str = "The clipboard has no image. Paste text with the terminal's own key.";
-const NO_DESKTOP: &str = "There is no desktop clipboard here. Attach the image's file with @.";
+const NO_IMAGE: &str = "The clipboard has no image. Your terminal pastes text.";
+const NO_DESKTOP: &str = "There is no clipboard here. Attach an image with @.";
 
 /// Writes the clipboard's PNG to standard output.
 const MACOS_SCRIPT: &str = "ObjC.import('AppKit'); \
@@ -42,9 +42,7 @@ pub(crate) async fn image() -> Result<Part, String> {
     let output = match timeout(PATIENCE, command.output()).await {
         Ok(Ok(output)) => output,
         Ok(Err(error)) if error.kind() == io::ErrorKind::NotFound => {
-            return Err(format!(
-                "Install `{program}` to paste images, or attach a file with @."
-            ));
+            return Err(format!("Install `{program}` to paste images, or use @."));
         }
         Ok(Err(error)) => return Err(format!("`{program}` did not start: {error}.")),
         Err(_) => return Err(format!("`{program}` did not answer. Copy the image again.")),

@@ -24,7 +24,8 @@ pub(crate) async fn edit(draft: String) -> io::Result<String> {
     writeln!(file, "{draft}")?;
     // As in git, the variable is a shell line. Our own input may be a pipe that has been read.
     let status = Command::new("/bin/sh")
-        .args(["-c", &format!("{editor} \"$1\""), editor])
+        // The shell must outlive a Ctrl+C that the editor handles.
+        .args(["-c", &format!("trap : INT QUIT; {editor} \"$1\""), editor])
         .arg(file.path())
         .stdin(File::options().read(true).write(true).open("/dev/tty")?)
         .kill_on_drop(true)
