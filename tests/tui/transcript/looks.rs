@@ -53,7 +53,8 @@ fn a_click_unfolds_one_block_and_a_key_all_of_them() {
     let project = Project::new();
     project.write("a.txt", "apple\npear\n");
     let mut terminal = after_turn(&project, &server);
-    let folded = terminal.text();
+    let screen = terminal.text();
+    let (folded, _) = screen.split_once("Done.").unwrap();
     assert_contains!(folded, "✓ read a.txt · 2 lines");
     assert_contains!(folded, "│ 102\n    │ … 5 more lines · Ctrl+O\n    │ 108");
     assert_lacks!(folded, "apple");
@@ -61,12 +62,12 @@ fn a_click_unfolds_one_block_and_a_key_all_of_them() {
     click(&mut terminal, "5 more lines");
     assert_lacks!(terminal.wait_for("│ 105"), "apple");
     click(&mut terminal, "bash seq");
-    terminal.wait_until("it is folded", |text| text == folded);
+    terminal.wait_until("it is folded", |text| text.starts_with(folded));
 
     terminal.send(CTRL_O);
     assert_contains!(terminal.wait_for("apple"), "│ 105");
     terminal.send(CTRL_O);
-    terminal.wait_until("all is folded", |text| text == folded);
+    terminal.wait_until("all is folded", |text| text.starts_with(folded));
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub(super) enum Block {
     Call(Call),
     Command(Command),
     Notice(Level, String),
-    /// What a retry took back. It stays, so that other blocks keep their numbers.
+    /// What was taken back. It stays, so that other blocks keep their numbers.
     Void,
 }
 
@@ -67,11 +67,15 @@ impl Block {
         }
     }
 
-    pub(super) fn can_fold(&self) -> bool {
+    pub(super) fn voice(&self) -> Option<Voice> {
         match self {
-            Self::Prose(prose) => prose.voice == Voice::Reasoning,
-            other => matches!(other, Self::Prompt(_) | Self::Call(_)),
+            Self::Prose(prose) => Some(prose.voice),
+            _ => None,
         }
+    }
+
+    pub(super) fn can_fold(&self) -> bool {
+        matches!(self, Self::Prompt(_) | Self::Call(_)) || self.voice() == Some(Voice::Reasoning)
     }
 
     /// The texts that a search looks through.

@@ -171,12 +171,19 @@ impl Transcript {
             .rev()
             .take(NOTICES_WITHIN_COMMAND + 1);
         let last = latest.find(|entry| !matches!(entry.block, Block::Notice(..)));
-        match last.map(Entry::block_mut) {
-            Some(Block::Command(last)) if last.name == name && last.result.is_none() => {
+        let is_silent = result.as_ref().is_ok_and(|text| text.trim().is_empty());
+        let awaits = |block: &&mut Block| match block {
+            Block::Command(last) => last.name == name && last.result.is_none(),
+            _ => false,
+        };
+        match last.map(Entry::block_mut).filter(awaits) {
+            Some(Block::Command(last)) if !is_silent || !last.arguments.is_empty() => {
                 last.result = Some(result);
             }
-            _ if result.as_ref().is_ok_and(|text| text.trim().is_empty()) => {}
-            _ => {
+            // Such as a picker that was closed.
+            Some(bare) => *bare = Block::Void,
+            None if is_silent => {}
+            None => {
                 self.push(Block::Command(Command {
                     name: name.to_owned(),
                     arguments: String::new(),
@@ -188,7 +195,7 @@ impl Transcript {
 
     /// Adds to the reply that is streaming, above any notices and commands since it began.
     pub(crate) fn stream(&mut self, voice: Voice, text: &str) {
-        let is_same = |&entry: &usize| matches!(&self.entries[entry].block, Block::Prose(prose) if prose.voice == voice);
+        let is_same = |&entry: &usize| self.entries[entry].block.voice() == Some(voice);
         let index = self.streaming.last().copied().filter(is_same);
         let index = index.unwrap_or_else(|| {
             self.finish_prose();

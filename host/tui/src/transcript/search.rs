@@ -200,7 +200,7 @@ impl Search {
         let found = parts.into_iter().flat_map(|part| self.in_part(part, page));
         let found = found.filter(|range| first <= range.end.place && range.start.place <= last);
         let marks = found.map(|range| match range == current {
-            true => (range, theme.found.bold().not_dim()),
+            true => (range, theme.found.bold().underlined().not_dim()),
             false => (range, theme.warning.underlined().not_dim()),
         });
         marks.collect()

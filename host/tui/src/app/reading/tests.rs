@@ -80,6 +80,20 @@ fn nor_one_who_reads_a_commands_text_below_the_reply() {
 }
 
 #[test]
+fn a_bare_command_that_says_nothing_leaves_no_trace() {
+    let (mut app, _sent) = app();
+    for (name, arguments) in [("bare", ""), ("told", "this")] {
+        app.start_command(name, arguments);
+        app.end_command(name, Ok(String::new()));
+    }
+    let screen = draw(&mut app, SIZE, Instant::now()).concat();
+    assert!(
+        !screen.contains("/bare") && screen.contains("/told this"),
+        "{screen}"
+    );
+}
+
+#[test]
 fn a_retry_takes_back_the_text_so_far_and_keeps_notices() {
     let (mut app, _sent) = app();
     app.on_event(delta("first try"));
