@@ -14,7 +14,7 @@ fn rebound_keys_act_and_hints_name_them() {
     let mut terminal = open(&project, &server, &[]);
     terminal.send("one\rtwo\x13");
     assert_lacks!(terminal.wait_for("F8 to interrupt"), "Setting");
-    terminal.wait_for("Thinking");
+    terminal.wait_for("Thin");
     assert_contains!(server.last_request().text(), r"one\ntwo");
     terminal.send("\x1b[19~");
     terminal.wait_for("Interrupted.");

@@ -174,7 +174,7 @@ fn a_rewritten_call_shows_what_ran_and_who_changed_it() {
     let screen = settled(&open(&project, &server, &["Go."]), "Done.");
     assert_contains!(
         screen,
-        "✓ read new.txt\n    ↻ Changed by the plugin probe, from: old.txt\n"
+        "✓ read new.txt · 2 lines\n    ↻ Changed by the plugin probe, from: old.txt\n"
     );
 }
 

@@ -82,6 +82,20 @@ fn the_model_gets_the_option_that_was_chosen_or_the_users_own_words() {
 }
 
 #[test]
+fn options_that_do_not_fit_are_counted_and_can_be_reached() {
+    let options = Vec::from_iter((1..=20).map(|number| format!("plan {number}")));
+    let call = Reply::call(
+        "ask_user",
+        json!({"question": "Which?", "options": options}),
+    );
+    let (project, server) = (Project::new(), Server::new([call]));
+    let mut terminal = Terminal::sized(&project.command_for(&server, &["Go."]), 60, 15);
+    assert_contains!(terminal.wait_for("› plan 1 "), " 1/20 ");
+    terminal.send(&DOWN.repeat(19));
+    assert_contains!(terminal.wait_for("› plan 20"), " 20/20 ");
+}
+
+#[test]
 fn a_long_list_follows_the_choice() {
     let options = Vec::from_iter((1..=30).map(|number| format!("option {number}")));
     let select = json!({"op": "select", "question": "Which one?", "options": options});

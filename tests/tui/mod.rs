@@ -16,6 +16,7 @@ mod themes;
 mod transcript;
 mod widgets;
 
+use self::transcript::timeless;
 use crate::support::{Project, Server, Terminal, eventually};
 
 const ESC: &str = "\x1b";
@@ -38,15 +39,17 @@ fn open(project: &Project, server: &Server, args: &[&str]) -> Terminal {
 /// The screen once it shows `part` and no turn is running.
 #[track_caller]
 fn settled(terminal: &Terminal, part: &str) -> String {
-    terminal.wait_until(&format!("the turn ends with {part:?}"), |text| {
-        text.contains(part) && !text.contains("Esc to interrupt") && !text.contains("Allow ")
-    })
+    let screen = terminal.wait_until(&format!("the turn ends with {part:?}"), |text| {
+        let is_busy = text.contains("Esc to interrupt") || text.contains("Allow ");
+        !is_busy && timeless(text).contains(part)
+    });
+    timeless(&screen)
 }
 
 /// The screen once a dialog is ready for its answer.
 #[track_caller]
 fn asked(terminal: &Terminal) -> String {
-    terminal.wait_for("› Yes")
+    timeless(&terminal.wait_for("› Yes"))
 }
 
 /// A screen as a snapshot keeps it, so that a release changes none.
@@ -54,6 +57,8 @@ fn versionless(screen: &str) -> String {
     let version = env!("CARGO_PKG_VERSION");
     // Whatever stands to the right of it stays in its column.
     let screen = screen.replace(&format!("{version:20}"), &format!("{:20}", "VERSION"));
+    // The tools' descriptions alone fill about one percent of the window.
+    let screen = screen.replace(" 0% context", " 1% context");
     screen.replace(version, "VERSION")
 }
 

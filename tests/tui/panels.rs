@@ -7,7 +7,7 @@ use crate::{assert_contains, support::Reply};
 fn the_palette_runs_a_command_or_an_action_and_leaves_the_draft_alone() {
     let (project, server) = (Project::new(), Server::new([]));
     let mut terminal = open(&project, &server, &[]);
-    terminal.send(&format!("my words{CTRL_P}mode"));
+    terminal.send(&format!("my words{CTRL_P}\rmode"));
     insta::assert_snapshot!("palette", dialog(&terminal.wait_for("│ › mode ")));
     terminal.send("\x15next mode\r");
     assert_contains!(terminal.wait_for("edit mode"), "› my words");

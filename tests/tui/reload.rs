@@ -17,7 +17,7 @@ fn version(name: &str) -> Value {
 
 fn change(project: &Project) {
     let script = project.home.join("plugins/probe/probe.json");
-    project.write(script, version("new").to_string());
+    project.write(script, version("next").to_string());
 }
 
 fn approve_here(terminal: &mut Terminal, _: &Project) {
@@ -34,21 +34,21 @@ fn approve_elsewhere(_: &mut Terminal, project: &Project) {
 fn a_changed_plugin_runs_once_it_is_approved_with_no_restart() {
     for approve in [approve_here, approve_elsewhere] {
         let project = with_probe(&version("old"));
-        let server = Server::new([Reply::call("new", json!({})), Reply::text("Done.")]);
+        let server = Server::new([Reply::call("next", json!({})), Reply::text("Done.")]);
         let mut terminal = Terminal::sized(&project.command_for(&server, &[]), 110, 50);
         terminal.wait_for("the old widget");
 
         change(&project);
         assert_contains!(terminal.wait_for("/trust"), "probe");
         terminal.send("/old\r");
-        assert_lacks!(settled(&terminal, "the old command"), "the new widget");
+        assert_lacks!(settled(&terminal, "the old command"), "the next widget");
 
         approve(&mut terminal, &project);
-        assert_lacks!(settled(&terminal, "the new widget"), "the old widget");
+        assert_lacks!(settled(&terminal, "the next widget"), "the old widget");
         for (keys, shown) in [
-            ("/new\r", "the new command"),
-            ("/theme new\r", "the new logo"),
-            ("Go.\r", "the new tool"),
+            ("/next\r", "the next command"),
+            ("/theme next\r", "the next logo"),
+            ("Go.\r", "the next tool"),
             ("/old\r", "No command /old"),
         ] {
             terminal.send(keys);

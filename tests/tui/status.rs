@@ -22,5 +22,5 @@ fn it_follows_the_branch_the_window_and_the_plugins_that_wait() {
     terminal.wait_for("~/work (topic)");
     terminal.wait_for("1 untrusted plugin · 42% context · 42k in · 10 out");
     terminal.resize(60, 15);
-    terminal.wait_for("ask mode · openai:test · ~/work  1 untrusted · 42% context");
+    terminal.wait_for("ask mode · openai:test         1 untrusted · 42% context");
 }

@@ -153,7 +153,7 @@ impl Interface {
             Effect::Quit => return Ok(Some(Exit::Quit)),
             Effect::Suspend => self.screen.suspend()?,
             Effect::Repaint => self.screen.clear()?,
-            Effect::Copy(text) => _ = transcript::clipboard::copy(&text),
+            Effect::Copy(text) => transcript::clipboard::copy(&text),
             Effect::ReadClipboard => _ = self.pastes.spawn(prompt::clipboard::image()),
             Effect::Edit(draft) => {
                 self.screen.lend();

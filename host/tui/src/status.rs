@@ -11,7 +11,7 @@ use crate::{
 
 const SEPARATOR: &str = " · ";
 /// The least space between the two sides.
-const GAP: usize = 2;
+const GAP: &str = "  ";
 /// From here on, a compaction is near.
 const CROWDED_PERCENT: u64 = 75;
 
@@ -66,19 +66,17 @@ pub(crate) fn row(
             right(status, meters, loss, theme),
         )
     };
-    let cells = |(left, right): &(Row, Row)| left.width() + GAP + right.width();
+    let cells = |(left, right): &(Row, Row)| left.width() + right.width();
     let barest = sides(Loss::Provider);
     let segments = widgets.segments(width.saturating_sub(cells(&barest)).min(width / 2), theme);
     let room = width.saturating_sub(segments.width());
     let fitting = LOSSES.into_iter().map(sides).find(|it| cells(it) <= room);
     let (left, right) = fitting.unwrap_or(barest);
 
-    let beside = room.saturating_sub(GAP + right.width());
+    let beside = room.saturating_sub(right.width());
     let mut row = wrap::clip_row(left, beside.max(room / 2));
-    let space = room.saturating_sub(row.width() + right.width() + GAP);
-    row.push_span(" ".repeat(space + if right.width() == 0 { GAP } else { 0 }));
+    row.push_span(" ".repeat(beside.saturating_sub(row.width())));
     row.extend(segments);
-    row.push_span(" ".repeat(GAP));
     row.extend(right);
     row
 }
@@ -131,7 +129,11 @@ fn right(status: &Status, meters: &Meters, loss: Loss, theme: &Theme) -> Row {
     let tokens = (loss < Loss::Tokens && (input, output) != (0, 0))
         .then(|| format!("{} in · {} out", count(input), count(output)))
         .map(|text| Span::styled(text, theme.muted));
-    separated([untrusted, context, tokens], theme)
+    let mut row = separated([untrusted, context, tokens], theme);
+    if row.width() > 0 {
+        row.spans.insert(0, GAP.into());
+    }
+    row
 }
 
 fn separated(items: [Option<Span<'static>>; 3], theme: &Theme) -> Row {

@@ -25,6 +25,8 @@ const ROWS_BESIDE_PROMPT: u16 = 3;
 const SIDEBAR_COLUMNS: u16 = 34;
 /// On a narrower screen, the sidebar's widgets go above the prompt.
 const COLUMNS_FOR_SIDEBAR: u16 = 100;
+/// A tall dialog can leave fewer, which would show nothing worth seeing.
+const ROWS_FOR_SIDEBAR: u16 = 3;
 const MAX_STRIP_ROWS: u16 = 10;
 
 /// What stands above and below the prompt.
@@ -114,7 +116,8 @@ impl App {
 
     /// Returns what it leaves of `area`.
     fn draw_sidebar(&self, frame: &mut Frame, area: Rect) -> Rect {
-        if area.width < COLUMNS_FOR_SIDEBAR || self.sidebar_hidden || !self.widgets.has_sidebar() {
+        let fits = area.width >= COLUMNS_FOR_SIDEBAR && area.height >= ROWS_FOR_SIDEBAR;
+        if !fits || self.sidebar_hidden || !self.widgets.has_sidebar() {
             return area;
         }
         let widths = [Constraint::Fill(1), Constraint::Length(SIDEBAR_COLUMNS)];

@@ -108,9 +108,11 @@ impl App {
     fn dialog_key(&mut self, key: KeyEvent, now: Instant) -> Option<Effect> {
         let dialog = self.dialog.as_mut()?;
         let action = match key.code {
-            // What a dialog's border promises holds however the keys are bound.
+            // What a dialog says of its keys holds however the keys are bound.
             KeyCode::Esc => Some(Action::Interrupt),
             KeyCode::Enter => None,
+            KeyCode::PageUp => Some(Action::Reading(ReadingAction::Scroll(Scroll::Pages(-1)))),
+            KeyCode::PageDown => Some(Action::Reading(ReadingAction::Scroll(Scroll::Pages(1)))),
             _ => self.keymap.action(key),
         };
         match action {

@@ -154,10 +154,9 @@ impl App {
                 self.dialog = Some(Dialog::new(*id, question.clone(), was_writing));
                 (self.hint, self.confirmation) = (None, None);
             }
-            Event::QuestionClosed { id } => {
-                if self.dialog.take_if(|dialog| dialog.id == *id).is_some() {
-                    self.preview(None);
-                }
+            Event::QuestionClosed { id } if self.dialog.as_ref().is_some_and(|it| it.id == *id) => {
+                self.dialog = None;
+                self.preview(None);
             }
             Event::CommandEnded { .. } if self.dialog.is_none() => self.preview(None),
             Event::CompactionEnded { .. } | Event::TurnEnded(_) => self.hint = None,

@@ -215,7 +215,7 @@ fn what_plugins_show_draws_at_any_size_and_leaves_room_to_answer() {
             },
             "› draft",
         ),
-        (Event::Draft { text: "/".into() }, "› /copy"),
+        (Event::Draft { text: "/".into() }, "  /exit"),
         (inquiry(&text, Expected::Yes), "Yes (y)"),
         (
             inquiry(

@@ -49,7 +49,7 @@ impl Body {
         let below = self.rows.len().saturating_sub(self.top + self.height);
         let text = match (self.top, below) {
             (0, 0) => String::new(),
-            (0, below) => format!("↓ {below} more below"),
+            (0, below) => format!("↓ {below} more below · PgDn"),
             (above, 0) => format!("↑ {above} above"),
             (above, below) => format!("↑ {above} above · ↓ {below} more below"),
         };

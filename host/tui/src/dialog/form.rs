@@ -71,7 +71,7 @@ impl Form {
             let tag = if is_current { "current" } else { "" };
             Item::new(&option.label, &option.detail, tag)
         });
-        let first = choices.current.unwrap_or_default();
+        let first = choices.current.or(Some(0));
         Self::Picker(Picker::new(items.collect(), first, choices.or_text))
     }
 

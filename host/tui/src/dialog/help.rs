@@ -13,9 +13,9 @@ use crate::{
 };
 
 const TERM_CELLS: usize = 11;
-/// The least that each of two columns needs.
+/// The least that the commands need to stand beside the keys.
 const COLUMN_CELLS: usize = 42;
-/// What the prompt's side of a wide page needs.
+/// Of the keys, where the commands stand beside them.
 const KEYS_CELLS: usize = 44;
 
 const MARKS: [(&str, &str); 3] = [
@@ -56,6 +56,8 @@ impl Help {
         self.scroll(match code {
             KeyCode::Up => Scroll::Rows(-1),
             KeyCode::Down => Scroll::Rows(1),
+            KeyCode::PageUp => Scroll::Pages(-1),
+            KeyCode::PageDown => Scroll::Pages(1),
             KeyCode::Home => Scroll::Top,
             KeyCode::End => Scroll::Bottom,
             _ => return false,

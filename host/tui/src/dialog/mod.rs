@@ -50,12 +50,15 @@ impl Picked {
 
 fn border(title: &str, keys: &str, style: Style, theme: &Theme) -> Block<'static> {
     let title = Span::styled(format!(" {title} "), theme.strong.not_dim());
+    // A title takes the border's colour unless it has one, and dimmed that is too faint.
+    let plain = Style::new().fg(theme.text.fg.unwrap_or_default()).not_dim();
+    let keys = Row::styled(format!(" {keys} "), plain.patch(theme.muted));
     Block::bordered()
         .border_type(BorderType::Rounded)
         .border_style(style)
         .padding(Padding::horizontal(1))
         .title(title)
-        .title_bottom(Row::styled(format!(" {keys} "), theme.muted).right_aligned())
+        .title_bottom(keys.right_aligned())
 }
 
 /// Until the dialog is `ready` for an answer, no choice shows as made.

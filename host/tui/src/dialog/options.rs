@@ -19,6 +19,8 @@ pub(super) struct Options {
     field: Option<Editor>,
     /// One past the labels is the field.
     selected: usize,
+    /// When it was last drawn.
+    overflows: bool,
 }
 
 impl Options {
@@ -28,6 +30,7 @@ impl Options {
             labels,
             field: placeholder.map(Editor::new),
             selected: 0,
+            overflows: false,
         }
     }
 
@@ -35,6 +38,13 @@ impl Options {
         let count = self.labels.len() + usize::from(self.field.is_some());
         let next = (self.selected.cast_signed() + rows).checked_rem_euclid(count.cast_signed());
         self.selected = next.unwrap_or_default().cast_unsigned();
+    }
+
+    /// Which of how many is selected, unless all of them show.
+    pub(super) fn place(&self) -> Option<String> {
+        let count = self.labels.len();
+        let place = format!(" {}/{count} ", count.min(self.selected + 1));
+        self.overflows.then_some(place)
     }
 
     pub(super) fn has_field(&self) -> bool {
@@ -65,15 +75,15 @@ impl Options {
         Picked::typed(self.field.as_ref()?)
     }
 
-    /// Of each label.
+    /// Of each label. Its later rows are indented, so that they pass for no other.
     fn rows(&self, width: u16, ready: bool, theme: &Theme) -> Vec<Vec<Row>> {
-        let room = usize::from(width.saturating_sub(3));
+        let room = usize::from(width.saturating_sub(5));
         let labels = self.labels.iter().enumerate().map(|(index, label)| {
             let mut lines = wrap::prose(label, room).into_iter();
             let first = lines.next().unwrap_or_default();
             let first = choice(&first, index == self.selected, ready, theme);
             let style = first.style;
-            let others = lines.map(|line| Span::styled(format!("  {line} "), style));
+            let others = lines.map(|line| Span::styled(format!("    {line} "), style));
             [first].into_iter().chain(others).map(Row::from).collect()
         });
         labels.collect()
@@ -97,6 +107,7 @@ impl Options {
         let top = before(self.selected + 1).saturating_sub(list.height.into());
         let shown = rows.iter().flatten().skip(top.min(before(self.selected)));
         wrap::paint(shown, list, frame.buffer_mut());
+        self.overflows = before(rows.len()) > list.height.into();
 
         if let Some(field) = &mut self.field {
             field.draw(frame, below, theme);

@@ -27,14 +27,17 @@ impl Palette {
             (target, label, detail.trim_end_matches('.'))
         });
         let actions = ACTIONS.iter().filter(|spec| spec.action != Action::Palette);
-        let actions =
-            actions.map(|spec| (Target::Action(spec.action), spec.description.into(), ""));
+        let actions = actions.map(|spec| {
+            let label = spec.name.replace('_', " ");
+            (Target::Action(spec.action), label, spec.description)
+        });
         let entries = commands.chain(actions).map(|(target, label, detail)| {
             let item = Item::new(&label, detail, &keymap.label_of(&target));
             (target, item)
         });
         let (targets, items) = entries.unzip();
-        let picker = Picker::new(items, 0, false);
+        // In a shell, Ctrl+P and Enter repeat the last line. Here they must not run the first.
+        let picker = Picker::new(items, None, false);
         Self { targets, picker }
     }
 

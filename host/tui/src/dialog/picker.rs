@@ -5,14 +5,16 @@ use std::cmp::Reverse;
 use agent_protocol::text::printable;
 use crossterm::event::{KeyCode, KeyEvent};
 use nucleo_matcher::{
-    Config, Matcher, Utf32Str,
+    Matcher, Utf32Str,
     pattern::{AtomKind, CaseMatching, Normalization, Pattern},
 };
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Rect},
     text::Span,
+    widgets::{Block, Borders},
 };
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Picked, choice};
 use crate::{
@@ -24,11 +26,19 @@ use crate::{
 };
 
 const LIST_ROWS: usize = 10;
+/// The query, and the rule below it.
+const QUERY_ROWS: u16 = 2;
+/// With fewer rows, the list has more need of the rule's.
+const ROWS_FOR_RULE: u16 = 8;
+/// What `choice` puts around a label.
+const MARK_CELLS: usize = 3;
+/// The rank of a label that was typed in full.
+const EXACT: u32 = u32::MAX;
 
 pub(super) struct Item {
     label: String,
     detail: String,
-    /// Stands at the right edge, and is never cut short.
+    /// Stands last, and is never cut short.
     tag: String,
 }
 
@@ -45,7 +55,7 @@ impl Item {
     /// so it must have the words themselves, and ranks below.
     fn rank(&self, query: &str, fuzzy: &Pattern, matcher: &mut Matcher) -> Option<u32> {
         if self.label.trim_start_matches('/').to_lowercase() == query.trim_start_matches('/') {
-            return Some(u32::MAX);
+            return Some(EXACT);
         }
         let score = fuzzy.score(Utf32Str::new(&self.label, &mut Vec::new()), matcher);
         score.or_else(|| {
@@ -55,27 +65,59 @@ impl Item {
         })
     }
 
-    fn row(&self, label: Span<'static>, column: usize, width: usize, theme: &Theme) -> Row {
-        let padding = " ".repeat(column.saturating_sub(label.width()));
-        let mut row = Row::from(label);
-        let tag = match self.tag.as_str() {
-            "" => String::new(),
-            tag => format!("  {tag}"),
+    /// `label` is this item's, already marked and cut to its column.
+    fn row(&self, mut label: Row, columns: Columns, theme: &Theme) -> Row {
+        let detail = wrap::clip(&self.detail, columns.detail);
+        let before = (columns.label + MARK_CELLS + 1).saturating_sub(label.width());
+        let after = (columns.detail + 2).saturating_sub(wrap::width(&detail));
+        label.extend([
+            " ".repeat(before).into(),
+            Span::styled(detail, theme.muted),
+            " ".repeat(after).into(),
+            Span::styled(self.tag.clone(), theme.accent),
+        ]);
+        label
+    }
+}
+
+/// In cells.
+#[derive(Clone, Copy)]
+struct Columns {
+    label: usize,
+    detail: usize,
+    tag: usize,
+}
+
+impl Columns {
+    fn of(items: &[Item]) -> Self {
+        let widest = |part: fn(&Item) -> &str| {
+            let widths = items.iter().map(|item| wrap::width(part(item)));
+            widths.max().unwrap_or_default()
         };
-        let room = width.saturating_sub(wrap::width(&tag));
-        if !self.detail.is_empty() {
-            let detail = format!("{padding} {}", self.detail);
-            row.push_span(Span::styled(detail, theme.muted));
+        Self {
+            label: widest(|item| &item.label),
+            detail: widest(|item| &item.detail),
+            tag: widest(|item| &item.tag),
         }
-        let mut row = wrap::clip_row(row, room);
-        row.push_span(" ".repeat(room.saturating_sub(row.width())));
-        row.push_span(Span::styled(tag, theme.accent));
-        row
+    }
+
+    /// Details give way, down to a third of the room.
+    fn within(self, width: usize) -> Self {
+        let tag = if self.tag == 0 { 0 } else { self.tag + 2 };
+        let room = width.saturating_sub(MARK_CELLS + 1 + tag);
+        let label = self.label.min(room - self.detail.min(room / 3));
+        let detail = self.detail.min(room - label);
+        Self {
+            label,
+            detail,
+            ..self
+        }
     }
 }
 
 pub(super) struct Picker {
     items: Vec<Item>,
+    columns: Columns,
     query: Editor,
     /// Whether what is typed can be the answer.
     or_text: bool,
@@ -83,9 +125,15 @@ pub(super) struct Picker {
 }
 
 impl Picker {
-    pub(super) fn new(items: Vec<Item>, first: usize, or_text: bool) -> Self {
+    /// With no `first`, Enter does nothing until the user has typed or moved.
+    pub(super) fn new(items: Vec<Item>, first: Option<usize>, or_text: bool) -> Self {
+        let all = (0..items.len()).map(Picked::Index).collect();
         Self {
-            matches: List::on((0..items.len()).map(Picked::Index).collect(), first),
+            matches: match first {
+                Some(index) => List::on(all, index),
+                None => List::new(all),
+            },
+            columns: Columns::of(&items),
             query: Editor::new("Type to filter"),
             items,
             or_text,
@@ -129,9 +177,7 @@ impl Picker {
     /// The best first, and otherwise in their own order.
     fn matching(&self) -> Vec<Picked> {
         let query = self.query.text().trim().to_lowercase();
-        let (case, accents) = (CaseMatching::Ignore, Normalization::Smart);
-        let fuzzy = Pattern::new(&query, case, accents, AtomKind::Fuzzy);
-        let mut matcher = Matcher::new(Config::DEFAULT);
+        let (fuzzy, mut matcher) = (pattern(&query), Matcher::default());
         let items = self.items.iter().enumerate();
         let mut ranked: Vec<_> = items
             .filter_map(|(index, it)| {
@@ -139,7 +185,7 @@ impl Picker {
             })
             .collect();
         ranked.sort_unstable();
-        let is_listed = matches!(ranked.first(), Some((Reverse(u32::MAX), _)));
+        let is_listed = matches!(ranked.first(), Some((Reverse(EXACT), _)));
         let typed = Picked::typed(&self.query).filter(|_| self.or_text && !is_listed);
         let listed = ranked.into_iter().map(|(_, index)| Picked::Index(index));
         listed.chain(typed).collect()
@@ -148,30 +194,29 @@ impl Picker {
     /// The same however few match, so that nothing moves under the user's eyes.
     pub(super) fn height(&self) -> u16 {
         let rows = (self.items.len() + usize::from(self.or_text)).clamp(1, LIST_ROWS);
-        1 + rows as u16
+        QUERY_ROWS + rows as u16
     }
 
     pub(super) fn draw(&mut self, frame: &mut Frame, area: Rect, ready: bool, theme: &Theme) {
-        let heights = [Constraint::Length(1), Constraint::Fill(1)];
-        let [query, list] = Layout::vertical(heights).areas(area);
-        self.query.height(query.width, 1);
+        let rule = u16::from(area.height >= self.height().min(ROWS_FOR_RULE));
+        let heights = [
+            Constraint::Length(1),
+            Constraint::Length(rule),
+            Constraint::Fill(1),
+        ];
+        let [query, rule, list] = Layout::vertical(heights).areas(area);
         self.query.draw(frame, query, theme);
+        let line = Block::new().borders(Borders::TOP);
+        frame.render_widget(line.border_style(theme.border), rule);
         if self.matches.items().is_empty() {
             frame.render_widget(Span::styled("  Nothing matches.", theme.muted), list);
         }
-        let detailed = self.items.iter().filter(|item| !item.detail.is_empty());
-        let column = detailed.map(|item| wrap::width(&item.label)).max();
         let row = |picked: &Picked, is_selected, width: usize| match picked {
             Picked::Index(index) => {
-                let item = &self.items[*index];
-                let column = column.map_or(width, |column| column.min(width / 2));
-                let room = if item.detail.is_empty() {
-                    width
-                } else {
-                    column
-                };
-                let label = choice(&wrap::clip(&item.label, room), is_selected, ready, theme);
-                item.row(label, column + 3, width, theme)
+                let (item, columns) = (&self.items[*index], self.columns.within(width));
+                let label = wrap::clip(&item.label, columns.label);
+                let label = choice(&label, is_selected, ready, theme);
+                item.row(underlining(&self.query.text(), &label), columns, theme)
             }
             Picked::Text(text) => {
                 let label = format!("Use “{}”", wrap::label(text));
@@ -180,4 +225,25 @@ impl Picker {
         };
         self.matches.draw(list, frame.buffer_mut(), theme, row);
     }
+}
+
+fn pattern(query: &str) -> Pattern {
+    let (case, accents) = (CaseMatching::Ignore, Normalization::Smart);
+    Pattern::new(query, case, accents, AtomKind::Fuzzy)
+}
+
+/// Shows which letters of the label the query found.
+fn underlining(query: &str, label: &Span) -> Row {
+    let (mut found, mut letters) = (Vec::new(), Vec::new());
+    let text = Utf32Str::new(&label.content, &mut letters);
+    let score = pattern(query).indices(text, &mut Matcher::default(), &mut found);
+    let graphemes = (0..).zip(label.content.graphemes(true));
+    let spans = graphemes.map(|(index, grapheme)| {
+        let style = match score.is_some() && found.contains(&index) {
+            true => label.style.underlined(),
+            false => label.style,
+        };
+        Span::styled(grapheme.to_owned(), style)
+    });
+    spans.collect()
 }

@@ -21,6 +21,8 @@ use crate::{
 
 /// How long the dialog must be on show, with no typing, before a key can answer it.
 const GUARD: Duration = Duration::from_millis(400);
+/// People pause between the words of a sentence.
+const GUARD_OVER_DRAFT: Duration = Duration::from_secs(1);
 /// As long as a title can be on the smallest screen.
 const TITLE_CELLS: usize = 56;
 
@@ -62,6 +64,13 @@ impl Dialog {
     /// Whether the user has just asked for it, so that it interrupts nothing.
     pub(crate) fn was_sought(&self) -> bool {
         self.own_list().is_some()
+    }
+
+    fn guard(&self) -> Duration {
+        match self.over_draft {
+            true => GUARD_OVER_DRAFT,
+            false => GUARD,
+        }
     }
 
     fn is_guarded(&self, now: Instant) -> bool {
@@ -136,7 +145,7 @@ impl Dialog {
         };
         // Each stray key renews the guard, so that no letter of a sentence answers.
         if let Response::Stray = response {
-            self.guarded_until = self.guarded_until.map(|_| now + GUARD);
+            self.guarded_until = self.guarded_until.map(|_| now + self.guard());
         }
         response
     }
@@ -198,12 +207,15 @@ impl Dialog {
 
     pub(crate) fn draw(&mut self, frame: &mut Frame, area: Rect, now: Instant, theme: &Theme) {
         let is_expected = self.was_sought() && !self.over_draft;
-        let wait = if is_expected { Duration::ZERO } else { GUARD };
+        let wait = if is_expected {
+            Duration::ZERO
+        } else {
+            self.guard()
+        };
         self.guarded_until.get_or_insert(now + wait);
-        let border = self.border(now, theme);
+        let mut border = self.border(now, theme);
         let heights = self.heights(area, theme).map(Constraint::Length);
         let [body, gap, pinned, form] = Layout::vertical(heights).areas(border.inner(area));
-        frame.render_widget(border, area);
         self.body.draw(body, frame.buffer_mut());
         frame.render_widget(self.body.what_is_hidden(theme), gap);
         wrap::paint(
@@ -212,6 +224,12 @@ impl Dialog {
             frame.buffer_mut(),
         );
         self.form.draw(frame, form, !self.is_guarded(now), theme);
+        if let Form::Options(options) = &self.form
+            && let Some(place) = options.place()
+        {
+            border = border.title_bottom(place);
+        }
+        frame.render_widget(border, area);
     }
 
     /// A plugin's text stays inside the border, so it can change neither that nor the title.

@@ -69,7 +69,12 @@ fn rules(approval: &Approval, width: usize, theme: &Theme) -> Vec<Row> {
             _ => format!("{:>1$}", "and ", ALWAYS.len()),
         };
         let lead = Span::styled(lead, theme.muted);
-        verbatim(lead, &wrap::label(rule), width, theme.text)
+        // The widest rule is also the shortest, and would look the most harmless.
+        let (reach, style) = match rule.contains('(') {
+            true => ("", theme.text),
+            false => (", which allows every call of it", theme.warning),
+        };
+        verbatim(lead, &(wrap::label(rule) + reach), width, style)
     });
     rows.collect()
 }

@@ -56,7 +56,7 @@ impl Scroll {
 pub(crate) struct ActionSpec {
     pub(crate) action: Action,
     pub(crate) description: &'static str,
-    pub(super) name: &'static str,
+    pub(crate) name: &'static str,
     /// Separated by spaces. Hints name the first.
     pub(super) keys: &'static str,
 }
