@@ -111,7 +111,8 @@ impl Screen {
     pub(crate) fn close(self, farewell: impl FnOnce(u16) -> String) -> io::Result<()> {
         let text = farewell(self.terminal.size()?.width);
         drop(self);
-        execute!(io::stdout(), Print(text))
+        let gap = if text.is_empty() { "" } else { "\n" };
+        execute!(io::stdout(), Print(text), Print(gap))
     }
 
     /// Returns when the shell lets the job go on.
