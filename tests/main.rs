@@ -7,6 +7,7 @@ mod commands;
 mod extending;
 mod headless;
 mod instructions;
+mod market;
 mod permissions;
 mod plugins;
 mod providers;

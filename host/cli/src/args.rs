@@ -7,7 +7,10 @@ use agent_runtime::{Options, ProjectFiles, SessionChoice};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind};
 use serde_json::Value;
 
-use crate::commands::{config::ConfigCommand, plugin::PluginCommand, sessions::SessionsCommand};
+use crate::commands::{
+    config::ConfigCommand, marketplace::MarketplaceCommand, plugin::PluginCommand,
+    sessions::SessionsCommand,
+};
 
 /// A terminal coding agent that anyone can extend without being trusted.
 #[derive(Parser)]
@@ -72,9 +75,12 @@ pub(crate) enum Command {
     },
     /// Withdraw all trust in this project
     Untrust,
-    /// List, approve, configure and check plugins
+    /// Find, install, approve, write and publish plugins
     #[command(subcommand)]
     Plugin(PluginCommand),
+    /// Add, list, update and remove the repositories that plugins come from
+    #[command(subcommand)]
+    Marketplace(MarketplaceCommand),
     /// List, export and delete stored sessions
     #[command(subcommand)]
     Sessions(SessionsCommand),

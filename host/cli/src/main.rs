@@ -6,6 +6,7 @@ mod headless;
 mod interactive;
 mod output;
 mod piped;
+mod progress;
 mod prompts;
 
 use std::{io, path::Path, process::ExitCode};
@@ -41,6 +42,9 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
             Some(Command::Demo) => commands::demo::run().await,
             Some(Command::Untrust) => commands::trust::untrust(&place?),
             Some(Command::Plugin(command)) => command.run(place?, cli.run.settings_options()).await,
+            Some(Command::Marketplace(command)) => {
+                command.run(place?, cli.run.settings_options()).await
+            }
             Some(Command::Sessions(command)) => command.run(&place?),
             Some(Command::Config(command)) => command.run(&place?, &cli.run.settings_options()),
         }

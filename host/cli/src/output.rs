@@ -56,7 +56,12 @@ pub(crate) fn warnings(warnings: &[String]) {
 }
 
 pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> io::Result<()> {
-    text::table(rows).lines().try_for_each(line)
+    // One cell's escape code must not swallow the rest, nor its line break start a row.
+    let cells = |row: &[String; N]| row.each_ref().map(|cell| printable(cell));
+    match text::table(&Vec::from_iter(rows.iter().map(cells))) {
+        table if table.is_empty() => Ok(()),
+        table => io::stdout().write_all((table + "\n").as_bytes()),
+    }
 }
 
 /// Shows a spinner, where there is a terminal, while `work` runs.

@@ -133,8 +133,9 @@ impl<'a> Gate<'a> {
     async fn run(&mut self) -> Result<ToolResult, ToolError> {
         let offered = self.tool()?;
         self.input = offered.validate(&self.input)?;
-        let doubts = self.screen(offered).await?;
+        let mut doubts = self.screen(offered).await?;
         let mut action = offered.tool().plan(&self.input)?;
+        doubts.extend(action.needs_a_person());
         let accesses = action.accesses();
         let verdict = self.judge(&accesses);
         let doubt = match verdict.tightened(doubts) {

@@ -33,6 +33,11 @@ pub trait Action: Send + Sync {
     /// The main access comes first.
     fn accesses(&self) -> Vec<Access>;
 
+    /// Why only a person can approve it, as a clause. No rule and no `-y` settles that.
+    fn needs_a_person(&self) -> Option<String> {
+        None
+    }
+
     /// Checks that need no approval. An error spares a person the question.
     async fn prepare(&mut self, _call: &Call) -> Result<(), ToolError> {
         Ok(())

@@ -8,14 +8,14 @@ use agent_system::jsonc;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::{Manifest, Package};
+use crate::{Manifest, Package, documents};
 
 const MAX_ENTRIES: usize = 200;
 const MAX_ENTRY_BYTES: usize = 64_000;
 const MIN_INTERVAL_MS: u32 = 250;
 const MAX_LOGO: (usize, usize) = (8, 60);
 
-/// A kind of extension, under the name of its interface.
+/// A kind of extension, under the name of its interface or its folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
@@ -25,6 +25,8 @@ pub enum Kind {
     Themes,
     Widgets,
     Compaction,
+    Skills,
+    Agents,
 }
 
 impl fmt::Display for Kind {
@@ -56,6 +58,9 @@ pub struct Contributions {
     pub widgets: Vec<WidgetSpec>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub compaction: Vec<String>,
+    /// The skills, commands and agents that are Markdown files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub documents: Vec<(Kind, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,7 +92,7 @@ impl Contributions {
             );
         }
         for (path, bytes) in package.files() {
-            let Some(name) = theme_name(path) else {
+            let Some((Kind::Themes, name)) = documents::classify(path) else {
                 continue;
             };
             let theme =
@@ -99,6 +104,10 @@ impl Contributions {
             });
             problems.extend(checked.err());
         }
+        let files = package.files().keys();
+        let documents = files.filter_map(|path| documents::classify(path));
+        let documents = documents.filter(|(kind, _)| *kind != Kind::Themes);
+        added.documents = documents.map(|(kind, name)| (kind, name.into())).collect();
         if problems.is_empty() {
             Ok(added)
         } else {
@@ -139,7 +148,13 @@ impl Contributions {
                     .collect(),
             ),
             (Kind::Compaction, self.compaction.clone()),
+            (Kind::Skills, Vec::new()),
+            (Kind::Agents, Vec::new()),
         ];
+        for (kind, names) in &mut names {
+            let documents = self.documents.iter().filter(|(other, _)| other == kind);
+            names.extend(documents.map(|(_, name)| name.clone()));
+        }
         names.retain(|(_, names)| !names.is_empty());
         names
     }
@@ -173,6 +188,7 @@ impl Contributions {
             Kind::Compaction if manifest.capabilities.compaction => {
                 self.compaction.push(entry.name)
             }
+            Kind::Skills | Kind::Agents => return Err("write it as a Markdown file".to_owned()),
             Kind::Compaction => {
                 return Err(
                     r#"the manifest needs "capabilities": { "compaction": true }"#.to_owned(),
@@ -246,10 +262,4 @@ fn checked_tool(tool: ToolSpec) -> Result<ToolSpec, String> {
     agent_core::compile_schema(&tool.parameters)
         .map_err(|error| format!("mend its JSON Schema: {error}"))?;
     Ok(tool)
-}
-
-fn theme_name(path: &str) -> Option<&str> {
-    let (name, extension) = path.strip_prefix("themes/")?.rsplit_once('.')?;
-    (extension.eq_ignore_ascii_case("json") && !name.contains('/') && !name.starts_with('.'))
-        .then_some(name)
 }

@@ -75,6 +75,7 @@ pub fn effects(
     if !contributions.tools.is_empty() {
         plain.extend([INSTRUCTS, "sees what the agent passes to its tools"]);
     }
+    plain.extend(contributions.documents.first().map(|_| INSTRUCTS));
     for effect in plain {
         if !effects.iter().any(|listed| listed == effect) {
             effects.push(effect.to_owned());

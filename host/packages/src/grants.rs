@@ -1,7 +1,7 @@
 //! The record of what the user has approved.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs, io,
     path::{Path, PathBuf},
 };
@@ -9,7 +9,7 @@ use std::{
 use agent_system::{Home, digest::Digest, files};
 use serde::{Deserialize, Serialize};
 
-use crate::trusted::Approval;
+use crate::{Package, trusted::Approval};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 16_000_000;
@@ -41,6 +41,9 @@ impl Scope {
 pub struct Grants {
     settings: BTreeMap<String, Vec<Digest>>,
     pub(crate) plugins: BTreeMap<String, Vec<Approval>>,
+    /// The versions whose native programs may run as well.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) programs: BTreeMap<String, BTreeSet<Digest>>,
 }
 
 impl Grants {
@@ -55,6 +58,17 @@ impl Grants {
         if !approved.contains(&digest) {
             approved.push(digest);
         }
+    }
+
+    pub fn trusts_programs(&self, package: &Package) -> bool {
+        let approved = self.programs.get(&*package.manifest().name);
+        approved.is_some_and(|approved| approved.contains(&package.digest()))
+    }
+
+    pub fn approve_programs(&mut self, package: &Package) {
+        let name = package.manifest().name.to_string();
+        let approved = self.programs.entry(name).or_default();
+        approved.insert(package.digest());
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,11 +1,15 @@
-//! Plugin folders as data: their manifest, their digest, and whether the user trusts them.
+//! Plugin folders as data: their manifest, their digest, where they come from, and whether the
+//! user trusts them.
 
 mod capabilities;
 mod configuration;
 mod contributions;
+mod documents;
 mod effects;
 mod grants;
 mod manifest;
+pub mod market;
+mod native;
 mod package;
 mod secrets;
 mod snapshot;
@@ -20,6 +24,7 @@ pub use contributions::{Contributions, Entry, HookSpec, Kind};
 pub use effects::effects;
 pub use grants::{Grants, Scope, TrustError, TrustStore};
 pub use manifest::{Limits, MANIFEST, Manifest, Name};
+pub use native::native_programs;
 pub use package::{Package, PackageError};
 pub use secrets::SecretStore;
 pub use snapshot::{EmbeddedFiles, Snapshot};

@@ -3,7 +3,8 @@
 use std::{
     collections::BTreeMap,
     fs::{self, Metadata},
-    io,
+    io::{self, Write},
+    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
 };
 
@@ -19,8 +20,8 @@ use crate::{MANIFEST, Manifest};
 
 const HOST_VERSION: &str = env!("CARGO_PKG_VERSION");
 const LEFT_OUT: [&str; 5] = [".git", "target", "node_modules", "__pycache__", ".venv"];
-const MAX_BYTES: u64 = 100_000_000;
-const MAX_ENTRIES: usize = 10_000;
+pub(crate) const MAX_BYTES: u64 = 100_000_000;
+pub(crate) const MAX_ENTRIES: usize = 10_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PackageError {
@@ -89,12 +90,7 @@ impl Package {
         let bytes = files
             .get(MANIFEST)
             .ok_or_else(|| PackageError::NoManifest(folder.to_owned()))?;
-        check_host(&path, bytes)?;
-        let manifest: Manifest = jsonc::parse(&path, bytes)?;
-        manifest.check().map_err(|problem| PackageError::Invalid {
-            manifest: path.clone(),
-            problem,
-        })?;
+        let manifest = read_manifest(&path, bytes)?;
         let digest = Digest::of_pieces(
             files
                 .iter()
@@ -133,6 +129,38 @@ impl Package {
             .get(self.manifest.main_path()?)
             .map(Vec::as_slice)
     }
+
+    /// Writes the files into an empty folder.
+    pub fn write_into(&self, folder: &Path) -> io::Result<()> {
+        self.files.iter().try_for_each(|(name, bytes)| {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            let mode = if Self::is_program(bytes) {
+                0o777
+            } else {
+                0o666
+            };
+            let mut options = fs::File::options();
+            let mut file = options.write(true).create_new(true).mode(mode).open(path)?;
+            file.write_all(bytes)
+        })
+    }
+
+    /// Modes are no part of the digest, so a file's mode follows from its bytes.
+    pub(crate) fn is_program(file: &[u8]) -> bool {
+        file.starts_with(b"#!")
+    }
+}
+
+/// `path` is only for errors.
+pub(crate) fn read_manifest(path: &Path, bytes: &[u8]) -> Result<Manifest, PackageError> {
+    check_host(path, bytes)?;
+    let manifest: Manifest = jsonc::parse(path, bytes)?;
+    manifest.check().map_err(|problem| PackageError::Invalid {
+        manifest: path.to_owned(),
+        problem,
+    })?;
+    Ok(manifest)
 }
 
 /// Comes before the rest is parsed, since a newer plugin may use keys that this host rejects.

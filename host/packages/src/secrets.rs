@@ -60,20 +60,28 @@ impl SecretStore {
         host: &HostPattern,
         value: String,
     ) -> io::Result<()> {
+        let host = host.to_string();
+        self.change(|stored| {
+            let secrets = stored.plugins.entry(identity.to_owned()).or_default();
+            secrets.insert(name.to_owned(), Saved { host, value });
+        })
+    }
+
+    pub fn forget(&self, identity: &str) -> io::Result<()> {
+        if !self.read()?.plugins.contains_key(identity) {
+            return Ok(());
+        }
+        self.change(|stored| _ = stored.plugins.remove(identity))
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Stored)) -> io::Result<()> {
         files::create_private_folder(&self.folder)?;
         let _lock = files::lock_folder(&self.folder)?;
         let mut stored = Stored {
             version: VERSION,
             ..self.read()?
         };
-        let secrets = stored.plugins.entry(identity.to_owned()).or_default();
-        secrets.insert(
-            name.to_owned(),
-            Saved {
-                host: host.to_string(),
-                value,
-            },
-        );
+        change(&mut stored);
         files::write_private(&self.path(), &serde_json::to_vec_pretty(&stored)?)
     }
 

@@ -105,11 +105,7 @@ impl TrustStore {
         let copy = || -> io::Result<TempDir> {
             files::create_private_folder(&snapshots)?;
             let copy = TempDir::new_in(&snapshots)?;
-            for (name, bytes) in package.files() {
-                let path = copy.path().join(name);
-                fs::create_dir_all(path.parent().unwrap_or(copy.path()))?;
-                fs::write(path, bytes)?;
-            }
+            package.write_into(copy.path())?;
             Ok(copy)
         };
         copy().map_err(at(&snapshots))

@@ -190,9 +190,27 @@ impl TrustStore {
         })
     }
 
+    /// Makes an approved version the last approved, and returns its files.
+    pub fn approve_again(
+        &self,
+        scope: &Scope,
+        name: &str,
+        digest: Digest,
+    ) -> Result<Option<Package>, TrustError> {
+        self.update(scope, |grants| {
+            let package = self.trusted(grants, name, Some(digest))?.snapshot.package();
+            let approvals = grants.plugins.get_mut(name)?;
+            approvals.sort_by_key(|approval| approval.digest == digest);
+            package.ok()
+        })
+    }
+
     /// Forgets every approval of a plugin. Returns whether there was any.
     pub fn revoke(&self, scope: &Scope, name: &str) -> Result<bool, TrustError> {
-        self.update(scope, |grants| grants.plugins.remove(name).is_some())
+        self.update(scope, |grants| {
+            grants.programs.remove(name);
+            grants.plugins.remove(name).is_some()
+        })
     }
 
     /// For a folder that the user named on the command line, whose manifest was `first` then.

@@ -46,6 +46,8 @@ pub struct Choices {
     pub current: Option<usize>,
     /// Whether [`Answer::Text`] answers too.
     pub or_text: bool,
+    /// Whether [`Answer::Choices`] does.
+    pub several: bool,
 }
 
 impl Choices {
@@ -133,6 +135,9 @@ pub enum Answer {
     Always,
     Choice {
         index: usize,
+    },
+    Choices {
+        indices: Vec<usize>,
     },
     Text {
         text: String,

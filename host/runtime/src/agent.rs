@@ -8,7 +8,7 @@ use agent_wasm::Plugin;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::{
-    Error, Options, Place, SessionChoice,
+    Error, Options, Place, SessionChoice, commands,
     plugins::Plugins,
     reload::{Load, Loader},
     sessions::{Opened, Sessions, opening_words},
@@ -88,10 +88,16 @@ impl Agent {
         front_end: impl AsyncFnOnce(UnboundedSender<Request>, UnboundedReceiver<Event>) -> T,
     ) -> (T, String) {
         let (requests, receiver) = mpsc::unbounded_channel();
-        tokio::join!(
-            front_end(requests, self.events),
-            self.current.serve(Engine::new(receiver), self.sender)
-        )
+        let Current { session, loader } = &self.current;
+        let offer = commands::offer_sync(loader.clone(), session.clone(), requests.downgrade());
+        let engine = async {
+            tokio::select! {
+                biased;
+                id = self.current.serve(Engine::new(receiver), self.sender) => id,
+                never = offer => match never {},
+            }
+        };
+        tokio::join!(front_end(requests, self.events), engine)
     }
 }
 

@@ -7,6 +7,7 @@ mod extensions;
 mod instructions;
 mod load_plugin;
 mod manual;
+mod market_tools;
 mod options;
 mod place;
 pub mod plugins;

@@ -50,25 +50,9 @@ impl Tool for LoadPlugin {
     }
 
     fn plan(&self, input: &Value) -> Result<Box<dyn Action>, ToolError> {
-        let path = input["path"].as_str().unwrap_or_default();
-        let folder = self.loader.wiring.workspace().target(path);
-        let folder = folder.map_err(|error| {
-            ToolError(format!("Cannot resolve {path}: {error}. Check its links."))
-        })?;
-        // Checking comes before any question, and its errors quote the files.
-        if folder.zone != Zone::Workspace {
-            return Err(ToolError(format!(
-                "{folder} is outside the workspace. Write the plugin in a folder inside it."
-            )));
-        }
-        if folder.path.is_file() {
-            return Err(ToolError(format!(
-                "{folder} is a file. Name the folder that holds the plugin's {MANIFEST}."
-            )));
-        }
         Ok(Box::new(Load {
             loader: self.loader.clone(),
-            folder,
+            folder: plugin_folder(&self.loader, input)?,
             proposal: None,
             stay: None,
         }))
@@ -95,20 +79,9 @@ impl Action for Load {
     }
 
     async fn prepare(&mut self, call: &Call) -> Result<(), ToolError> {
-        let mend = |problems: Vec<String>| {
-            let problems = problems.join("\n- ");
-            ToolError(format!(
-                "The plugin was not loaded:\n- {problems}\nMend that, then call {NAME} again."
-            ))
-        };
-        self.require_readable(MANIFEST, call)?;
-        let package = Package::read(&self.folder.path);
-        let package = package.map_err(|error| mend(vec![error.to_string()]))?;
-        for file in package.files().keys() {
-            self.require_readable(file, call)?;
-        }
+        let package = read_plugin(&self.loader, &self.folder, NAME, call)?;
         let proposal = self.loader.plugins.propose(&self.folder.path, package);
-        self.proposal = Some(proposal.await.map_err(mend)?);
+        self.proposal = Some(proposal.await.map_err(|it| mend(NAME, &it))?);
         Ok(())
     }
 
@@ -141,18 +114,57 @@ impl Action for Load {
     }
 }
 
-impl Load {
-    /// A plugin can read its own files, so none may be a file that the model is denied.
-    fn require_readable(&self, file: &str, call: &Call) -> Result<(), ToolError> {
-        let workspace = self.loader.wiring.workspace();
-        let file = workspace.resolved_target(self.folder.path.join(file));
-        match call.session.refusal(NAME, &Access::Read(file.clone())) {
+/// The folder that the argument `path` names.
+pub(crate) fn plugin_folder(loader: &Loader, input: &Value) -> Result<Target, ToolError> {
+    let path = input["path"].as_str().unwrap_or_default();
+    let folder = loader.wiring.workspace().target(path);
+    let folder = folder
+        .map_err(|error| ToolError(format!("Cannot resolve {path}: {error}. Check its links.")))?;
+    // Checking comes before any question, and its errors quote the files.
+    if folder.zone != Zone::Workspace {
+        return Err(ToolError(format!(
+            "{folder} is outside the workspace. Write the plugin in a folder inside it."
+        )));
+    }
+    if folder.path.is_file() {
+        return Err(ToolError(format!(
+            "{folder} is a file. Name the folder that holds the plugin's {MANIFEST}."
+        )));
+    }
+    Ok(folder)
+}
+
+/// A plugin can read its own files, so none may be a file that the model is denied.
+pub(crate) fn read_plugin(
+    loader: &Loader,
+    folder: &Target,
+    tool: &str,
+    call: &Call,
+) -> Result<Package, ToolError> {
+    let require_readable = |file: &str| {
+        let workspace = loader.wiring.workspace();
+        let file = workspace.resolved_target(folder.path.join(file));
+        match call.session.refusal(tool, &Access::Read(file.clone())) {
             Some(reason) => Err(ToolError(format!(
                 "{file} cannot be part of a plugin: {reason}. Give the plugin a folder of its own."
             ))),
             None => Ok(()),
         }
-    }
+    };
+    require_readable(MANIFEST)?;
+    let package = Package::read(&folder.path).map_err(|error| mend(tool, &[error.to_string()]))?;
+    package
+        .files()
+        .keys()
+        .try_for_each(|it| require_readable(it))?;
+    Ok(package)
+}
+
+fn mend(tool: &str, problems: &[String]) -> ToolError {
+    let problems = problems.join("\n- ");
+    ToolError(format!(
+        "The plugin was not loaded:\n- {problems}\nMend that, then call {tool} again."
+    ))
 }
 
 fn report(proposal: &Proposal, outcome: String, call: &Call) -> String {

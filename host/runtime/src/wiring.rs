@@ -14,7 +14,8 @@ use agent_wasm::{Plugin, Surroundings};
 
 use crate::{
     Error, Options, ProjectFiles, commands, extensions::Extensions, instructions::InstructionFiles,
-    load_plugin, manual, plugins::Plugins, probation, reload::Loader, settings::Settings,
+    load_plugin, manual, market_tools, plugins::Plugins, probation, reload::Loader,
+    settings::Settings,
 };
 
 /// What stays the same for as long as a session is open.
@@ -95,6 +96,7 @@ impl Wiring {
             self.options.attended,
         );
         tools.push(load_plugin::tool(loader));
+        tools.extend(market_tools::tools(loader));
         let tools = extensions.tools(tools);
         extensions.warn_of_hidden_names();
         let policy = self.policy(settings)?;
@@ -198,7 +200,12 @@ impl Wiring {
 }
 
 pub(crate) fn built_in_tools() -> Vec<&'static str> {
-    [&agent_tools::NAMES[..], &[load_plugin::NAME]].concat()
+    [
+        &agent_tools::NAMES[..],
+        &[load_plugin::NAME],
+        &market_tools::NAMES,
+    ]
+    .concat()
 }
 
 fn with_tilde(path: &Path) -> String {

@@ -49,6 +49,10 @@ impl Home {
         self.root.join("plugins")
     }
 
+    pub fn marketplaces(&self) -> PathBuf {
+        self.root.join("marketplaces.json")
+    }
+
     pub fn sessions(&self) -> PathBuf {
         self.root.join("sessions")
     }

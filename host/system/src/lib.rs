@@ -2,6 +2,7 @@
 //!
 //! The built-in tools and the plugins both go through here, and all code for one OS stays here.
 
+pub mod credentials;
 pub mod digest;
 pub mod egress;
 pub mod files;

@@ -2,6 +2,7 @@
 
 pub(crate) mod config;
 pub(crate) mod demo;
+pub(crate) mod marketplace;
 pub(crate) mod plugin;
 pub(crate) mod sessions;
 pub(crate) mod trust;

@@ -38,9 +38,33 @@ pub(super) async fn trust_plugin(
 ) -> anyhow::Result<Exit> {
     let review = output::while_busy(format!("Compiling {target}"), plugins.review(target)).await?;
     let exit = decide(&review, yes)?;
+    if exit == Exit::Success {
+        decide_on_programs(review.of_programs(), target, yes)?;
+    }
     // This also notes what the plugin adds, so that the next start need not run it.
     plugins.awaiting_approval(&[]).await?;
     Ok(exit)
+}
+
+/// `-y` never approves these.
+pub(super) fn decide_on_programs(
+    review: Option<Review>,
+    plugin: &str,
+    yes: bool,
+) -> anyhow::Result<()> {
+    let Some(review) = review else {
+        return Ok(());
+    };
+    if !yes {
+        output::line(format_args!("\n{}\n", review.text))?;
+        if prompts::confirm(&format!("Trust {}?", review.subject))? {
+            review.approve()?;
+            return Ok(output::line(format_args!("Trusted {}.", review.subject))?);
+        }
+    }
+    Ok(output::line(format_args!(
+        "Its native programs stay off. To review them, run `agent plugin trust {plugin}`."
+    ))?)
 }
 
 fn decide(review: &Review, yes: bool) -> anyhow::Result<Exit> {

@@ -1,6 +1,7 @@
 //! The agent's own slash commands.
 
 mod choices;
+mod market;
 mod plugins;
 mod reports;
 mod sessions;
@@ -13,6 +14,7 @@ use agent_core::{Command, Destination, Session};
 use agent_protocol::{Answer, Asker, Choices, CommandSpec, Expected, Inquiry, Mode, Question};
 use async_trait::async_trait;
 
+pub(crate) use self::market::offer_sync;
 use crate::{Error, reload::Loader};
 
 #[derive(Clone, Copy)]
@@ -31,13 +33,14 @@ enum Action {
     Resume,
     Settings,
     Status,
+    Sync,
     Theme,
     Tools,
     Trust,
 }
 
 #[rustfmt::skip]
-const COMMANDS: [(&str, Action, &str); 19] = [
+const COMMANDS: [(&str, Action, &str); 20] = [
     ("clear", Action::New, "Start a new session"),
     ("compact", Action::Compact, "Shorten the conversation, with an optional focus"),
     ("context", Action::Context, "Show what fills the model's window"),
@@ -46,7 +49,7 @@ const COMMANDS: [(&str, Action, &str); 19] = [
     ("mode", Action::Mode, "Choose what runs without asking"),
     ("model", Action::Model, "Choose the model"),
     ("new", Action::New, "Start a new session"),
-    ("plugins", Action::Plugins, "See, trust, disable and reload plugins"),
+    ("plugins", Action::Plugins, "Find, install, update, trust and disable plugins"),
     ("provider", Action::Provider, "Choose a provider, then one of its models"),
     ("reload", Action::Reload, "Read the settings and the plugins again"),
     ("rename", Action::Rename, "Give this session a title"),
@@ -54,6 +57,7 @@ const COMMANDS: [(&str, Action, &str); 19] = [
     ("sessions", Action::Resume, "Choose among the earlier sessions"),
     ("settings", Action::Settings, "Show each setting, and where it comes from"),
     ("status", Action::Status, "Show this session's model, folder and usage"),
+    ("sync", Action::Sync, "Make the project's plugins match its lock"),
     ("theme", Action::Theme, "Choose the colours"),
     ("tools", Action::Tools, "List the tools, or offer only some"),
     ("trust", Action::Trust, "Review and approve plugins and the project's settings"),
@@ -124,6 +128,7 @@ impl Command for BuiltIn {
             Action::Resume => run.resume(arguments).await,
             Action::Settings => run.settings(arguments),
             Action::Status => Ok(run.status()),
+            Action::Sync => run.sync().await,
             Action::Theme => run.theme(arguments).await,
             Action::Tools => run.tools(arguments).await,
             Action::Trust => run.trust(arguments).await,

@@ -3,7 +3,7 @@
 use agent_core::Source;
 use agent_protocol::{Answer, Choice, Choices, Expected};
 
-use super::{Pick, Run};
+use super::{Pick, Run, market::Errand};
 use crate::{
     Error,
     plugins::{Listed, Origin, State},
@@ -74,13 +74,20 @@ impl Run<'_> {
 
     pub(super) async fn plugins(&self, mut name: &str) -> Result<String, Error> {
         let (plugins, _) = self.loader.plugins.list().await?;
+        let errands = if self.session.attended() {
+            &Errand::ALL[..]
+        } else {
+            &[]
+        };
+        let rows = errands.iter().map(|errand| errand.choice());
+        let rows = Choices::from_iter(rows.chain(plugins.iter().map(choice)));
         loop {
             let plugin = match std::mem::take(&mut name) {
-                "" => match self
-                    .pick("Plugins", plugins.iter().map(choice).collect())
-                    .await
-                {
-                    Pick::Chosen(index, _) => &plugins[index],
+                "" => match self.pick("Plugins", rows.clone()).await {
+                    Pick::Chosen(index, _) => match errands.get(index) {
+                        Some(&errand) => return self.run_errand(errand).await,
+                        None => &plugins[index - errands.len()],
+                    },
                     Pick::Typed(_) => continue,
                     Pick::Instead(text) => return Ok(text),
                 },

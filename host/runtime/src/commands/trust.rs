@@ -43,7 +43,8 @@ impl Run<'_> {
         })
     }
 
-    async fn decide(&self, review: Review) -> Result<String, Error> {
+    /// A plugin's native programs are a question of their own.
+    pub(super) async fn decide(&self, review: Review) -> Result<String, Error> {
         let Review { subject, text, .. } = &review;
         let question = format!("Trust {subject}?\n\n{text}");
         if self.ask(question, Expected::Yes).await != Some(Answer::Yes) {
@@ -51,6 +52,12 @@ impl Run<'_> {
         }
         review.approve()?;
         self.loader.clone().refresh(self.session).await;
-        Ok(format!("Trusted {subject}."))
+        match review.of_programs() {
+            Some(programs) => {
+                let further = Box::pin(self.decide(programs)).await?;
+                Ok(format!("Trusted {subject}. {further}"))
+            }
+            None => Ok(format!("Trusted {subject}.")),
+        }
     }
 }

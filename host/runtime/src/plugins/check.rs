@@ -7,7 +7,9 @@ use std::{
     sync::Arc,
 };
 
-use agent_packages::{Contributions, HostGrant, MANIFEST, Manifest, Package};
+use agent_packages::{
+    Contributions, HostGrant, MANIFEST, Manifest, Package, market::MAX_DEPTH, native_programs,
+};
 use agent_system::jsonc;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -19,8 +21,6 @@ const TAKEN: &str = "has a built-in's name, so it is skipped unless the user's \
     `plugins.overrides` says otherwise. Rename it";
 const BUNDLED: &str = "it has a bundled plugin's name, so it replaces that one, or in a project \
     is skipped. Rename it";
-/// How far below a marketplace's root a plugin's folder may be.
-const MAX_DEPTH: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Grade {
@@ -136,7 +136,7 @@ impl Plugins {
             .temporary_snapshot(package)
             .map_err(|error| vec![error.to_string()])?;
         let added = self.sandbox.inspect(package, &snapshot).await?;
-        warnings.extend(contribution_warnings(manifest, &added));
+        warnings.extend(contribution_warnings(package, &added));
         let kinds: BTreeSet<_> = added.names().into_iter().map(|(kind, _)| kind).collect();
         match &manifest.kinds {
             Some(declared) if BTreeSet::from_iter(declared.iter().copied()) != kinds => {
@@ -202,7 +202,7 @@ fn manifest_warnings(package: &Package) -> Vec<String> {
     warnings
 }
 
-fn contribution_warnings(manifest: &Manifest, added: &Contributions) -> Vec<String> {
+fn contribution_warnings(package: &Package, added: &Contributions) -> Vec<String> {
     let mut warnings = Vec::new();
     let is_among =
         |name: &str, names: &[&str]| names.iter().any(|other| other.eq_ignore_ascii_case(name));
@@ -240,7 +240,7 @@ fn contribution_warnings(manifest: &Manifest, added: &Contributions) -> Vec<Stri
             "has a key that the interface needs. Choose another",
         );
     }
-    for grant in &manifest.capabilities.hooks {
+    for grant in &package.manifest().capabilities.hooks {
         let is_used = added.hooks.iter().any(|hook| hook.event == grant.event());
         warn(
             !is_used,
@@ -249,7 +249,7 @@ fn contribution_warnings(manifest: &Manifest, added: &Contributions) -> Vec<Stri
         );
     }
     warn(
-        added.names().is_empty(),
+        added.names().is_empty() && native_programs(package).is_empty(),
         "the plugin".to_owned(),
         "adds nothing. Give it a `main` that lists something, or a themes/NAME.json",
     );

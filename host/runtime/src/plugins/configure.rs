@@ -4,7 +4,7 @@ use agent_packages::{Configuration, Manifest, SecretStore};
 use agent_system::egress::HostPattern;
 use serde_json::{Map, Value};
 
-use super::{Plugins, secrets};
+use super::{Located, Origin, Plugins, secrets};
 use crate::{
     Error,
     settings::{Effective, Settings, SettingsFile, SettingsScope},
@@ -20,34 +20,46 @@ pub struct Configurable<'a> {
 impl Plugins {
     /// `target` is a plugin's name, or its folder.
     pub async fn configurable(&self, target: &str) -> Result<Configurable<'_>, Error> {
-        let (settings, manifest, identity) =
-            match (self.locate(target).await, super::bundled::package(target)) {
-                (Ok((effective, located)), _) => {
-                    let manifest = located.package.manifest().clone();
-                    let identity =
-                        self.identity(located.origin, Some(&located.folder), &manifest.name);
-                    (effective.settings, manifest, identity)
-                }
-                (Err(_), Some(bundled)) => {
-                    let settings = Effective::load(&self.place, &self.options)?.settings;
-                    (
-                        settings,
-                        bundled.manifest().clone(),
-                        self.identity(super::Origin::Bundled, None, target),
-                    )
-                }
-                (Err(error), None) => return Err(error),
-            };
-        Ok(Configurable {
-            plugins: self,
-            manifest,
-            identity,
-            settings,
-        })
+        match (self.locate(target).await, super::bundled::package(target)) {
+            (
+                Ok((
+                    _,
+                    Located {
+                        origin,
+                        folder,
+                        package,
+                        ..
+                    },
+                )),
+                _,
+            ) => {
+                let (manifest, digest) = (package.manifest(), Some(package.digest()));
+                let identity = self.identity(origin, Some(&folder), &manifest.name, digest);
+                Configurable::new(self, manifest.clone(), identity)
+            }
+            (Err(_), Some(bundled)) => {
+                let identity = self.identity(Origin::Bundled, None, target, None);
+                Configurable::new(self, bundled.manifest().clone(), identity)
+            }
+            (Err(error), None) => Err(error),
+        }
     }
 }
 
-impl Configurable<'_> {
+impl<'a> Configurable<'a> {
+    pub(super) fn new(
+        plugins: &'a Plugins,
+        manifest: Manifest,
+        identity: String,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            settings: Effective::load(&plugins.place, &plugins.options)?.settings,
+            plugins,
+            manifest,
+            identity,
+        })
+    }
+
     pub fn name(&self) -> &str {
         &self.manifest.name
     }
@@ -143,7 +155,7 @@ impl Configurable<'_> {
             .cloned()
     }
 
-    fn configuration(&self) -> Configuration {
+    pub(super) fn configuration(&self) -> Configuration {
         Configuration::new(
             &self.manifest,
             self.settings.plugins.settings.get(self.name()),

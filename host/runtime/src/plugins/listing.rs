@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use agent_packages::{Capabilities, Configuration, Contributions, Package, effects};
+use agent_packages::{
+    Capabilities, Configuration, Contributions, Package, effects, native_programs,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -25,6 +27,10 @@ pub struct Listed {
     /// Whether this or an earlier version runs.
     pub running: bool,
     digest: Option<String>,
+    /// Where it was installed from.
+    source: Option<String>,
+    /// Whether its native programs are approved, if it has any.
+    programs_approved: Option<bool>,
     capabilities: Capabilities,
     /// The names that the running version adds, by kind.
     adds: serde_json::Map<String, serde_json::Value>,
@@ -47,6 +53,14 @@ impl Listed {
         row("state", format!("{} ({})", self.state.name(), self.origin));
         if let Some(folder) = &self.folder {
             row("folder", folder.display().to_string());
+        }
+        if let Some(source) = &self.source {
+            row("source", source.clone());
+        }
+        match self.programs_approved {
+            Some(true) => row("programs", "approved to run outside the sandbox".to_owned()),
+            Some(false) => row("programs", format!("off; see /trust {}", self.name)),
+            None => {}
         }
         for (kind, names) in &self.adds {
             let names = Vec::<String>::deserialize(names).unwrap_or_default();
@@ -100,7 +114,17 @@ impl Plugins {
             }
             (None, None) => Vec::new(),
         };
+        let is_placed = matches!(origin, Origin::User | Origin::Project);
+        let receipts = is_placed.then(|| self.receipts(origin, &name));
+        let digest = package.as_ref().map(Package::digest);
+        let receipt = receipts.as_ref().and_then(|it| it.current(digest));
+        let native = package
+            .as_ref()
+            .filter(|it| !native_programs(it).is_empty());
+        let grants = || self.place.trust().grants(&self.scope(origin));
         Listed {
+            source: receipt.map(|receipt| receipt.pin.source.to_string()),
+            programs_approved: native.map(|it| grants().is_ok_and(|all| all.trusts_programs(it))),
             effects,
             problem,
             version: manifest.map(|manifest| manifest.version.to_string()),
@@ -110,7 +134,7 @@ impl Plugins {
             capabilities: manifest
                 .map(|manifest| manifest.capabilities.clone())
                 .unwrap_or_default(),
-            digest: package.as_ref().map(|package| package.digest().to_string()),
+            digest: digest.map(String::from),
             adds: adds
                 .into_iter()
                 .map(|(kind, names)| (kind.to_string(), names.into()))

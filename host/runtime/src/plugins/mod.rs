@@ -7,6 +7,7 @@ mod for_run;
 mod index;
 mod installed;
 mod listing;
+pub mod market;
 mod placing;
 mod proposal;
 mod review;
@@ -84,6 +85,7 @@ impl Plugins {
         inputs: &mut Inputs,
         warnings: &mut Vec<String>,
     ) -> Vec<Installed> {
+        warnings.extend(self.settle_lock().err().map(|error| format!("{error}.")));
         let mut found = Vec::from_iter(bundled::all());
         let shelves = [
             (Origin::User, Some(self.place.home.plugins())),
@@ -235,6 +237,16 @@ impl Plugins {
         Some(folder.join("plugins"))
     }
 
+    /// `None` where a project has none, or a link would lead a write out of it.
+    fn writable_shelf(&self, origin: Origin) -> Option<PathBuf> {
+        match origin {
+            Origin::Project => self
+                .project_shelf()
+                .filter(|shelf| self.resolve(shelf).starts_with(self.place.root())),
+            _ => Some(self.place.home.plugins()),
+        }
+    }
+
     fn scope(&self, origin: Origin) -> Scope {
         match origin {
             Origin::Project => self.place.project_scope(),
@@ -244,14 +256,25 @@ impl Plugins {
 
     /// Whose stored data and secrets a plugin gets. One from elsewhere that has the same name gets
     /// none of them.
-    pub(crate) fn identity(&self, origin: Origin, folder: Option<&Path>, name: &str) -> String {
+    pub(crate) fn identity(
+        &self,
+        origin: Origin,
+        folder: Option<&Path>,
+        name: &str,
+        digest: Option<Digest>,
+    ) -> String {
         match (origin, folder) {
             (Origin::Folder, Some(folder)) => format!(
                 "folder-{:.32}/{name}",
                 Digest::of(folder.as_os_str().as_encoded_bytes())
             ),
             (Origin::Bundled, _) => format!("bundled/{name}"),
-            _ => format!("{}/{name}", self.scope(origin).key()),
+            _ => {
+                let receipts = self.receipts(origin, name);
+                let lineage = receipts.current(digest).map(|it| it.lineage.as_str());
+                let scope = self.scope(origin).key();
+                format!("{scope}{}/{name}", lineage.unwrap_or_default())
+            }
         }
     }
 

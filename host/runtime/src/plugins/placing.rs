@@ -1,19 +1,19 @@
 //! Puts a plugin's files among the installed plugins.
 
-use std::{fs, io, path::Path};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use agent_packages::Package;
-use agent_system::folders;
+use agent_system::folders::{self, Old};
 
-/// In one step, and in place of whatever `folder` held.
-pub(super) fn put(package: &Package, folder: &Path) -> io::Result<()> {
-    folders::replace(folder, |draft| {
-        package.files().iter().try_for_each(|(name, bytes)| {
-            let path = draft.join(name);
-            fs::create_dir_all(path.parent().unwrap_or(draft))?;
-            fs::write(path, bytes)
-        })
-    })
+use crate::Error;
+
+/// In one step, and in place of whatever `folder` held. Returns where that was kept.
+pub(super) fn put(package: &Package, folder: &Path, old: Old) -> Result<Option<PathBuf>, Error> {
+    let replaced = folders::replace(folder, old, |draft| package.write_into(draft));
+    replaced.map_err(Error::io("write", folder))
 }
 
 /// Whether `folder` holds a plugin's files and nothing else, such as a repository or a link, that

@@ -8,7 +8,7 @@ use std::{
 use agent_core::lock;
 use agent_packages::{Configuration, Contributions, Package, Trusted};
 use agent_protocol::{Preview, SourceFile};
-use agent_system::files;
+use agent_system::{files, folders::Old};
 
 use super::{
     Installed, Located, Origin, Plugins, State, index::Summary, installed::Found, is_bundled,
@@ -132,7 +132,7 @@ impl Plugins {
             replaces,
         };
         Ok(Proposal {
-            description: review::describe(&located, &configuration, &contributions, None, false),
+            description: review::describe(&located, &configuration, &contributions, None, &[]),
             stays: self.stays(&located, &installed),
             summary: Summary {
                 manifest,
@@ -170,12 +170,7 @@ impl Plugins {
 
     /// One that is among the plugins already stays where it is.
     fn kept_folder(&self, origin: Origin, located: &Located) -> Option<PathBuf> {
-        let shelf = match origin {
-            Origin::Project => self
-                .project_shelf()
-                .filter(|shelf| self.resolve(shelf).starts_with(self.place.root()))?,
-            _ => self.place.home.plugins(),
-        };
+        let shelf = self.writable_shelf(origin)?;
         Some(if located.folder.parent() == Some(&shelf) {
             located.folder.clone()
         } else {
@@ -194,7 +189,7 @@ impl Plugins {
         {
             trust.approve(&self.scope(origin), package, &proposal.configuration)?;
             if home != *folder {
-                placing::put(package, &home).map_err(Error::io("write", &home))?;
+                placing::put(package, &home, Old::Deleted)?;
             }
             self.dismiss_guest(&name);
             let home = self.place.workspace.shown(&home);

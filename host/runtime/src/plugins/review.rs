@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use agent_packages::{Configuration, Contributions, Package, Scope, TrustStore};
+use agent_packages::{Configuration, Contributions, Package, Scope, TrustStore, native_programs};
 use agent_protocol::text::spelled_out;
 use agent_system::digest::Digest;
 
 use super::{
     Located, Origin, Plugins, broken,
-    version::{Version, few},
+    version::{Version, bulleted, few},
 };
 use crate::{Error, settings::SettingsFile};
 
@@ -32,6 +32,7 @@ enum Pending {
         package: Arc<Package>,
         configuration: Configuration,
     },
+    Programs(Arc<Package>),
 }
 
 impl Review {
@@ -45,7 +46,25 @@ impl Review {
                 package,
                 configuration,
             } => trust.approve(scope, package, configuration),
+            Pending::Programs(it) => trust.update(scope, |grants| grants.approve_programs(it)),
         }?)
+    }
+
+    /// The separate question about a plugin's native programs. Only a person may answer it.
+    pub fn of_programs(&self) -> Option<Self> {
+        let Pending::Plugin { package, .. } = &self.pending else {
+            return None;
+        };
+        let grants = self.trust.grants(&self.scope).ok()?;
+        let programs = native_programs(package);
+        let warning = "No sandbox holds these. They can do all that you can:";
+        (!programs.is_empty() && !grants.trusts_programs(package)).then(|| Self {
+            subject: format!("the native programs of `{}`", package.manifest().name),
+            text: paragraph(&bulleted(warning, &programs)[1..]),
+            trust: self.trust.clone(),
+            scope: self.scope.clone(),
+            pending: Pending::Programs(package.clone()),
+        })
     }
 }
 
@@ -97,24 +116,34 @@ impl Plugins {
             effective.settings.plugins.settings.get(&*manifest.name),
         );
         let then = self.last_approved(origin, &manifest.name).await;
-        let mut text = describe(&located, &configuration, &added, then.as_ref(), true);
+        let identity = [
+            ("folder", format!("{} ({origin})", located.folder.display())),
+            ("digest", package.digest().to_string()),
+        ];
+        let mut text = describe(&located, &configuration, &added, then.as_ref(), &identity);
         if origin == Origin::Folder {
             let shelf = one_line(&self.place.home.plugins().to_string_lossy());
             text += &format!("\nIt runs once it is copied into {shelf}.");
         }
-        let subject = format!("the plugin `{}`", manifest.name);
-        Ok(self.new_review(
-            subject,
-            text,
-            origin,
-            Pending::Plugin {
-                package: package.clone(),
-                configuration,
-            },
-        ))
+        Ok(self.plugin_review(&located, configuration, text))
     }
 
-    async fn last_approved(&self, origin: Origin, name: &str) -> Option<Version> {
+    pub(super) fn plugin_review(
+        &self,
+        located: &Located,
+        configuration: Configuration,
+        text: String,
+    ) -> Review {
+        let package = located.package.clone();
+        let subject = format!("the plugin `{}`", package.manifest().name);
+        let pending = Pending::Plugin {
+            package,
+            configuration,
+        };
+        self.new_review(subject, text, located.origin, pending)
+    }
+
+    pub(super) async fn last_approved(&self, origin: Origin, name: &str) -> Option<Version> {
         let trust = self.place.trust();
         let grants = trust.grants(&self.scope(origin)).ok()?;
         let (snapshot, hosts) = trust.last_approved(&grants, name)?;
@@ -145,20 +174,17 @@ impl Plugins {
     }
 }
 
-/// What a plugin is, and what it may do. `then` is the version that was approved last. The folder
-/// and the digest identify it for a user who is not shown its source.
+/// What a plugin is, and what it may do. `then` is the version that was approved last. The rows of
+/// `identity` tell which plugin it is to a user who is not shown its source.
 pub(super) fn describe(
     located: &Located,
     configuration: &Configuration,
     added: &Contributions,
     then: Option<&Version>,
-    with_identity: bool,
+    identity: &[(&str, String)],
 ) -> String {
     let Located {
-        origin,
-        folder,
-        package,
-        replaces,
+        package, replaces, ..
     } = located;
     let manifest = package.manifest();
     let now = Version::new(package.clone(), configuration, added);
@@ -166,15 +192,25 @@ pub(super) fn describe(
         "{} {}: {:.200}",
         manifest.name, manifest.version, manifest.description
     )];
-    if with_identity {
-        lines.push(format!("  {:10} {} ({origin})", "folder", folder.display()));
-        lines.push(format!("  {:10} {}", "digest", package.digest()));
-    }
+    lines.extend(
+        identity
+            .iter()
+            .map(|(name, value)| format!("  {name:10} {value}")),
+    );
     for (kind, names) in added.names() {
         lines.push(format!("  {:10} {}", kind.to_string(), few(&names)));
     }
     lines.extend(then.iter().flat_map(|then| now.changes_since(then)));
-    lines.extend(now.describe_effects(then));
+    let programs = native_programs(package);
+    // That it can do nothing would not be the whole truth.
+    if programs.is_empty() || !now.beyond(None).is_empty() {
+        lines.extend(now.describe_effects(then));
+    }
+    if !programs.is_empty() {
+        let heading = "It brings native programs, which run outside the sandbox. They stay off \
+            unless you approve them separately:";
+        lines.extend(bulleted(heading, &programs));
+    }
     for rival in replaces {
         lines.push(format!(
             "It takes the place of the {rival} plugin `{}`, whose hooks and tools then stop.",

@@ -35,17 +35,15 @@ impl Version {
         list_effects(&self.effects, then.map(|then| &then.effects[..]))
     }
 
+    /// What it may do and `other` may not.
+    pub(super) fn beyond(&self, other: Option<&Self>) -> Vec<String> {
+        let is_new = |effect: &&String| other.is_none_or(|it| !it.effects.contains(effect));
+        self.effects.iter().filter(is_new).cloned().collect()
+    }
+
     /// A paragraph.
     pub(super) fn changes_since(&self, then: &Self) -> Vec<String> {
-        let only_in = |a: &Self, b: &Self| {
-            Vec::from_iter(
-                a.effects
-                    .iter()
-                    .filter(|effect| !b.effects.contains(effect))
-                    .cloned(),
-            )
-        };
-        let asks = match only_in(self, then).len() {
+        let asks = match self.beyond(Some(then)).len() {
             0 => "it asks for nothing new".to_owned(),
             count => format!("it asks for {count} more, marked NEW below"),
         };
@@ -69,7 +67,7 @@ impl Version {
                 "drops",
                 then.added.difference(&self.added).cloned().collect(),
             ),
-            ("no longer", only_in(then, self)),
+            ("no longer", then.beyond(Some(self))),
         ] {
             lines.extend((!items.is_empty()).then(|| format!("  {label:10} {}", few(&items))));
         }
@@ -84,11 +82,17 @@ pub(super) fn list_effects(effects: &[String], before: Option<&[String]>) -> Vec
         _ => "Besides showing you things and keeping data of its own, it:",
     };
     let effects = effects.iter().map(|effect| match before {
-        Some(before) if !before.contains(effect) => format!("  - NEW: {effect}"),
-        _ => format!("  - {effect}"),
+        Some(before) if !before.contains(effect) => format!("NEW: {effect}"),
+        _ => effect.clone(),
     });
+    bulleted(heading, &Vec::from_iter(effects))
+}
+
+/// A paragraph.
+pub(super) fn bulleted(heading: &str, items: &[String]) -> Vec<String> {
+    let items = items.iter().map(|item| format!("  - {item}"));
     let opening = [String::new(), heading.to_owned()];
-    opening.into_iter().chain(effects).collect()
+    opening.into_iter().chain(items).collect()
 }
 
 /// Short enough that no list can push the rest off the screen.

@@ -50,7 +50,7 @@ impl Inputs {
         inputs
     }
 
-    pub(super) fn add_file(&mut self, path: &Path) {
+    pub(crate) fn add_file(&mut self, path: &Path) {
         self.add(Kind::File, path);
     }
 

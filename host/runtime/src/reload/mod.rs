@@ -39,6 +39,7 @@ struct Loaded {
     provider: Option<Result<Arc<dyn Provider>, String>>,
     tools_blocked: Option<String>,
     scene: Scene,
+    differs_from_lock: bool,
     /// The user has been given these, and is not given them again while they last.
     warnings: Vec<String>,
     /// Whether the next refresh would only repeat the first load.
@@ -77,6 +78,10 @@ impl Loader {
 
     pub(crate) async fn running(&self) -> Vec<Arc<Plugin>> {
         self.state.lock().await.running.clone()
+    }
+
+    pub(crate) async fn differs_from_lock(&self) -> bool {
+        self.state.lock().await.differs_from_lock
     }
 
     pub(crate) fn settings(&self) -> Arc<Settings> {
@@ -152,6 +157,11 @@ impl Loader {
             .await;
         let problems = Problems::of(&installed, &settings, options.attended);
         warnings.extend(problems.warnings);
+        let drift = self.plugins.lock_warning(&installed, &mut inputs);
+        let differs_from_lock = matches!(drift, Some(Ok(_)));
+        warnings.extend(
+            drift.map(|it| it.unwrap_or_else(|error| format!("Skipped the lock: {error}."))),
+        );
         let waiting = installed.iter().filter(|plugin| plugin.awaits_approval());
         let untrusted = waiting.map(|plugin| plugin.name.clone()).collect();
         let start = |plugin| self.start_plugin(plugin, &settings, &state.running);
@@ -177,6 +187,7 @@ impl Loader {
             || json!(*old) != json!(settings);
         *lock(&self.settings) = Arc::new(settings);
         state.inputs = inputs;
+        state.differs_from_lock = differs_from_lock;
         state.running = running;
         state.scene = setup.scene.clone();
         state.provider = Some(setup.provider.clone());
@@ -198,9 +209,10 @@ impl Loader {
         before: &[Arc<Plugin>],
     ) -> Option<Arc<Plugin>> {
         let (granted, contributions) = plugin.running?;
+        let (folder, digest) = (plugin.folder.as_deref(), granted.snapshot().digest());
         let identity = self
             .plugins
-            .identity(plugin.origin, plugin.folder.as_deref(), &plugin.name);
+            .identity(plugin.origin, folder, &plugin.name, digest);
         let secrets = plugins::secrets(&granted, &identity, settings, &self.plugins.place.home);
         let same = before
             .iter()

@@ -135,7 +135,7 @@ fn unmet_requirement(settings: &Settings, installed: &[Installed], trust: &str) 
             Some(plugin) if serves(plugin) => return None,
             Some(plugin) => plugin.problem(trust)?,
             None => {
-                "is missing. Put its folder in .agent/plugins, or among your own plugins".to_owned()
+                "is missing. Run `agent plugin sync`, or put its folder in .agent/plugins".into()
             }
         };
         Some(format!(

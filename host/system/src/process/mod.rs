@@ -107,6 +107,27 @@ pub async fn run(
     })
 }
 
+/// Runs a program that may ask the user for a password on the terminal, and passes on its output
+/// and its errors. It is killed when the future is dropped.
+pub async fn run_on_terminal(
+    mut command: Command,
+    mut on_output: impl FnMut(&[u8]),
+) -> io::Result<ExitStatus> {
+    let (reader, writer) = io::pipe()?;
+    command
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer);
+    let mut output = Output::new(reader)?;
+    let mut child = command.kill_on_drop(true).spawn()?;
+    let status = tokio::select! {
+        status = child.wait() => status?,
+        Err(error) = output.forward(&mut on_output) => return Err(error),
+    };
+    output.drain(on_output);
+    Ok(status)
+}
+
 fn keep(kept: &mut Vec<u8>, limit: usize) -> impl FnMut(&[u8]) {
     move |chunk| kept.extend_from_slice(&chunk[..chunk.len().min(limit - kept.len())])
 }

@@ -20,16 +20,8 @@ pub(super) async fn run(plugins: &Plugins, target: &str, given: &[String]) -> an
         ask_for_settings(&mut plugin)?;
     }
     for (name, host, is_set) in plugin.secrets()? {
-        if is_set && !given.is_empty() {
-            continue;
-        }
-        let keep = if is_set { " [Enter keeps it]" } else { "" };
-        match prompts::secret(&format!("{name}, which is sent only to {host}{keep}:"))? {
-            Some(value) => plugin.save_secret(&name, value)?,
-            None if is_set => {}
-            None => output::note(format_args!(
-                "warning: {name} is not saved, so it must be in the environment."
-            )),
+        if !is_set || given.is_empty() {
+            ask_for_secret(&plugin, &name, &host, is_set)?;
         }
     }
 
@@ -53,7 +45,38 @@ pub(super) async fn run(plugins: &Plugins, target: &str, given: &[String]) -> an
     Ok(())
 }
 
-fn ask_for_settings(plugin: &mut Configurable<'_>) -> anyhow::Result<()> {
+/// Under `-y` it only says which are missing.
+pub(super) fn ask_for_missing_secrets(plugin: &Configurable<'_>, yes: bool) -> anyhow::Result<()> {
+    for (name, host, _) in plugin.secrets()?.into_iter().filter(|(.., is_set)| !is_set) {
+        match yes {
+            true => output::note(format_args!(
+                "warning: it needs {name}. Set that variable, or run `agent plugin configure {}`.",
+                plugin.name()
+            )),
+            false => ask_for_secret(plugin, &name, &host, false)?,
+        }
+    }
+    Ok(())
+}
+
+fn ask_for_secret(
+    plugin: &Configurable<'_>,
+    name: &str,
+    host: &str,
+    is_set: bool,
+) -> anyhow::Result<()> {
+    let keep = if is_set { " [Enter keeps it]" } else { "" };
+    match prompts::secret(&format!("{name}, which is sent only to {host}{keep}:"))? {
+        Some(value) => plugin.save_secret(name, value)?,
+        None if is_set => {}
+        None => output::note(format_args!(
+            "warning: {name} is not saved, so it must be in the environment."
+        )),
+    }
+    Ok(())
+}
+
+pub(super) fn ask_for_settings(plugin: &mut Configurable<'_>) -> anyhow::Result<()> {
     for (key, value) in plugin.settings() {
         let current = if value.is_null() {
             "needed".to_owned()

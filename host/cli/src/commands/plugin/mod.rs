@@ -2,6 +2,7 @@
 
 mod authoring;
 mod configure;
+mod sharing;
 
 use std::path::PathBuf;
 
@@ -22,6 +23,8 @@ pub(crate) enum PluginCommand {
         #[arg(long)]
         json: bool,
     },
+    #[command(flatten)]
+    Sharing(sharing::SharingCommand),
     /// See what a plugin may do, and approve exactly these bytes
     Trust {
         #[arg(value_name = "NAME|DIR")]
@@ -87,6 +90,7 @@ impl PluginCommand {
         let plugins = Plugins::new(place.clone(), options.clone());
         match self {
             Self::List { json } => list(&plugins, json).await?,
+            Self::Sharing(command) => return command.run(&plugins).await,
             Self::Trust { plugin, yes } => {
                 return trust::trust_plugin(&plugins, &plugin, yes).await;
             }
