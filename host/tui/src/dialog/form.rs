@@ -57,7 +57,7 @@ impl Form {
     fn choosing(choices: &Choices, asker: &Asker) -> Self {
         let options = choices.options.iter();
         let is_plain = choices.current.is_none() && options.clone().all(|it| it.detail.is_empty());
-        if *asker == Asker::Model || (is_plain && options.len() <= FEW) {
+        if *asker == Asker::Model || (is_plain && options.len() <= FEW && !choices.several) {
             let labels = options.map(|it| printable(&it.label).replace(['\n', '\t'], " "));
             let placeholder = match choices.options[..] {
                 [] => "Type an answer, then Enter",
@@ -71,6 +71,9 @@ impl Form {
             let tag = if is_current { "current" } else { "" };
             Item::new(&option.label, &option.detail, tag)
         });
+        if choices.several {
+            return Self::Picker(Picker::of_several(items.collect()));
+        }
         let first = choices.current.or(Some(0));
         Self::Picker(Picker::new(items.collect(), first, choices.or_text))
     }
@@ -100,8 +103,19 @@ impl Form {
         }
     }
 
+    /// `None` unless several options can be ticked.
+    pub(super) fn ticked(&self) -> Option<Vec<usize>> {
+        match self {
+            Self::Picker(picker) => picker.ticked(),
+            _ => None,
+        }
+    }
+
     pub(super) fn on_key(&mut self, key: KeyEvent, question: &Question) -> Response {
         let is_enter = key.code == KeyCode::Enter;
+        if let Some(indices) = self.ticked().filter(|it| is_enter && !it.is_empty()) {
+            return Response::Answered(Answer::Choices { indices });
+        }
         match self {
             Self::Buttons(buttons) => match key.code {
                 KeyCode::Left => buttons.step(-1),

@@ -1,6 +1,6 @@
 //! A list that narrows as the user types.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use agent_protocol::text::printable;
 use crossterm::event::{KeyCode, KeyEvent};
@@ -34,6 +34,7 @@ const ROWS_FOR_RULE: u16 = 8;
 const MARK_CELLS: usize = 3;
 /// The rank of a label that was typed in full.
 const EXACT: u32 = u32::MAX;
+const TICKED: &str = "[✓] ";
 
 pub(super) struct Item {
     label: String,
@@ -122,6 +123,8 @@ pub(super) struct Picker {
     /// Whether what is typed can be the answer.
     or_text: bool,
     matches: List<Picked>,
+    /// `None` where only one item can be picked.
+    ticked: Option<BTreeSet<usize>>,
 }
 
 impl Picker {
@@ -137,6 +140,27 @@ impl Picker {
             query: Editor::new("Type to filter"),
             items,
             or_text,
+            ticked: None,
+        }
+    }
+
+    /// One in which Tab ticks items.
+    pub(super) fn of_several(items: Vec<Item>) -> Self {
+        let mut picker = Self::new(items, Some(0), false);
+        picker.columns.label += wrap::width(TICKED);
+        picker.ticked = Some(BTreeSet::new());
+        picker
+    }
+
+    pub(super) fn ticked(&self) -> Option<Vec<usize>> {
+        Some(self.ticked.as_ref()?.iter().copied().collect())
+    }
+
+    fn tick(&mut self) {
+        if let (Some(Picked::Index(index)), Some(ticked)) = (self.picked(), &mut self.ticked)
+            && !ticked.remove(&index)
+        {
+            ticked.insert(index);
         }
     }
 
@@ -159,7 +183,11 @@ impl Picker {
 
     pub(super) fn on_key(&mut self, key: KeyEvent) {
         match key.code {
-            KeyCode::Tab => self.step(1),
+            KeyCode::Tab => {
+                self.tick();
+                self.step(1);
+            }
+            KeyCode::Char(' ') if self.ticked.is_some() && self.query.is_empty() => self.tick(),
             KeyCode::Home if self.query.is_empty() => self.matches.scroll(Scroll::Top),
             KeyCode::End if self.query.is_empty() => self.matches.scroll(Scroll::Bottom),
             _ => self.write(|query| query.on_key(key)),
@@ -214,7 +242,12 @@ impl Picker {
         let row = |picked: &Picked, is_selected, width: usize| match picked {
             Picked::Index(index) => {
                 let (item, columns) = (&self.items[*index], self.columns.within(width));
-                let label = wrap::clip(&item.label, columns.label);
+                let tick = match &self.ticked {
+                    Some(ticked) if ticked.contains(index) => TICKED,
+                    Some(_) => "[ ] ",
+                    None => "",
+                };
+                let label = wrap::clip(&format!("{tick}{}", item.label), columns.label);
                 let label = choice(&label, is_selected, ready, theme);
                 item.row(underlining(&self.query.text(), &label), columns, theme)
             }

@@ -256,6 +256,10 @@ impl Dialog {
     }
 
     fn keys(&self, now: Instant) -> String {
+        let ticked = self.form.ticked().map(|ticked| match ticked.len() {
+            0 => "Tab ticks · Enter takes this one · ".to_owned(),
+            count => format!("Tab ticks · Enter takes {count} · "),
+        });
         let answering = match self.form {
             Form::Options(_) | Form::Picker(_) => "↑↓ choose · Enter accepts · ",
             Form::Reason(_) => "Enter sends · Backspace goes back · ",
@@ -266,6 +270,7 @@ impl Dialog {
             true => "declines",
             false => "interrupts",
         };
+        let answering = ticked.as_deref().unwrap_or(answering);
         format!("{answering}Esc {leaving}")
     }
 }
