@@ -28,7 +28,9 @@ pub use engine::{Ending, Engine};
 pub use gate::call_tool;
 pub use history::{Entry, History, Record, SessionStore};
 pub use hooks::{Hook, HookEvent, HookReply};
-pub use provider::{Completion, Delta, Finish, ModelRequest, OnDelta, Provider, ProviderError};
+pub use provider::{
+    Completion, Delta, Finish, ModelRequest, OnDelta, Provider, ProviderError, Tier,
+};
 pub use session::{Destination, Session, lock};
 pub use setup::{Instructions, Setup, Source};
 pub use tool::{Action, Call, Offered, Output, Tool, ToolError, ToolSpec, Written, compile_schema};

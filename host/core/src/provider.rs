@@ -15,12 +15,35 @@ pub trait Provider: Send + Sync {
     /// How many tokens a request and its reply may hold together.
     fn context_window(&self) -> u64;
 
+    fn tier(&self) -> Tier {
+        Tier::Large
+    }
+
+    /// False only where the server or the settings say so.
+    fn sees_images(&self) -> bool {
+        true
+    }
+
+    /// Learns from the server what the next request depends on. Returns whether the answers above
+    /// may have changed. It runs before each request, so it must be quick when nothing is needed.
+    async fn prepare(&self) -> bool {
+        false
+    }
+
     /// Asks for one reply, retrying what is worth retrying. Dropping the future cancels it.
     async fn complete(
         &self,
         request: ModelRequest<'_>,
         on_delta: OnDelta<'_>,
     ) -> Result<Completion, ProviderError>;
+}
+
+/// How much a model can handle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tier {
+    Small,
+    #[default]
+    Large,
 }
 
 pub type OnDelta<'a> = &'a mut (dyn FnMut(Delta) + Send);

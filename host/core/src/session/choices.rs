@@ -45,6 +45,12 @@ impl Session {
     /// The setup, after taking in any change to the settings and the plugins.
     pub(crate) async fn fresh_setup(&self) -> Arc<Setup> {
         self.setup().source.clone().refresh(self).await;
+        if let Ok(provider) = &self.setup().provider
+            && provider.prepare().await
+        {
+            // What was made for the last setup, such as the system prompt, is made again.
+            self.choose(|_| {});
+        }
         self.setup()
     }
 
