@@ -239,5 +239,6 @@ fn plain_outcome(text: String, stop_reason: StopReason) -> Outcome {
         stop_reason,
         refused: Vec::new(),
         usage: Usage::default(),
+        key_rejected: false,
     }
 }

@@ -29,7 +29,7 @@ pub use gate::call_tool;
 pub use history::{Entry, History, Record, SessionStore};
 pub use hooks::{Hook, HookEvent, HookReply};
 pub use provider::{
-    Completion, Delta, Finish, ModelRequest, OnDelta, Provider, ProviderError, Tier,
+    Completion, Delta, Finish, FoundTool, ModelRequest, OnDelta, Provider, ProviderError, Tier,
 };
 pub use session::{Destination, Session, lock};
 pub use setup::{Instructions, Setup, Source};

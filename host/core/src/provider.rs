@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use agent_protocol::{Block, Message, Origin, Usage};
+use agent_protocol::{Block, Effort, Message, Origin, Usage};
 use async_trait::async_trait;
 
 use crate::ToolSpec;
@@ -48,7 +48,7 @@ pub enum Tier {
 
 pub type OnDelta<'a> = &'a mut (dyn FnMut(Delta) + Send);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct ModelRequest<'a> {
     /// Stable across the session, for providers that route their cache by a key.
     pub session_id: &'a str,
@@ -56,6 +56,27 @@ pub struct ModelRequest<'a> {
     /// Each call is followed by its result. Messages of one role may follow each other.
     pub messages: &'a [Arc<Message>],
     pub tools: &'a [&'a ToolSpec],
+    /// Further tools, in the order in which searches found them.
+    pub found: &'a [FoundTool<'a>],
+    /// None leaves it to the model.
+    pub effort: Option<Effort>,
+}
+
+impl<'a> ModelRequest<'a> {
+    /// Every tool that the model may call.
+    pub fn all_tools(&self) -> impl Iterator<Item = &'a ToolSpec> + use<'a> {
+        let found = self.found.iter().map(|found| found.spec);
+        self.tools.iter().copied().chain(found)
+    }
+}
+
+/// A tool that joined the conversation late. Some protocols can declare it at that point, which
+/// keeps the cached prefix.
+#[derive(Clone, Copy)]
+pub struct FoundTool<'a> {
+    /// The call whose result named it.
+    pub call_id: &'a str,
+    pub spec: &'a ToolSpec,
 }
 
 /// News of a reply that is on its way.
@@ -97,6 +118,9 @@ pub enum ProviderError {
     /// The provider will not take something in the request, and would not on another try.
     #[error("{0}")]
     Rejected(String),
+    /// The provider does not accept the key, or wants one.
+    #[error("{0}")]
+    KeyRejected(String),
     #[error("{0}")]
     Failed(String),
 }

@@ -142,6 +142,9 @@ pub struct Outcome {
     pub stop_reason: StopReason,
     pub refused: Vec<Refusal>,
     pub usage: Usage,
+    /// The turn failed because the provider did not accept the key.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub key_rejected: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

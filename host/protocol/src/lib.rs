@@ -3,6 +3,7 @@
 //! A front end sends [`Request`]s and receives [`Event`]s, and knows nothing else of the engine.
 
 mod command;
+mod effort;
 mod event;
 pub mod image;
 mod message;
@@ -15,6 +16,7 @@ mod theme;
 mod view;
 
 pub use command::{CommandSpec, Key, split_command};
+pub use effort::Effort;
 pub use event::{Event, Level, Outcome, Refusal, StopReason};
 pub use message::{Block, Message, Origin, Part, Reply, ToolCall, ToolResult, Usage};
 pub use mode::Mode;

@@ -118,6 +118,9 @@ impl Fault {
             Self::Reported(report) if report.cause == Cause::Overflow => {
                 ProviderError::Overflow(message)
             }
+            Self::Reported(report) if report.cause == Cause::Key => {
+                ProviderError::KeyRejected(message)
+            }
             Self::Reported(Report {
                 cause: Cause::Other,
                 status: Some(400 | 415 | 422),

@@ -147,7 +147,7 @@ impl Session {
             session_id: &self.id,
             system,
             messages: &messages,
-            tools: &[],
+            ..ModelRequest::default()
         };
         let completion = provider.complete(request, &mut |_| {}).await?;
         *lock(&self.side_usage) += completion.usage;

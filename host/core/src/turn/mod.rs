@@ -41,6 +41,7 @@ pub(crate) struct Turn {
     /// The text of the latest reply.
     text: String,
     usage: Usage,
+    key_rejected: bool,
     refused: Vec<Refusal>,
 }
 
@@ -54,6 +55,7 @@ impl Turn {
             requests: 0,
             text: String::new(),
             usage: Usage::default(),
+            key_rejected: false,
             refused: Vec::new(),
         }
     }
@@ -82,6 +84,7 @@ impl Turn {
             stop_reason,
             refused: self.refused,
             usage: self.usage,
+            key_rejected: self.key_rejected,
         }));
     }
 

@@ -62,8 +62,9 @@ impl Turn {
     }
 
     /// A prompt that the provider will not take would otherwise fail every later turn too.
-    fn give_up(&self, error: &ProviderError) -> Halt {
-        if self.requests > 1 || matches!(error, ProviderError::Failed(_)) {
+    fn give_up(&mut self, error: &ProviderError) -> Halt {
+        self.key_rejected = matches!(error, ProviderError::KeyRejected(_));
+        if self.requests > 1 || self.key_rejected || matches!(error, ProviderError::Failed(_)) {
             return Halt::Failed(error.to_string());
         }
         self.session.history().withdraw_prompt();
@@ -137,6 +138,7 @@ impl Turn {
             system,
             messages: &messages,
             tools,
+            ..ModelRequest::default()
         };
         let mut streamed = String::new();
         let mut on_delta = |delta| self.session.emit(follow(delta, &mut streamed));

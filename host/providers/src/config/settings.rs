@@ -64,12 +64,20 @@ pub struct ModelSettings {
     pub max_output_tokens: Option<NonZeroU64>,
 }
 
-/// A wire protocol: OpenAI's Chat Completions or Anthropic's Messages.
+/// A wire protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Api {
+    /// OpenAI's Chat Completions.
     Chat,
+    /// OpenAI's Responses.
+    Responses,
+    /// Anthropic's Messages.
     Messages,
+    /// Google's Interactions.
+    Gemini,
+    /// Ollama's native API.
+    Ollama,
 }
 
 impl<'de> Deserialize<'de> for Api {
@@ -77,10 +85,14 @@ impl<'de> Deserialize<'de> for Api {
         let name = String::deserialize(deserializer)?;
         match name.trim().to_lowercase().as_str() {
             "chat" => Ok(Self::Chat),
+            "responses" => Ok(Self::Responses),
             "messages" => Ok(Self::Messages),
+            "gemini" => Ok(Self::Gemini),
+            "ollama" => Ok(Self::Ollama),
             _ => Err(D::Error::custom(format!(
-                "unknown api {name:?}; use \"chat\" for OpenAI Chat Completions \
-                 or \"messages\" for Anthropic Messages"
+                "unknown api {name:?}; use \"chat\" for OpenAI Chat Completions, \
+                 \"responses\" for OpenAI Responses, \"messages\" for Anthropic Messages, \
+                 \"gemini\" or \"ollama\""
             ))),
         }
     }

@@ -122,9 +122,8 @@ fn only_openai_itself_gets_its_own_fields() {
     };
     let request = ModelRequest {
         session_id: "s1",
-        system: "",
-        messages: &[],
         tools: &[&tool],
+        ..ModelRequest::default()
     };
     let providers = json!({ "openai": { "maxOutputTokens": 9 } });
     let gateway: Variables = &[("OPENAI_BASE_URL", "http://lab.test/v1")];

@@ -99,7 +99,7 @@ async fn each_capture_decodes_to_the_same_reply_however_it_is_split() {
             input_tokens,
             output_tokens,
             cache_read_tokens,
-            cache_write_tokens: 0,
+            ..Usage::default()
         };
         let completion = Completion {
             content,

@@ -21,7 +21,7 @@ const MAX_BLOCKS: usize = 4096;
 
 pub(crate) fn protocol(api: Api) -> &'static dyn Protocol {
     match api {
-        Api::Chat => &chat::Chat,
+        Api::Chat | Api::Responses | Api::Gemini | Api::Ollama => &chat::Chat,
         Api::Messages => &messages::Messages,
     }
 }
@@ -46,6 +46,11 @@ impl Model {
 pub(crate) trait Protocol: Send + Sync {
     /// What follows the base URL.
     fn path(&self) -> &'static str;
+
+    /// The whole path of a request for `model`, given the path of the base URL.
+    fn route(&self, base: &str, _model: &str) -> String {
+        format!("{base}{}", self.path())
+    }
 
     fn headers(&self, model: &Model, key: Option<&Key>) -> Vec<(&'static str, String)>;
 

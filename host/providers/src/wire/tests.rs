@@ -23,9 +23,8 @@ fn model() -> Model {
 fn request(messages: &[Arc<Message>]) -> ModelRequest<'_> {
     ModelRequest {
         session_id: "s1",
-        system: "",
         messages,
-        tools: &[],
+        ..ModelRequest::default()
     }
 }
 

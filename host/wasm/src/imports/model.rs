@@ -32,9 +32,7 @@ impl Host for Imports {
             }
             .text()),
             Err(ProviderError::Overflow(why)) => Err(Error::TooLarge(why)),
-            Err(ProviderError::Failed(why) | ProviderError::Rejected(why)) => {
-                Err(Error::Failed(why))
-            }
+            Err(other) => Err(Error::Failed(other.to_string())),
         }
     }
 }
