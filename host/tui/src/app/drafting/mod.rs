@@ -172,8 +172,12 @@ impl App {
             return;
         }
         let editor = &mut drafting.editor;
-        let is_browsing =
-            drafting.recalled == Some(editor.revision()) && editor.caret() == editor.as_str().len();
+        let is_recalled = drafting.recalled == Some(editor.revision());
+        if !is_recalled {
+            // An entry that was edited is the draft now, which no arrow may lose.
+            drafting.history.end_visit();
+        }
+        let is_browsing = is_recalled && editor.caret() == editor.as_str().len();
         if is_browsing || !editor.step(rows) {
             let entry = match rows < 0 {
                 true => drafting.history.older(drafting.entry()),

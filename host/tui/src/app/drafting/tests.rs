@@ -24,6 +24,7 @@ impl Rig {
                 '\r' => _ = self.app.drafting_action(DraftingAction::Submit),
                 '\t' => self.app.drafting_key(KeyCode::Tab.into()),
                 '↑' => self.app.drafting_key(KeyCode::Up.into()),
+                '↓' => self.app.drafting_key(KeyCode::Down.into()),
                 '←' => self.app.drafting_key(KeyCode::Left.into()),
                 other => self.app.drafting_key(KeyCode::Char(other).into()),
             }
@@ -103,4 +104,14 @@ fn text_that_arrives_neither_joins_a_shell_line_nor_starts_one() {
     let command = "ls".to_owned();
     assert_eq!(rig.last_request(), Some(Request::Shell { command }));
     assert_eq!(rig.draft(), "queued\nsuggested");
+}
+
+#[test]
+fn arrows_do_not_lose_the_edits_to_an_earlier_entry() {
+    let mut rig = Rig::new();
+    rig.keys("old\rleft↑ and new");
+    for (key, draft) in [("↓", "old and new"), ("↑", "left"), ("↓", "old and new")] {
+        rig.keys(key);
+        assert_eq!(rig.draft(), draft);
+    }
 }

@@ -50,12 +50,19 @@ impl History {
         Some(self.keeper.get_or_init(|| Keeper::start(path.clone())))
     }
 
-    /// For this run only. It ends a visit, and keeps the draft that was left for that too.
+    /// For this run only. It ends a visit.
     pub(crate) fn remember(&mut self, entry: Entry) {
-        let left = self.visit.take().map(|visit| visit.draft);
-        let entries = left.into_iter().chain([entry]);
-        self.own
-            .extend(entries.filter(|entry| !entry.text.trim().is_empty()));
+        self.end_visit();
+        if !entry.text.trim().is_empty() {
+            self.own.push(entry);
+        }
+    }
+
+    /// Remembers the draft that was left for it.
+    pub(crate) fn end_visit(&mut self) {
+        if let Some(visit) = self.visit.take() {
+            self.remember(visit.draft);
+        }
     }
 
     /// For later runs. As in a shell, a space at the start keeps an entry out of the file.
