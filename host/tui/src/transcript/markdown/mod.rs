@@ -60,18 +60,32 @@ pub(super) fn lines(piece: &Piece, base: Style, width: usize, look: &mut Look) -
         writer.lines.push(Line::default());
     }
     for (event, bytes) in parse(&text) {
-        match event {
-            // One tilde is more often "about" or a home folder than a strike.
-            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough)
-                if !text[bytes.clone()].starts_with("~~") =>
-            {
-                writer.text("~");
-            }
-            event => writer.event(event, bytes.start < piece.reopening),
+        match literal_mark(&event, &text[..bytes.start], &text[bytes.clone()]) {
+            Some(mark) => writer.text(mark),
+            None => writer.event(event, bytes.start < piece.reopening),
         }
     }
     writer.end_line();
     writer.lines
+}
+
+/// The mark that an event stands for, where it is more likely part of a name, a sum or a glob than
+/// a style. `marked` runs from the opening mark to the closing one.
+fn literal_mark<'a>(event: &Event, before: &str, marked: &'a str) -> Option<&'a str> {
+    let length = match event {
+        Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => 1,
+        Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => 2,
+        // One tilde is more often "about" or a home folder than a strike.
+        Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => {
+            return (!marked.starts_with("~~")).then_some("~");
+        }
+        _ => return None,
+    };
+    let (mark, rest) = marked.split_at_checked(length)?;
+    let is_name = mark == "__" && rest.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_sum = before.ends_with(|c: char| c.is_ascii_alphanumeric());
+    let is_glob = before.ends_with('/') && rest.starts_with(['.', '/']);
+    (is_name || is_sum || is_glob).then_some(mark)
 }
 
 /// A quote or a list's item.

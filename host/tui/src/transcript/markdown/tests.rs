@@ -63,6 +63,22 @@ fn each_construct_shows_without_its_markup() {
 }
 
 #[test]
+fn names_sums_and_globs_keep_their_marks() {
+    for text in [
+        "pkg/__init__.py and __main__",
+        "2*3*4",
+        "a*b + c*d",
+        "2**8 or 2**16",
+        "src/*.rs and lib/*.rs",
+        "a/**/b and c/**/d",
+    ] {
+        assert_eq!(whole(text, 60), text);
+    }
+    let styled = "*a* **b**/**c** **/help** __two words__ **un**do 語*語*語";
+    assert_eq!(whole(styled, 60), "a b/c /help two words undo 語語語");
+}
+
+#[test]
 fn a_table_wraps_its_cells_and_then_becomes_records() {
     let table = "|Name|Use|\n|-|-|\n|read|Shows the lines of a file|\n|bash|Runs|";
     let wrapped =
