@@ -75,6 +75,7 @@ fn the_model_gets_the_option_that_was_chosen_or_the_users_own_words() {
         insta::allow_duplicates! {
             insta::assert_snapshot!("model", dialog(&terminal.wait_for("› SQLite")));
         }
+        assert_contains!(terminal.text(), "? ask_user ");
         terminal.send(keys);
         settled(&terminal, "Done.");
         assert_contains!(server.last_request().tool_results()[0], result);

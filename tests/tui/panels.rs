@@ -16,6 +16,15 @@ fn the_palette_runs_a_command_or_an_action_and_leaves_the_draft_alone() {
 }
 
 #[test]
+fn an_entry_with_no_key_has_that_room_for_its_description() {
+    let (project, server) = (Project::new(), Server::new([]));
+    let mut terminal = Terminal::sized(&project.command_for(&server, &[]), 60, 15);
+    terminal.wait_for("openai:test");
+    terminal.send(&format!("{CTRL_P}help"));
+    terminal.wait_for("List the keys and the commands");
+}
+
+#[test]
 fn closing_the_palette_does_not_interrupt() {
     let (project, server) = (Project::new(), Server::new([Reply::text("Hm").hang()]));
     let mut terminal = open(&project, &server, &["Go."]);
@@ -48,8 +57,9 @@ fn the_help_lists_keys_and_commands_and_scrolls_on_a_small_screen() {
 }
 
 #[test]
-fn copy_puts_the_last_reply_on_the_clipboard() {
-    let (project, server) = (Project::new(), Server::new([Reply::text("**Yes**")]));
+fn copy_puts_the_last_reply_on_the_clipboard_without_its_escape_codes() {
+    let reply = Reply::text("**Yes**\x1b[201~");
+    let (project, server) = (Project::new(), Server::new([reply]));
     let mut terminal = open(&project, &server, &["Go."]);
     settled(&terminal, "Yes");
     terminal.send("/copy\r");

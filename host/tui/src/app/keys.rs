@@ -41,10 +41,10 @@ impl App {
             (None, Some(Panel::Palette(palette))) => return palette.paste(text),
             (None, _) => {
                 self.panel = None;
-                self.reading_paste(text)
+                false
             }
         };
-        if !taken {
+        if !taken && !self.reading_paste(text) {
             self.drafting_paste(text);
         }
         self.follow_preview();
@@ -52,14 +52,11 @@ impl App {
 
     fn on_mouse(&mut self, mouse: MouseEvent, now: Instant) -> Option<Effect> {
         let rows = match mouse.kind {
-            MouseEventKind::ScrollUp => Some(-WHEEL_ROWS),
-            MouseEventKind::ScrollDown => Some(WHEEL_ROWS),
-            _ => None,
+            MouseEventKind::ScrollUp => -WHEEL_ROWS,
+            MouseEventKind::ScrollDown => WHEEL_ROWS,
+            _ => return self.reading_mouse(mouse, now),
         };
-        match rows {
-            Some(rows) if self.scroll_in_front(Scroll::Rows(rows)) => None,
-            _ => self.reading_mouse(mouse, now),
-        }
+        self.act(Action::Reading(ReadingAction::Scroll(Scroll::Rows(rows))))
     }
 
     pub(super) fn prompt_key(&mut self, key: KeyEvent) -> Option<Effect> {
@@ -127,14 +124,18 @@ impl App {
             ) => return self.act(action),
             _ => match dialog.on_key(key, now) {
                 Response::Answered(answer) => self.answer(answer),
-                // The rest of a sentence that the dialog broke into. An early `y` starts no draft.
-                Response::Stray if !self.draft_is_empty() && self.keymap.target(key).is_none() => {
-                    self.drafting_key(key);
-                }
+                Response::Stray if self.keymap.target(key).is_none() => self.type_behind(key),
                 Response::Stray | Response::Handled => self.follow_preview(),
             },
         }
         None
+    }
+
+    /// Takes the rest of what a dialog broke into. An early `y` starts no draft.
+    fn type_behind(&mut self, key: KeyEvent) {
+        if !self.reading_key(key) && !self.draft_is_empty() {
+            self.drafting_key(key);
+        }
     }
 
     fn answer(&mut self, answer: Answer) {

@@ -150,7 +150,8 @@ impl App {
             Event::Reply(reply) => self.meters.usage += reply.usage,
             Event::Widgets { views } => self.widgets = Widgets::new(views.clone()),
             Event::Question { id, question } => {
-                let was_writing = self.panel.take().is_some() || !self.draft_is_empty();
+                let was_writing =
+                    self.panel.take().is_some() || self.is_searching() || !self.draft_is_empty();
                 self.dialog = Some(Dialog::new(*id, question.clone(), was_writing));
                 (self.hint, self.confirmation) = (None, None);
             }

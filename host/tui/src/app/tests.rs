@@ -107,6 +107,24 @@ fn typing_that_runs_into_a_dialog_stays_in_the_draft_and_does_not_answer() {
 }
 
 #[test]
+fn a_search_that_a_dialog_breaks_into_keeps_its_keys_and_does_not_answer() {
+    let (mut app, mut sent) = app();
+    let mut now = Instant::now();
+    app.reading_action(ReadingAction::Search);
+    write(&mut app, "arr", now);
+    app.on_event(question(Preview::Command("ls".into())));
+    draw(&mut app, (60, 15), now);
+    for letter in ["a", "y"] {
+        now += Duration::from_millis(600);
+        write(&mut app, letter, now);
+    }
+    app.on_input(Input::Paste("s".into()), now);
+    assert_eq!(sent.try_recv().ok(), None);
+    assert!(draft_behind_dialog(&mut app, now).contains("Search: arrays "));
+    assert!(app.draft_is_empty());
+}
+
+#[test]
 fn no_timer_runs_at_the_prompt_or_while_a_dialog_waits() {
     let (mut app, _sent) = app();
     let now = Instant::now();

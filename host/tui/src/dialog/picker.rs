@@ -68,7 +68,11 @@ impl Item {
 
     /// `label` is this item's, already marked and cut to its column.
     fn row(&self, mut label: Row, columns: Columns, theme: &Theme) -> Row {
-        let detail = wrap::clip(&self.detail, columns.detail);
+        let spare = match self.tag.is_empty() {
+            true => columns.tag,
+            false => 0,
+        };
+        let detail = wrap::clip(&self.detail, columns.detail + spare);
         let before = (columns.label + MARK_CELLS + 1).saturating_sub(label.width());
         let after = (columns.detail + 2).saturating_sub(wrap::width(&detail));
         label.extend([

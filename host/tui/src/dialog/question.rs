@@ -14,6 +14,7 @@ use super::{
     FRAME_COLUMNS, FRAME_ROWS, Picked, Response, body::Body, border, form::Form, height_of, wording,
 };
 use crate::{
+    editor::vertical,
     keymap::Scroll,
     theme::Theme,
     wrap::{self, Row},
@@ -129,12 +130,7 @@ impl Dialog {
         let plain = (key.modifiers - KeyModifiers::SHIFT).is_empty();
         let is_list = matches!(self.form, Form::Options(_) | Form::Picker(_));
         let is_buttons = matches!(self.form, Form::Buttons(_));
-        let rows = match (key.modifiers, key.code) {
-            (_, KeyCode::Up) | (KeyModifiers::CONTROL, KeyCode::Char('p')) => Some(-1),
-            (_, KeyCode::Down) | (KeyModifiers::CONTROL, KeyCode::Char('n')) => Some(1),
-            _ => None,
-        };
-        let response = match (key.code, rows) {
+        let response = match (key.code, vertical(key)) {
             (KeyCode::Enter, _) if guarded => Response::Stray,
             (_, Some(rows)) if is_list || is_buttons => self.step(rows, guarded),
             _ if self.takes_text(now) => self.form.on_key(key, &self.question),

@@ -14,7 +14,7 @@ use super::{
     prose::{Prose, Voice},
     welcome::Welcome,
 };
-use crate::theme::Theme;
+use crate::{activity, theme::Theme};
 
 /// A longer message from the user is folded to half of this.
 const PROMPT_LINES: usize = 20;
@@ -136,14 +136,7 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub(super) fn clock(time: Duration) -> String {
-    match (time.as_secs() / 60, time.as_secs() % 60) {
-        (0, seconds) => format!("{seconds}s"),
-        (minutes, seconds) => format!("{minutes}m {seconds:02}s"),
-    }
-}
-
 /// Nothing, for a time too short to matter.
 pub(super) fn lasted(time: Duration) -> Option<String> {
-    (time >= NOTABLE_TIME).then(|| clock(time))
+    (time >= NOTABLE_TIME).then(|| activity::time(time.as_secs()))
 }

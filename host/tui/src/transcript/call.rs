@@ -11,11 +11,11 @@ use serde_json::Value;
 
 use super::{
     arguments::Arguments,
-    block::{Look, clock, counted, lasted},
+    block::{Look, counted, lasted},
     line::{self, Joint, Line},
 };
 use crate::{
-    diff,
+    activity, diff,
     wrap::{self, Row},
 };
 
@@ -44,7 +44,7 @@ pub(super) struct Call {
 }
 
 pub(super) enum State {
-    /// For the user's approval.
+    /// For the user's approval or answer.
     Waiting,
     /// With its latest output.
     Running(String),
@@ -72,6 +72,10 @@ impl Call {
         LOOKUPS.contains(&&*self.name)
     }
 
+    pub(super) fn asks(&self) -> bool {
+        self.name == "ask_user"
+    }
+
     pub(super) fn rewrite(&mut self, input: &Value, plugins: &[String]) {
         let noun = if plugins.len() == 1 {
             "plugin"
@@ -86,7 +90,7 @@ impl Call {
         });
     }
 
-    /// The wait for approval is not the call's time.
+    /// The wait for the user is not the call's time.
     pub(super) fn set_state(&mut self, state: State) {
         if matches!(mem::replace(&mut self.state, state), State::Waiting) {
             self.since = Instant::now();
@@ -197,7 +201,9 @@ impl Call {
         }
         let time = match self.state {
             State::Waiting => None,
-            State::Running(_) => (!self.elapsed.is_zero()).then(|| clock(self.elapsed)),
+            State::Running(_) => {
+                (!self.elapsed.is_zero()).then(|| activity::time(self.elapsed.as_secs()))
+            }
             _ => lasted(self.elapsed),
         };
         facts.extend(time.map(fact));

@@ -1,12 +1,18 @@
 //! A slash command's block: the line that ran it, and what it had to say.
 
+use std::iter;
+
 use agent_protocol::text::printable;
-use ratatui::text::Span;
+use ratatui::{style::Style, text::Span};
 
 use super::{
     block::Look,
     line::{self, Line},
 };
+use crate::wrap;
+
+/// In cells.
+const LEAST_COLUMN: usize = 20;
 
 pub(super) struct Command {
     pub(super) name: String,
@@ -37,8 +43,25 @@ impl Command {
         }
         // Each row has a mark, so that none can pass for another kind of block.
         let [first, rest] = [mark, "  │ "].map(|mark| Span::styled(mark, gutter));
-        let said = line::plain(text, style, width.saturating_sub(4));
-        lines.extend(line::hang(first, rest, said));
+        let said = text.split('\n');
+        let said = said.flat_map(|row| in_columns(row, style, width.saturating_sub(4)));
+        lines.extend(line::hang(first, rest, said.collect()));
         lines
     }
+}
+
+/// Commands answer in tables, so a row wraps within its last column where that has room.
+fn in_columns(row: &str, style: Style, width: usize) -> Vec<Line> {
+    let row = wrap::without_tabs(row.trim_end());
+    let (columns, last) = row.split_at(row.rfind("  ").map_or(0, |gap| gap + 2));
+    let indent = wrap::width(columns);
+    if columns.trim().is_empty() || indent + LEAST_COLUMN > width {
+        return line::plain(&row, style, width);
+    }
+    let mut lines = line::plain(last, style, width - indent).into_iter();
+    let mut first = lines.next().unwrap_or_default();
+    let columns = Span::styled(columns.to_owned(), style);
+    first.body.spans.insert(0, columns);
+    let rest = lines.map(|line| line.after(" ".repeat(indent).into()));
+    iter::once(first).chain(rest).collect()
 }

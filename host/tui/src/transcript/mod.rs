@@ -217,10 +217,15 @@ impl Transcript {
         }
     }
 
-    /// Takes back what has streamed of this reply.
-    pub(crate) fn void_reply(&mut self) {
+    /// Takes back what has streamed of this reply, and says why, unless it has just said so.
+    pub(crate) fn retry_reply(&mut self, error: &str) {
         for entry in self.streaming.drain(..) {
             *self.entries[entry].block_mut() = Block::Void;
+        }
+        let mut blocks = self.entries.iter().map(|entry| &entry.block);
+        let last = blocks.rfind(|block| !matches!(block, Block::Void));
+        if !matches!(last, Some(Block::Notice(_, told)) if told == error) {
+            self.add_notice(Level::Warning, error.to_owned());
         }
     }
 
@@ -267,8 +272,16 @@ impl Transcript {
         self.set_state(id, State::Running(output));
     }
 
-    pub(crate) fn await_approval(&mut self, id: &str) {
+    pub(crate) fn await_user(&mut self, id: &str) {
         self.set_state(id, State::Waiting);
+    }
+
+    /// The id of the call that a question of the model's comes from.
+    pub(crate) fn asking_call(&self) -> Option<&String> {
+        let asks =
+            |entry: usize| matches!(&self.entries[entry].block, Block::Call(it) if it.asks());
+        let asking = self.open_calls.iter().filter(|&(_, &entry)| asks(entry));
+        asking.min_by_key(|&(_, entry)| entry).map(|(id, _)| id)
     }
 
     pub(crate) fn finish_call(&mut self, result: &ToolResult) {

@@ -6,7 +6,10 @@ mod tests;
 
 use std::time::Instant;
 
-use agent_protocol::{Event, Level, Outcome, Question, StopReason, text::count};
+use agent_protocol::{
+    Asker, Event, Level, Outcome, Question, StopReason,
+    text::{count, printable},
+};
 use crossterm::event::{KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::{
     Frame,
@@ -15,11 +18,9 @@ use ratatui::{
 
 use super::{App, Effect};
 use crate::{
-    keymap::{Action, DraftingAction, ReadingAction, Scroll},
+    keymap::{Action, DraftingAction, ReadingAction},
     transcript::{Direction, Transcript, View, Voice, counted},
 };
-
-const WHEEL_ROWS: isize = 3;
 
 pub(super) struct Reading {
     transcript: Transcript,
@@ -61,10 +62,7 @@ impl App {
             }
             Event::TextDelta { text } => transcript.stream(Voice::Answer, text),
             Event::ReasoningDelta { text } => transcript.stream(Voice::Reasoning, text),
-            Event::Retry { error, .. } => {
-                transcript.void_reply();
-                transcript.add_notice(Level::Warning, error.clone());
-            }
+            Event::Retry { error, .. } => transcript.retry_reply(error),
             Event::Reply(reply) => transcript.finish_reply(reply),
             Event::ToolStarted {
                 call_id,
@@ -85,12 +83,17 @@ impl App {
                 transcript.show_progress(call_id, text.clone())
             }
             Event::ToolFinished(result) => transcript.finish_call(result),
-            Event::Question {
-                question: Question::Approval(approval),
-                ..
-            } => {
-                transcript.await_approval(&approval.call_id);
-                self.reading.awaiting = Some(approval.call_id.clone());
+            Event::Question { question, .. } => {
+                self.reading.awaiting = match question {
+                    Question::Approval(approval) => Some(approval.call_id.clone()),
+                    Question::Inquiry(inquiry) if inquiry.asker == Asker::Model => {
+                        transcript.asking_call().cloned()
+                    }
+                    Question::Inquiry(_) => None,
+                };
+                if let Some(call_id) = &self.reading.awaiting {
+                    transcript.await_user(call_id);
+                }
             }
             Event::QuestionClosed { .. } => {
                 if let Some(call_id) = self.reading.awaiting.take() {
@@ -165,7 +168,8 @@ impl App {
                 self.hint = Some("There is no reply to copy yet.".to_owned());
             }
             ReadingAction::CopyReply => {
-                let reply = transcript.last_reply().to_owned();
+                // What is copied is often pasted into a terminal.
+                let reply = printable(transcript.last_reply());
                 self.confirm("Copied the last reply".to_owned());
                 return Some(Effect::Copy(reply));
             }
@@ -173,7 +177,7 @@ impl App {
         None
     }
 
-    /// Is offered every key first, while no dialog is open. Returns whether it took the key.
+    /// Is offered every key that no dialog takes. Returns whether it took the key.
     pub(super) fn reading_key(&mut self, key: KeyEvent) -> bool {
         self.reading.view.deselect();
         self.search_key(key)
@@ -185,8 +189,6 @@ impl App {
         } = &mut self.reading;
         let at = Position::new(mouse.column, mouse.row);
         match mouse.kind {
-            MouseEventKind::ScrollUp => view.scroll(Scroll::Rows(-WHEEL_ROWS)),
-            MouseEventKind::ScrollDown => view.scroll(Scroll::Rows(WHEEL_ROWS)),
             MouseEventKind::Down(MouseButton::Left) => view.press(at, transcript, &self.theme, now),
             MouseEventKind::Drag(MouseButton::Left) => view.drag(at, now),
             MouseEventKind::Up(MouseButton::Left) => {
@@ -204,7 +206,7 @@ impl App {
     }
 
     pub(super) fn draw_transcript(&mut self, frame: &mut Frame, area: Rect, now: Instant) {
-        let is_searching = self.reading.view.query().is_some() && self.dialog.is_none();
+        let is_searching = self.is_searching() && self.dialog.is_none();
         let heights = [Constraint::Fill(1), Constraint::Length(is_searching.into())];
         let [area, bar] = Layout::vertical(heights).areas(area);
         let Reading {
@@ -245,6 +247,10 @@ impl App {
 
     pub(super) fn end_command(&mut self, name: &str, result: Result<String, String>) {
         self.reading.transcript.end_command(name, result);
+    }
+
+    pub(super) fn is_searching(&self) -> bool {
+        self.reading.view.query().is_some()
     }
 
     pub(super) fn is_following(&self) -> bool {

@@ -113,6 +113,38 @@ fn a_retry_takes_back_the_text_so_far_and_keeps_notices() {
 }
 
 #[test]
+fn retries_for_one_reason_give_it_once() {
+    let (mut app, _sent) = app();
+    for (attempt, error) in (1..).zip(["busy", "busy", "busy", "cut off"]) {
+        app.on_event(delta("a try"));
+        app.on_event(Event::Retry {
+            attempt,
+            wait_ms: 1000,
+            error: error.into(),
+        });
+    }
+    let screen = draw(&mut app, SIZE, Instant::now()).concat();
+    let told = ["! busy", "! cut off"].map(|error| screen.matches(error).count());
+    assert_eq!(told, [1, 1], "{screen}");
+}
+
+#[test]
+fn a_commands_table_wraps_within_its_last_column() {
+    let (mut app, _sent) = app();
+    let row = "grep  built in  Find the lines that match a pattern in any of the files";
+    app.end_command("tools", Ok(row.into()));
+    let rows = draw(&mut app, SIZE, Instant::now());
+    let rows = rows.iter().filter(|row| row.starts_with("    │"));
+    assert_eq!(
+        Vec::from_iter(rows.map(|row| row.trim())),
+        [
+            "│ grep  built in  Find the lines that match a pattern",
+            "│                 in any of the files",
+        ]
+    );
+}
+
+#[test]
 fn a_running_call_has_a_clock_and_a_finished_one_no_timer() {
     let (mut app, _sent) = app();
     start_call(&mut app);
