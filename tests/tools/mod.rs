@@ -52,16 +52,16 @@ fn the_six_tools_take_little_of_the_window() {
 #[test]
 fn bad_arguments_are_an_error_that_names_the_right_ones() {
     let cases = [
-        ("read", json!({ "file_path": "a" }), "\"path\""),
+        ("read", json!({ "name": "a" }), "\"path\""),
         ("read", json!({ "path": "a", "limit": -1 }), "`limit`"),
         (
             "edit",
-            json!({ "path": "a", "old": "b", "new": "c" }),
+            json!({ "path": "a", "from": "b", "to": "c" }),
             "old_text",
         ),
         (
             "bash",
-            json!({ "command": "touch a", "cwd": "b" }),
+            json!({ "command": "touch a", "user": "b" }),
             "timeout",
         ),
         (

@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use agent_protocol::{Block, Message, Part};
 
 /// Fewer than most text has, so that estimates err on the side of fitting.
-const BYTES_PER_TOKEN: u64 = 3;
+pub(crate) const BYTES_PER_TOKEN: u64 = 3;
 /// For the framing of each message and each call.
 const OVERHEAD_TOKENS: u64 = 10;
 const IMAGE_TOKENS: u64 = 1500;

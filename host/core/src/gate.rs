@@ -17,7 +17,9 @@ use crate::{
     clip::clip,
     history::CANCELLED,
     hooks::{Hooks, Screened},
+    offer::Offer,
     permissions::{Access, Doubt, Target, Verdict},
+    repair::names,
     turn::until,
 };
 
@@ -106,7 +108,7 @@ async fn pass_as(
             gate.input
         )));
     }
-    clip(&mut result.content, &*setup.spill);
+    clip(&mut result.content, setup.max_result_bytes(), &*setup.spill);
     session.emit(Event::ToolFinished(result.clone()));
     Passage {
         result,
@@ -179,12 +181,20 @@ impl<'a> Gate<'a> {
         if let Some(reason) = &setup.tools_blocked {
             return Err(self.refuse(reason.clone(), Vec::new(), "Tell the user."));
         }
-        setup.tool(name).ok_or_else(|| {
-            let names = setup.tool_names().join(", ");
-            ToolError(format!(
-                "There is no tool `{name}`. Call one of these: {names}."
-            ))
-        })
+        setup.tool(name).ok_or_else(|| self.no_such_tool())
+    }
+
+    fn no_such_tool(&self) -> ToolError {
+        let (setup, name) = (self.setup, self.name);
+        let offer = Offer::new(setup, &self.call.session.history());
+        let offered = Vec::from_iter(offer.all().map(|spec| &*spec.name)).join(", ");
+        let nearest = names::nearest(name, &setup.tool_names()).and_then(|it| setup.tool(it));
+        let advice = match nearest.map(|nearest| nearest.tool().spec()) {
+            Some(spec) => format!("Call {} instead, or one of these: {offered}.", spec.usage()),
+            None if offered.is_empty() => "Answer without tools.".to_owned(),
+            None => format!("Call one of these: {offered}."),
+        };
+        ToolError(format!("There is no tool `{name}`. {advice}"))
     }
 
     /// Returns the hooks' reasons to ask.

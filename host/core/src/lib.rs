@@ -11,8 +11,12 @@ mod engine;
 mod gate;
 mod history;
 mod hooks;
+mod images;
+mod limits;
+mod offer;
 pub mod permissions;
 mod provider;
+mod repair;
 mod session;
 mod setup;
 mod tool;
@@ -28,6 +32,7 @@ pub use engine::{Ending, Engine};
 pub use gate::call_tool;
 pub use history::{Entry, History, Record, SessionStore};
 pub use hooks::{Hook, HookEvent, HookReply};
+pub use offer::{TOOL_SEARCH, tool_search};
 pub use provider::{
     Completion, Delta, Finish, FoundTool, ModelRequest, OnDelta, Provider, ProviderError, Tier,
 };

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Session, lock, permissions::Access};
+use crate::{Session, lock, permissions::Access, repair};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolSpec {
@@ -17,11 +17,33 @@ pub struct ToolSpec {
     pub parameters: Value,
 }
 
+impl ToolSpec {
+    /// Such as `read(path, offset?, limit?)`, in backticks.
+    pub(crate) fn usage(&self) -> String {
+        let required = self.parameters["required"].as_array();
+        let is_required = |key: &String| required.is_some_and(|it| it.iter().any(|it| it == key));
+        let properties = self.parameters["properties"].as_object().into_iter();
+        let arguments = properties.flatten().map(|(key, _)| {
+            let mark = if is_required(key) { "" } else { "?" };
+            format!("{key}{mark}")
+        });
+        format!("`{}({})`", self.name, Vec::from_iter(arguments).join(", "))
+    }
+}
+
 pub trait Tool: Send + Sync {
     fn spec(&self) -> &ToolSpec;
 
     /// Whether calls change nothing, and so may run beside each other.
     fn only_reads(&self) -> bool;
+
+    /// Whether a small model is better off not seeing it until it searches.
+    fn is_seldom_needed(&self) -> bool {
+        false
+    }
+
+    /// Rewrites the paths that a small model began with `/` and meant to be the workspace's.
+    fn mend_paths(&self, _input: &mut Value) {}
 
     /// Works out what a call would touch. Nothing has been permitted yet, so it opens no file.
     fn plan(&self, input: &Value) -> Result<Box<dyn Action>, ToolError>;
@@ -174,8 +196,10 @@ impl Offered {
         if problems.is_empty() {
             return Ok(input);
         }
+        let advice = repair::advice(fields, parameters);
         Err(ToolError(format!(
-            "Bad arguments for `{name}`: {problems}. Call it again to fit this schema: {parameters}"
+            "Bad arguments for `{name}`: {problems}.{advice} Call it again to fit this schema: \
+             {parameters}"
         )))
     }
 }

@@ -5,17 +5,10 @@ use std::collections::HashMap;
 use agent_protocol::{Event, Message};
 
 use crate::{
-    Session, Setup,
+    Session,
     conversation::{message_tokens, text_tokens},
+    offer::Offer,
 };
-
-impl Setup {
-    pub(crate) fn schema_tokens(&self) -> u64 {
-        let specs = self.tools.iter().map(|offered| offered.tool().spec());
-        let schemas = specs.map(|spec| serde_json::to_string(spec).unwrap_or_default());
-        schemas.map(|schema| text_tokens(&schema)).sum()
-    }
-}
 
 impl Session {
     pub(crate) fn emit_window(&self) {
@@ -31,11 +24,12 @@ impl Session {
     pub fn window_contents(&self) -> Vec<(String, u64)> {
         let setup = self.setup();
         let system = text_tokens(&setup.instructions.system_prompt(self));
+        let history = self.history();
+        let schemas = Offer::new(&setup, &history).tokens();
         let mut contents = vec![
             ("System prompt and instructions".to_owned(), system),
-            ("Tool definitions".to_owned(), setup.schema_tokens()),
+            ("Tool definitions".to_owned(), schemas),
         ];
-        let history = self.history();
         let mut tools = HashMap::new();
         for message in history.messages() {
             let kind = match &**message {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use agent_core::{
-    Instructions, Session,
+    Instructions, Session, Tier,
     permissions::{Access, Anchors, Target},
 };
 use agent_protocol::Part;
@@ -15,6 +15,7 @@ use agent_system::{Workspace, files};
 use crate::settings::Prompt;
 
 const BASE: &str = include_str!("system_prompt.txt").trim_ascii_end();
+const SMALL_BASE: &str = include_str!("system_prompt_small.txt").trim_ascii_end();
 
 /// In each folder, the first of these that exists.
 const NAMES: [&str; 6] = [
@@ -39,7 +40,11 @@ impl Instructions for InstructionFiles {
     /// What changes least comes first, so that providers' caches keep the most.
     fn system_prompt(&self, session: &Session) -> String {
         let (root, cwd) = (self.workspace.root(), self.workspace.cwd());
-        let mut sections = vec![self.prompt.base.clone().unwrap_or_else(|| BASE.to_owned())];
+        let base = match session.setup().tier() {
+            Tier::Small => SMALL_BASE,
+            Tier::Large => BASE,
+        };
+        let mut sections = vec![self.prompt.base.as_deref().unwrap_or(base).to_owned()];
         sections.push(format!(
             "System: {}\nWorkspace: {}\nCurrent directory: {}",
             std::env::consts::OS,

@@ -49,6 +49,10 @@ impl Tool for LoadPlugin {
         false
     }
 
+    fn is_seldom_needed(&self) -> bool {
+        true
+    }
+
     fn plan(&self, input: &Value) -> Result<Box<dyn Action>, ToolError> {
         Ok(Box::new(Load {
             loader: self.loader.clone(),
@@ -110,6 +114,8 @@ impl Action for Load {
         let outcome = accepted.map_err(|error| failed(error.to_string()))?;
         let reloaded = self.loader.take_in_changes(&call.session).await;
         reloaded.map_err(|error| failed(error.to_string()))?;
+        let tools = proposal.contributions().tools.iter();
+        call.offer_tools(&Vec::from_iter(tools.map(|tool| tool.name.clone())));
         Ok(Output::text(report(proposal, outcome, call)))
     }
 }

@@ -71,6 +71,10 @@ impl Tool for MarketTool {
         self.spec.name == SEARCH
     }
 
+    fn is_seldom_needed(&self) -> bool {
+        true
+    }
+
     fn plan(&self, input: &Value) -> Result<Box<dyn Action>, ToolError> {
         let text = |key: &str| input[key].as_str().map(str::to_owned);
         let loader = self.loader.clone();
@@ -192,8 +196,12 @@ impl Action for Install {
             .accept(offer)
             .await
             .map_err(tell)?;
+        let known = call.session.available_tools();
         let reloaded = self.loader.take_in_changes(&call.session).await;
         reloaded.map_err(tell)?;
+        let mut added = call.session.available_tools();
+        added.retain(|name| !known.contains(name));
+        call.offer_tools(&added);
         Ok(Output::text(outcome))
     }
 }

@@ -36,6 +36,10 @@ impl Spill for SpillFolder {
         file.append(text.as_bytes())?;
         Ok(file.path)
     }
+
+    fn folder(&self) -> &Path {
+        &self.0
+    }
 }
 
 pub struct SpillFile {

@@ -24,6 +24,7 @@ impl Builtin for AskUser {
     const DESCRIPTION: &str = "Ask the user to choose, when the task cannot tell you.";
     const REQUIRED: &[&str] = &["question", "options"];
     const ONLY_READS: bool = true;
+    const SELDOM_NEEDED: bool = true;
 
     type Arguments = Self;
 

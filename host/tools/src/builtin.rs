@@ -1,8 +1,9 @@
 //! Makes a tool of an action with typed arguments.
 
-use std::{marker::PhantomData, sync::Arc};
+use std::{io, marker::PhantomData, path::Path, sync::Arc};
 
-use agent_core::{Action, Tool, ToolError, ToolSpec};
+use agent_core::{Action, Tool, ToolError, ToolSpec, permissions::Zone};
+use agent_system::Workspace;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -14,6 +15,7 @@ pub(crate) trait Builtin: Action + Sized + 'static {
     const DESCRIPTION: &str;
     const REQUIRED: &[&str];
     const ONLY_READS: bool;
+    const SELDOM_NEEDED: bool = false;
 
     type Arguments: DeserializeOwned;
 
@@ -56,6 +58,18 @@ impl<B: Builtin> Tool for Typed<B> {
         B::ONLY_READS
     }
 
+    fn is_seldom_needed(&self) -> bool {
+        B::SELDOM_NEEDED
+    }
+
+    fn mend_paths(&self, input: &mut Value) {
+        if let Some(Value::String(path)) = input.get_mut("path")
+            && let Some(meant) = in_workspace(path, &self.toolkit.workspace)
+        {
+            *path = meant;
+        }
+    }
+
     fn plan(&self, input: &Value) -> Result<Box<dyn Action>, ToolError> {
         let arguments = B::Arguments::deserialize(input).map_err(|error| {
             let name = B::NAME;
@@ -65,4 +79,17 @@ impl<B: Builtin> Tool for Typed<B> {
         })?;
         Ok(Box::new(B::plan(arguments, &self.toolkit)?))
     }
+}
+
+/// The workspace's `notes.txt` for `/notes.txt`, if only that exists.
+fn in_workspace(path: &str, workspace: &Workspace) -> Option<String> {
+    let relative = Path::new(path).strip_prefix("/").ok()?;
+    if Path::new(path).symlink_metadata().err()?.kind() != io::ErrorKind::NotFound {
+        return None;
+    }
+    let folders = [workspace.cwd(), workspace.root()].into_iter();
+    let mut targets = folders.flat_map(|folder| workspace.target(folder.join(relative)));
+    let target = targets.find(|it| it.zone == Zone::Workspace && it.named.exists())?;
+    // Written bare, a folder called `~` would be the home folder.
+    Some(workspace.shown(&target.named)).filter(|shown| !shown.starts_with('~'))
 }

@@ -9,6 +9,7 @@ mod builtin;
 mod files;
 mod manual;
 mod search;
+mod sizes;
 
 use std::sync::Arc;
 

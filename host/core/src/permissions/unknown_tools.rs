@@ -1,24 +1,7 @@
 //! Finds the rules that do nothing because they name no tool.
 
 use super::{Policy, Rule};
-
-/// Each built-in tool, and what other agents call it.
-const FOREIGN_NAMES: [(&str, &str); 6] = [
-    (
-        "bash",
-        "shell sh exec exec_command run command run_shell_command terminal",
-    ),
-    ("read", "read_file readfile read_many_files view cat"),
-    ("write", "write_file writefile create create_file"),
-    (
-        "edit",
-        "edit_file multiedit notebookedit apply_patch patch replace str_replace",
-    ),
-    ("grep", "search grep_search search_file_content rg"),
-    ("glob", "ls list list_dir list_directory find file_search"),
-];
-/// Below this, a name is another word and no misspelling.
-const MIN_LIKENESS: f64 = 0.5;
+use crate::repair::names::nearest;
 
 impl Policy {
     /// A warning for each rule that names none of the `known` tools.
@@ -41,17 +24,6 @@ fn warning(effect: &str, rule: &Rule, known: &[String]) -> String {
         None => format!("The tools are {}.", known.join(", ")),
     };
     format!("The {effect} rule `{rule}` does nothing, since no tool is called `{name}`. {advice}")
-}
-
-fn nearest<'a>(name: &str, known: &'a [String]) -> Option<&'a String> {
-    let name = FOREIGN_NAMES
-        .iter()
-        .find(|(_, theirs)| theirs.split(' ').any(|theirs| theirs == name))
-        .map_or(name, |(ours, _)| ours);
-    let likeness = |tool| strsim::normalized_damerau_levenshtein(name, tool);
-    let scored = known.iter().map(|tool| (likeness(tool), tool));
-    let (likeness, tool) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (likeness >= MIN_LIKENESS).then_some(tool)
 }
 
 #[cfg(test)]

@@ -3,17 +3,18 @@
 use agent_protocol::{Message, ToolCall};
 use futures::{StreamExt, stream};
 
-use super::Turn;
+use super::{Turn, repeats::Progress};
 use crate::{
     Setup,
     gate::{self, Passage},
+    images,
 };
 
 const MAX_PARALLEL_CALLS: usize = 16;
 
 impl Turn {
     /// Gives every call a result, in the order of the calls.
-    pub(super) async fn run_calls(&mut self, setup: &Setup, calls: &[ToolCall]) {
+    pub(super) async fn run_calls(&mut self, setup: &Setup, calls: &[ToolCall]) -> Progress {
         let only_reads = |call: &ToolCall| {
             setup
                 .tool(&call.name)
@@ -28,10 +29,14 @@ impl Turn {
                 .iter()
                 .map(|call| gate::pass(&session, setup, call, &cancel));
             let mut passages = stream::iter(Vec::from_iter(passages)).buffered(MAX_PARALLEL_CALLS);
-            while let Some(passage) = passages.next().await {
+            let mut calls = batch.iter();
+            while let Some((passage, call)) = passages.next().await.zip(calls.next()) {
+                self.repeats
+                    .note(call, &passage.result, setup.spill.folder());
                 self.record_result(setup, passage);
             }
         }
+        self.repeats.end_round()
     }
 
     fn record_result(&mut self, setup: &Setup, passage: Passage) {
@@ -41,6 +46,7 @@ impl Turn {
             touched,
         } = passage;
         self.refused.extend(refusal);
+        images::warn_if_unseen(&result.content, setup, &self.session);
         // These travel with the result, so that the system prompt and its cache stay as they are.
         for target in &touched {
             for part in setup.instructions.governing(target, &self.session) {

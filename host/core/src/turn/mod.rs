@@ -1,6 +1,8 @@
 //! One turn: model requests and tool calls in alternation, until the model has its answer.
 
+mod answer;
 mod calls;
+mod repeats;
 mod request;
 
 use std::{io, sync::Arc};
@@ -8,12 +10,11 @@ use std::{io, sync::Arc};
 use agent_protocol::{Event, Level, Message, Outcome, Part, Prompt, Refusal, StopReason, Usage};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Finish, Session, Setup, attachments, hooks::Hooks};
+use self::repeats::Repeats;
+use crate::{Session, Setup, attachments, hooks::Hooks, images};
 
 /// How often `turn_end` hooks can make one turn go on.
 const MAX_CONTINUATIONS: u32 = 10;
-const SUM_UP: &str = "The limit on requests for this turn is reached, and no tool will run. \
-    Sum up what you did and what is left to do.";
 
 /// Why a turn ends early.
 enum Halt {
@@ -38,6 +39,7 @@ pub(crate) struct Turn {
     /// After a compaction that left too much, the size below which another is not worth trying.
     compact_above: u64,
     requests: u32,
+    repeats: Repeats,
     /// The text of the latest reply.
     text: String,
     usage: Usage,
@@ -53,6 +55,7 @@ impl Turn {
             system: None,
             compact_above: 0,
             requests: 0,
+            repeats: Repeats::default(),
             text: String::new(),
             usage: Usage::default(),
             key_rejected: false,
@@ -98,14 +101,16 @@ impl Turn {
             Err(reason) => return Ok(Err(reason)),
         };
         content.extend(attachments::attach(&self.session, &prompt.mentions, &self.cancel).await);
+        images::warn_if_unseen(&content, &setup, &self.session);
         self.session.history().push(Message::User { content });
         Ok(Ok(()))
     }
 
-    async fn admit_interjections(&self) -> Result<(), Halt> {
+    async fn admit_interjections(&mut self) -> Result<(), Halt> {
         while !self.cancel.is_cancelled()
             && let Some(prompt) = self.session.next_interjection()
         {
+            self.repeats = Repeats::default();
             let content = prompt.content.clone();
             self.session.emit(Event::Interjection { content });
             if let Err(reason) = self.admit(prompt, None).await? {
@@ -140,6 +145,7 @@ impl Turn {
                 return answered;
             }
             continuations += 1;
+            self.repeats = Repeats::default();
             for part in &go_on {
                 if let Part::Context { source, text } = part {
                     self.session.notify(
@@ -149,32 +155,6 @@ impl Turn {
                 }
             }
             self.session.keep_for_next_request(go_on);
-        }
-    }
-
-    /// Requests and calls, until a reply has no call.
-    async fn answer(&mut self) -> Result<StopReason, Halt> {
-        loop {
-            self.admit_interjections().await?;
-            let setup = match self.requests {
-                0 => self.session.setup(),
-                _ => self.unless_cancelled(self.session.fresh_setup()).await?,
-            };
-            if setup.max_requests.is_some_and(|max| self.requests >= max) {
-                self.add_context("max-turns", SUM_UP);
-                self.request(&setup, false).await?;
-                return Ok(StopReason::MaxTurns);
-            }
-            self.requests += 1;
-            let (calls, finish) = self.request(&setup, true).await?;
-            if calls.is_empty() {
-                return Ok(match finish {
-                    Finish::Complete => StopReason::EndTurn,
-                    Finish::Length => StopReason::MaxTokens,
-                    Finish::Refusal => StopReason::Refusal,
-                });
-            }
-            self.run_calls(&setup, &calls).await;
         }
     }
 

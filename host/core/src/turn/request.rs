@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use agent_protocol::{Block, Event, Level, Message, Mode, Part, Reply, ToolCall, Usage};
+use agent_protocol::{Block, Event, Message, Mode, Part, Reply, ToolCall, Usage};
 
-use super::{Halt, Turn, until};
+use super::{Halt, Repeats, Turn, until};
 use crate::{
     CompactionReason, Completion, Delta, Finish, ModelRequest, Provider, ProviderError, Setup,
-    ToolSpec, compaction,
+    compaction,
     conversation::{message_tokens, text_tokens},
+    images,
+    offer::Offer,
+    repair::repair,
 };
 
 /// Each halves the conversation, so a window that is far smaller than configured is still found.
@@ -25,13 +28,14 @@ impl Turn {
     ) -> Result<(Vec<ToolCall>, Finish), Halt> {
         let provider = setup.provider.clone().map_err(Halt::Failed)?;
         let system = self.system_prompt(setup).await?;
-        let offered = setup.tools.iter().filter(|_| offer_tools);
-        let tools: Vec<_> = offered.map(|offered| offered.tool().spec()).collect();
+        let schemas = Offer::new(setup, &self.session.history()).tokens();
+        self.session
+            .set_preamble_tokens(text_tokens(&system) + schemas);
         self.compact_if_full(setup).await?;
 
         let mut overflows = 0;
         let mut completion = loop {
-            match self.send(setup, &*provider, &system, &tools).await? {
+            match self.send(setup, &*provider, &system, offer_tools).await? {
                 Ok(completion) => break completion,
                 Err(ProviderError::Overflow(_))
                     if self.may_compact(setup)
@@ -43,7 +47,7 @@ impl Turn {
                 Err(error) => return Err(self.give_up(&error)),
             }
         };
-        disarm_calls(&mut completion, offer_tools);
+        repair(&mut completion, setup, offer_tools);
         let Completion {
             content,
             usage,
@@ -54,10 +58,6 @@ impl Turn {
             origin: provider.origin().clone(),
             usage,
         });
-        if calls.is_empty() && self.text.is_empty() && finish == Finish::Complete {
-            self.session
-                .notify(Level::Warning, "The model's reply was empty.");
-        }
         Ok((calls, finish))
     }
 
@@ -87,8 +87,6 @@ impl Turn {
             .unless_cancelled(self.hooks(setup).system_prompt(system))
             .await?
             .into();
-        self.session
-            .set_preamble_tokens(text_tokens(&system) + setup.schema_tokens());
         self.system = Some((setup.clone(), system.clone()));
         Ok(system)
     }
@@ -111,7 +109,9 @@ impl Turn {
         Ok(())
     }
 
-    async fn compact(&self, setup: &Setup, reason: CompactionReason) -> Result<bool, Halt> {
+    async fn compact(&mut self, setup: &Setup, reason: CompactionReason) -> Result<bool, Halt> {
+        // The model may need again what it is about to lose.
+        self.repeats = Repeats::default();
         self.unless_cancelled(compaction::compact(
             &self.session,
             setup,
@@ -126,18 +126,22 @@ impl Turn {
         setup: &Setup,
         provider: &dyn Provider,
         system: &str,
-        tools: &[&ToolSpec],
+        offer_tools: bool,
     ) -> Result<Result<Completion, ProviderError>, Halt> {
         self.mention_mode();
         let messages = self.messages()?;
-        let messages = self
+        let mut messages = self
             .unless_cancelled(self.hooks(setup).messages(messages))
             .await?;
+        images::hide_unseen(&mut messages, provider);
+        let offer = offer_tools.then(|| Offer::new(setup, &self.session.history()));
+        let offer = offer.unwrap_or_default();
         let request = ModelRequest {
             session_id: self.session.id(),
             system,
             messages: &messages,
-            tools,
+            tools: &offer.tools(),
+            found: &offer.found(),
             ..ModelRequest::default()
         };
         let mut streamed = String::new();
@@ -205,21 +209,6 @@ impl Turn {
             history.push(Message::Assistant(reply));
         }
         calls
-    }
-}
-
-/// Makes sure that no call runs which was not wanted, or not finished.
-fn disarm_calls(completion: &mut Completion, wanted: bool) {
-    if !wanted || completion.finish == Finish::Refusal {
-        completion
-            .content
-            .retain(|block| !matches!(block, Block::ToolCall(_)));
-    } else if completion.finish == Finish::Length
-        && let Some(Block::ToolCall(call)) = completion.content.last_mut()
-        && call.input.is_object()
-    {
-        // What was cut short may still parse, as empty arguments do.
-        call.input = call.input.to_string().into();
     }
 }
 

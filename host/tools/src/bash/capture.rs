@@ -5,9 +5,8 @@ use std::io;
 use agent_protocol::text::printable;
 use agent_system::{SpillFile, SpillFolder};
 
-const HEAD_BYTES: usize = 12_000;
-/// Builds and tests end with what matters most.
-const TAIL_BYTES: usize = 20_000;
+use crate::sizes::Sizes;
+
 const NEWS_LINES: usize = 10;
 const NEWS_BYTES: usize = 2000;
 
@@ -18,17 +17,19 @@ pub(super) struct Capture {
     /// The total when news was last given.
     reported: u64,
     folder: SpillFolder,
+    sizes: Sizes,
     /// Present once something was left out.
     spill: Option<io::Result<SpillFile>>,
 }
 
 impl Capture {
-    pub(super) fn new(folder: SpillFolder) -> Self {
+    pub(super) fn new(folder: SpillFolder, sizes: Sizes) -> Self {
         Self {
             kept: Vec::new(),
             total: 0,
             reported: 0,
             folder,
+            sizes,
             spill: None,
         }
     }
@@ -36,7 +37,8 @@ impl Capture {
     pub(super) fn push(&mut self, bytes: &[u8]) {
         self.total += bytes.len() as u64;
         self.kept.extend_from_slice(bytes);
-        if self.kept.len() <= HEAD_BYTES + TAIL_BYTES {
+        let (head, tail) = (self.sizes.command_head, self.sizes.command_tail);
+        if self.kept.len() <= head + tail {
             return;
         }
         let (file, unsaved) = match self.spill.take() {
@@ -44,7 +46,7 @@ impl Capture {
             None => (self.folder.create(), &self.kept[..]),
         };
         self.spill = Some(file.and_then(|mut file| file.append(unsaved).map(|()| file)));
-        self.kept.drain(HEAD_BYTES..self.kept.len() - TAIL_BYTES);
+        self.kept.drain(head..self.kept.len() - tail);
     }
 
     /// The last lines, if there has been output since the last call.
@@ -71,7 +73,7 @@ impl Capture {
                 file.path().display()
             ),
         };
-        let (head, tail) = self.kept.split_at(HEAD_BYTES);
+        let (head, tail) = self.kept.split_at(self.sizes.command_head);
         let omitted = self.total - self.kept.len() as u64;
         format!(
             "{}\n[{omitted} bytes left out. {rest}]\n{}",

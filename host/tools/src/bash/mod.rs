@@ -25,7 +25,7 @@ use tokio::{process::Command, time};
 
 use self::capture::Capture;
 pub use self::line::command_line;
-use crate::{Toolkit, builtin::Builtin};
+use crate::{Toolkit, builtin::Builtin, sizes::Sizes};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -111,7 +111,7 @@ impl Action for Bash {
                 "Cannot start a shell in {folder}: {error}. Tell the user."
             ))
         })?;
-        let capture = Mutex::new(Capture::new(self.toolkit.spill.clone()));
+        let capture = Mutex::new(Capture::new(self.toolkit.spill.clone(), Sizes::of(call)));
         let ended = time::timeout(self.timeout, follow(process, &capture, call)).await;
         let output = lock(&capture).text();
         let ending = match ended {

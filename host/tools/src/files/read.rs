@@ -6,8 +6,8 @@ use std::{
     sync::Arc,
 };
 
-use agent_core::{Action, Call, MAX_RESULT_BYTES, Output, ToolError, permissions::Access};
-use agent_system::{digest::Digest, files};
+use agent_core::{Action, Call, Output, ToolError, permissions::Access};
+use agent_system::{Workspace, digest::Digest, files};
 use async_trait::async_trait;
 use bstr::ByteSlice;
 use serde::Deserialize;
@@ -19,14 +19,11 @@ use crate::{
     Toolkit,
     blocking::{Stoppable, blocking},
     builtin::Builtin,
+    search::catch_slip,
+    sizes::Sizes,
 };
 
-const DEFAULT_LINES: usize = 2000;
 const MAX_LINE_BYTES: usize = 2000;
-/// For a line that is asked for alone.
-const MAX_LONE_LINE_BYTES: usize = 40_000;
-/// It leaves room for the notes.
-const MAX_PAGE_BYTES: usize = MAX_RESULT_BYTES - 2000;
 /// How much of a file tells whether it is text.
 const HEAD_BYTES: usize = 8192;
 
@@ -40,7 +37,8 @@ pub(crate) struct Arguments {
 pub(crate) struct Read {
     file: NamedFile,
     first: usize,
-    limit: usize,
+    limit: Option<usize>,
+    workspace: Arc<Workspace>,
 }
 
 impl Builtin for Read {
@@ -55,7 +53,7 @@ impl Builtin for Read {
         json!({
             "path": { "type": "string" },
             "offset": { "type": "integer", "minimum": 0, "description": "First line, from 1" },
-            "limit": { "type": "integer", "minimum": 1, "description": "Lines; default 2000" },
+            "limit": { "type": "integer", "minimum": 1, "description": "How many lines" },
         })
     }
 
@@ -63,7 +61,8 @@ impl Builtin for Read {
         Ok(Self {
             file: NamedFile::new(&arguments.path, toolkit)?,
             first: arguments.offset.unwrap_or(1).max(1),
-            limit: arguments.limit.unwrap_or(DEFAULT_LINES),
+            limit: arguments.limit,
+            workspace: toolkit.workspace.clone(),
         })
     }
 }
@@ -75,8 +74,9 @@ impl Action for Read {
     }
 
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError> {
-        let file = self.file.clone();
-        let (text, digest) = blocking(move |stop| self.read(stop)).await?;
+        let (file, sizes) = (self.file.clone(), Sizes::of(call));
+        catch_slip(&file.target, Self::NAME, &self.workspace, call).await?;
+        let (text, digest) = blocking(move |stop| self.read(sizes, stop)).await?;
         if let Some(digest) = digest {
             file.mark_seen(call, digest);
         }
@@ -86,25 +86,35 @@ impl Action for Read {
 
 impl Read {
     /// A file that is too large to change is streamed, and needs no digest.
-    fn read(&self, stop: &CancellationToken) -> Result<(String, Option<Digest>), ToolError> {
+    fn read(
+        &self,
+        sizes: Sizes,
+        stop: &CancellationToken,
+    ) -> Result<(String, Option<Digest>), ToolError> {
         let failure = |error| self.file.failure("read", &error);
         match self.file.content() {
             Ok(content) => {
-                let text =
-                    self.show(&content[..], Some(content.lines_with_terminator().count()))?;
+                let total = content.lines_with_terminator().count();
+                let text = self.show(&content[..], Some(total), sizes)?;
                 Ok((text, Some(Digest::of(&content))))
             }
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                 let file = files::open(&self.file.target).map_err(failure)?;
                 let reader = BufReader::with_capacity(64 * 1024, Stoppable(file, stop));
-                Ok((self.show(reader, None)?, None))
+                Ok((self.show(reader, None, sizes)?, None))
             }
             Err(error) => Err(failure(error)),
         }
     }
 
-    fn show(&self, mut reader: impl BufRead, total: Option<usize>) -> Result<String, ToolError> {
-        let Self { file, first, limit } = self;
+    fn show(
+        &self,
+        mut reader: impl BufRead,
+        total: Option<usize>,
+        sizes: Sizes,
+    ) -> Result<String, ToolError> {
+        let (file, first) = (&self.file, self.first);
+        let limit = self.limit.unwrap_or(sizes.page_lines);
         let failure = |error| file.failure("read", &error);
         let head = reader.fill_buf().map_err(failure)?;
         file.require_text(&head[..head.len().min(HEAD_BYTES)])?;
@@ -112,7 +122,7 @@ impl Read {
             reader.consume(BOM.len());
         }
         let skipped = skip_lines(&mut reader, first - 1).map_err(failure)?;
-        let page = Page::read(&mut reader, *first, *limit).map_err(failure)?;
+        let page = Page::read(&mut reader, first, limit, sizes).map_err(failure)?;
         file.require_text(page.text.as_bytes())?;
         match (page.text.is_empty(), skipped) {
             (false, _) => Ok(page.with_notes(total)),
@@ -145,9 +155,14 @@ struct Page {
 }
 
 impl Page {
-    fn read(reader: &mut impl BufRead, first: usize, limit: usize) -> io::Result<Self> {
+    fn read(
+        reader: &mut impl BufRead,
+        first: usize,
+        limit: usize,
+        sizes: Sizes,
+    ) -> io::Result<Self> {
         let width = if limit == 1 {
-            MAX_LONE_LINE_BYTES
+            sizes.lone_line
         } else {
             MAX_LINE_BYTES
         };
@@ -160,7 +175,7 @@ impl Page {
             if reader.fill_buf()?.is_empty() {
                 break;
             }
-            if number - first == limit || page.text.len() + width > MAX_PAGE_BYTES {
+            if number - first == limit || page.text.len() + width > sizes.page {
                 page.next = Some(number);
                 break;
             }

@@ -8,10 +8,10 @@ use std::{
 use agent_core::Spill;
 use agent_system::SpillFolder;
 
+use crate::sizes::Sizes;
+
 /// An inspector stops once it has more than this for one file.
 pub(super) const MAX_KEPT_BYTES: usize = 2_000_000;
-const MAX_SHOWN_LINES: usize = 300;
-const MAX_SHOWN_BYTES: usize = 30_000;
 
 #[derive(Default)]
 pub(super) struct Findings {
@@ -43,11 +43,11 @@ impl Findings {
         }
     }
 
-    pub(super) fn report(&self, spill: &SpillFolder) -> String {
+    pub(super) fn report(&self, sizes: Sizes, spill: &SpillFolder) -> String {
         let all: String = self.by_path.values().map(String::as_str).collect();
         let mut report = String::new();
-        for line in all.split_inclusive('\n').take(MAX_SHOWN_LINES) {
-            if report.len() + line.len() > MAX_SHOWN_BYTES {
+        for line in all.split_inclusive('\n').take(sizes.finding_lines) {
+            if report.len() + line.len() > sizes.findings {
                 break;
             }
             report += line;

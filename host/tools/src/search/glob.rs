@@ -8,7 +8,7 @@ use ignore::DirEntry;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{scope::Scope, walk::Walk};
+use super::{catch_slip, scope::Scope, walk::Walk};
 use crate::{Toolkit, blocking::blocking, builtin::Builtin};
 
 #[derive(Deserialize)]
@@ -54,6 +54,7 @@ impl Action for Glob {
 
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError> {
         let workspace = self.toolkit.workspace.clone();
+        catch_slip(&self.scope.start, Self::NAME, &workspace, call).await?;
         let list = move |file: &DirEntry| Ok(workspace.shown(file.path()) + "\n");
         let walk = Walk::new(Self::NAME, self.scope, self.toolkit, call);
         blocking(move |stop| walk.run(stop, || &list)).await

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::{findings::MAX_KEPT_BYTES, scope::Scope, walk::Walk};
+use super::{catch_slip, findings::MAX_KEPT_BYTES, scope::Scope, walk::Walk};
 use crate::{
     Toolkit,
     blocking::{Stoppable, blocking},
@@ -81,6 +81,7 @@ impl Action for Grep {
             toolkit,
         } = *self;
         let workspace = toolkit.workspace.clone();
+        catch_slip(&scope.start, Self::NAME, &workspace, call).await?;
         let walk = Walk::new(Self::NAME, scope, toolkit, call);
         blocking(move |stop| {
             let matcher = compile(&pattern)?;

@@ -4,8 +4,9 @@ mod findings;
 mod fuzzy;
 mod glob;
 mod grep;
+mod nearest;
 mod scope;
 mod walk;
 
 pub use self::fuzzy::FileFinder;
-pub(crate) use self::{glob::Glob, grep::Grep};
+pub(crate) use self::{glob::Glob, grep::Grep, nearest::catch_slip};

@@ -15,7 +15,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use tokio_util::sync::CancellationToken;
 
 use super::{findings::Findings, scope::Scope};
-use crate::Toolkit;
+use crate::{Toolkit, sizes::Sizes};
 
 /// It obeys ignore files, takes hidden files, and stays out of `.git`.
 pub(super) fn walker(start: &Path, root: &Path) -> WalkBuilder {
@@ -36,6 +36,7 @@ pub(super) struct Walk {
     toolkit: Arc<Toolkit>,
     policy: Arc<Policy>,
     mode: Mode,
+    sizes: Sizes,
     findings: Mutex<Findings>,
 }
 
@@ -52,6 +53,7 @@ impl Walk {
             toolkit,
             policy: call.session.setup().policy.clone(),
             mode: call.session.mode(),
+            sizes: Sizes::of(call),
             findings: Mutex::default(),
         }
     }
@@ -87,7 +89,7 @@ impl Walk {
             })
         });
         Ok(Output::text(
-            lock(&self.findings).report(&self.toolkit.spill),
+            lock(&self.findings).report(self.sizes, &self.toolkit.spill),
         ))
     }
 

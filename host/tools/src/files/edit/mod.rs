@@ -5,8 +5,12 @@ mod tabs;
 
 use std::sync::Arc;
 
-use agent_core::{Action, Call, Output, ToolError, permissions::Access};
+use agent_core::{
+    Action, Call, Output, ToolError,
+    permissions::{Access, Zone},
+};
 use agent_protocol::Preview;
+use agent_system::Workspace;
 use async_trait::async_trait;
 use bstr::ByteSlice;
 use serde::Deserialize;
@@ -17,7 +21,7 @@ use super::{
     change::Change,
     text::{Replacement, Text},
 };
-use crate::{Toolkit, builtin::Builtin};
+use crate::{Toolkit, builtin::Builtin, search::catch_slip};
 
 /// How many matches are named by their line.
 const MAX_LISTED: usize = 20;
@@ -34,6 +38,7 @@ pub(crate) struct Arguments {
 pub(crate) struct Edit {
     file: NamedFile,
     arguments: Arguments,
+    workspace: Arc<Workspace>,
 }
 
 impl Builtin for Edit {
@@ -56,7 +61,11 @@ impl Builtin for Edit {
 
     fn plan(arguments: Arguments, toolkit: &Arc<Toolkit>) -> Result<Self, ToolError> {
         let file = NamedFile::new(&arguments.path, toolkit)?;
-        Ok(Self { file, arguments })
+        Ok(Self {
+            file,
+            arguments,
+            workspace: toolkit.workspace.clone(),
+        })
     }
 }
 
@@ -66,6 +75,16 @@ impl Action for Edit {
     fn accesses(&self) -> Vec<Access> {
         let target = &self.file.target;
         vec![Access::Write(target.clone()), Access::Read(target.clone())]
+    }
+
+    /// Whether a file outside the workspace exists is not told before approval.
+    async fn prepare(&mut self, call: &Call) -> Result<(), ToolError> {
+        match self.file.target.zone {
+            Zone::Workspace => {
+                catch_slip(&self.file.target, Self::NAME, &self.workspace, call).await
+            }
+            _ => Ok(()),
+        }
     }
 
     fn preview(&self, call: &Call) -> Result<Option<Preview>, ToolError> {

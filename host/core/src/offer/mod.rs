@@ -1,0 +1,140 @@
+//! Which tools' schemas a request has. The rest are found with `tool_search`, and any tool can be
+//! called by name.
+
+mod search;
+
+use std::collections::HashMap;
+
+use agent_protocol::Message;
+use serde_json::json;
+
+pub use self::search::{TOOL_SEARCH, tool_search};
+use crate::{Call, FoundTool, History, Setup, Tier, Tool, ToolSpec, conversation::BYTES_PER_TOKEN};
+
+/// The owner, in the session's data, of the names of the tools that each call found.
+const FOUND: &str = "found tools";
+/// What a protocol puts around each schema.
+const FRAME_BYTES: usize = 32;
+
+/// The tools of one request. The default has none.
+#[derive(Default)]
+pub(crate) struct Offer<'a> {
+    /// These depend on the setup alone, so they stay in the provider's cache.
+    listed: Vec<&'a ToolSpec>,
+    /// Present if any tool is left out.
+    search: Option<ToolSpec>,
+    /// Each after the id of the call that found it.
+    found: Vec<(String, &'a ToolSpec)>,
+}
+
+impl<'a> Offer<'a> {
+    pub(crate) fn new(setup: &'a Setup, history: &History) -> Self {
+        let (listed, left_out) = divide(setup);
+        let search = setup.tool(TOOL_SEARCH).filter(|_| !left_out.is_empty());
+        let search = search.map(|it| search::advertise(it.tool().spec(), &left_out, setup.tier()));
+        let found = found(history, left_out, setup.limits().found_schemas);
+        Self {
+            listed,
+            search,
+            found,
+        }
+    }
+
+    pub(crate) fn tools(&self) -> Vec<&ToolSpec> {
+        self.listed.iter().copied().chain(&self.search).collect()
+    }
+
+    pub(crate) fn found(&self) -> Vec<FoundTool<'_>> {
+        let found = self.found.iter();
+        Vec::from_iter(found.map(|(call_id, spec)| FoundTool { call_id, spec }))
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &ToolSpec> {
+        let found = self.found.iter().map(|&(_, spec)| spec);
+        self.tools().into_iter().chain(found)
+    }
+
+    pub(crate) fn tokens(&self) -> u64 {
+        self.all().map(size).sum::<usize>() as u64 / BYTES_PER_TOKEN
+    }
+}
+
+impl Call {
+    /// Puts these tools' schemas in the next requests, if they were left out. The best comes first.
+    pub fn offer_tools(&self, names: &[String]) {
+        if !names.is_empty() {
+            let mut history = self.session.history();
+            history.set_data(FOUND, &self.id, json!(names));
+        }
+    }
+}
+
+/// The tools that are listed and those that are left out. Earlier ones get the room first.
+fn divide(setup: &Setup) -> (Vec<&ToolSpec>, Vec<&ToolSpec>) {
+    let tools = setup.tools.iter().map(|offered| offered.tool());
+    let tools = Vec::from_iter(tools.filter(|tool| tool.spec().name != TOOL_SEARCH));
+    // Nothing is hidden that could not be found.
+    if setup.tool(TOOL_SEARCH).is_none() {
+        return (tools.into_iter().map(Tool::spec).collect(), Vec::new());
+    }
+    let (mut listed, mut left_out) = (Vec::new(), Vec::new());
+    let (mut room, is_small) = (setup.limits().schemas, setup.tier() == Tier::Small);
+    // With half of a server's tools in view, a model would not look for the others.
+    for members in tools.chunk_by(|a, b| family(a.spec()) == family(b.spec())) {
+        let specs = members.iter().map(|tool| tool.spec());
+        let distracts = is_small && members.iter().all(|tool| tool.is_seldom_needed());
+        match room.checked_sub(specs.clone().map(size).sum()) {
+            Some(rest) if !distracts => {
+                room = rest;
+                listed.extend(specs);
+            }
+            _ => left_out.extend(specs),
+        }
+    }
+    (listed, left_out)
+}
+
+/// A tool stays found while the call that found it is in the conversation, and later finds leave
+/// it room.
+fn found<'a>(
+    history: &History,
+    left_out: Vec<&'a ToolSpec>,
+    room: usize,
+) -> Vec<(String, &'a ToolSpec)> {
+    let by_name: HashMap<_, _> = left_out.into_iter().map(|it| (&*it.name, it)).collect();
+    let mut finds = Vec::new();
+    for message in history.messages() {
+        if let Message::Tool(result) = &**message
+            && let Some(names) = history.data(FOUND, &result.call_id)
+        {
+            let names = names.as_array().into_iter().flatten();
+            let specs = names.filter_map(|name| by_name.get(name.as_str()?).copied());
+            finds.push((&result.call_id, Vec::from_iter(specs)));
+        }
+    }
+    let mut kept = HashMap::new();
+    let mut bytes = 0;
+    for spec in finds.iter().rev().flat_map(|(_, specs)| specs) {
+        if !kept.contains_key(&spec.name) && (kept.is_empty() || bytes + size(spec) <= room) {
+            bytes += size(spec);
+            kept.insert(&spec.name, *spec);
+        }
+    }
+    // Each is declared where it was first found, so finding it again changes no earlier message.
+    let mut found = Vec::new();
+    for (call_id, specs) in finds {
+        let first = specs.into_iter().filter_map(|spec| kept.remove(&spec.name));
+        found.extend(first.map(|spec| (call_id.clone(), spec)));
+    }
+    found
+}
+
+/// `mcp__github` for `mcp__github__get_issue`, and the name itself for most tools.
+fn family(spec: &ToolSpec) -> &str {
+    let name = &spec.name;
+    name.rsplit_once("__").map_or(name, |(family, _)| family)
+}
+
+fn size(spec: &ToolSpec) -> usize {
+    FRAME_BYTES + serde_json::to_vec(spec).map_or(0, |json| json.len())
+}
