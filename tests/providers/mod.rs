@@ -1,9 +1,11 @@
 //! Talking to models: their streams, their failures, their reasoning and their settings.
 
 mod failures;
+mod protocols;
 mod reasoning;
 mod settings;
 mod streams;
+mod vendors;
 
 use serde_json::{Value, json};
 
@@ -11,7 +13,23 @@ use crate::support::{Project, Reply, Run, Server};
 
 const CHAT: &str = "openai:test";
 const MESSAGES: &str = "anthropic:test";
+const APIS: [&str; 5] = ["chat", "responses", "messages", "gemini", "ollama"];
 const DONE: &str = "data: [DONE]\n\n";
+
+/// A project in which `server` is a provider `API-lab` on each protocol, with these settings.
+fn project_with(server: &Server, settings: &Value) -> Project {
+    let mut providers = json!({});
+    for api in APIS {
+        let has_version = !matches!(api, "gemini" | "ollama");
+        let mut lab = settings.clone();
+        lab["api"] = api.into();
+        lab["baseUrl"] = (server.url() + if has_version { "/v1" } else { "" }).into();
+        providers[format!("{api}-lab")] = lab;
+    }
+    let project = Project::new();
+    project.settings(&json!({ "providers": providers }));
+    project
+}
 
 /// These values as server-sent events.
 fn events(values: &[Value]) -> String {

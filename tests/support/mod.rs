@@ -7,5 +7,5 @@ mod terminal;
 
 pub(crate) use plugins::repository;
 pub(crate) use project::{Project, Run, eventually, is_running};
-pub(crate) use server::{Reply, Request, Server};
+pub(crate) use server::{Reply, Request, Server, Step};
 pub(crate) use terminal::Terminal;

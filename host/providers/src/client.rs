@@ -1,8 +1,11 @@
 //! A provider over HTTP: sends a request, reads the reply, and tries again where that may help.
 
-use std::sync::OnceLock;
+use std::{
+    sync::{Mutex, OnceLock},
+    time::Duration,
+};
 
-use agent_core::{Completion, Delta, ModelRequest, OnDelta, Provider, ProviderError};
+use agent_core::{Completion, Delta, ModelRequest, OnDelta, Provider, ProviderError, lock};
 use agent_protocol::Origin;
 use agent_system::http;
 use async_trait::async_trait;
@@ -11,6 +14,7 @@ use futures::StreamExt;
 use reqwest::{Response, header::CONTENT_TYPE};
 
 use crate::{
+    concessions::Concessions,
     config::Endpoint,
     fault::{Fault, MAX_REPORT_BYTES, Report},
     retry::{self, Hint},
@@ -20,6 +24,7 @@ use crate::{
 pub(crate) struct Client {
     endpoint: Endpoint,
     http: OnceLock<Result<reqwest::Client, String>>,
+    concessions: Mutex<Concessions>,
 }
 
 impl Client {
@@ -27,6 +32,7 @@ impl Client {
         Self {
             endpoint,
             http: OnceLock::new(),
+            concessions: Mutex::default(),
         }
     }
 
@@ -42,24 +48,54 @@ impl Client {
         })
     }
 
+    /// Repeats the request for as long as its failures may pass.
+    async fn persist(
+        &self,
+        http: &reqwest::Client,
+        body: Bytes,
+        on_delta: OnDelta<'_>,
+    ) -> Result<Completion, Fault> {
+        let mut failures = 0;
+        loop {
+            let fault = match self.attempt(http, body.clone(), on_delta).await {
+                Ok(completion) => return Ok(completion),
+                Err(fault) => fault,
+            };
+            failures += 1;
+            let wait = retry::wait(&fault, failures).filter(|_| failures <= self.endpoint.retries);
+            let Some(wait) = wait else { return Err(fault) };
+            on_delta(Delta::Retry {
+                attempt: failures,
+                wait,
+                error: fault.describe(&self.endpoint),
+            });
+            tokio::time::sleep(wait).await;
+        }
+    }
+
     async fn attempt(
         &self,
         http: &reqwest::Client,
         body: Bytes,
         on_delta: OnDelta<'_>,
     ) -> Result<Completion, Fault> {
+        tracing::debug!(to = self.endpoint.address(), bytes = body.len(), "request");
         let request = http.post(self.endpoint.url.clone());
         let request = request.headers(self.endpoint.headers.clone()).body(body);
         let response = request.send().await?;
+        tracing::debug!(status = response.status().as_u16(), "response");
         if !response.status().is_success() {
             return Err(Fault::Reported(report(response).await));
         }
         let media_type = response.headers().get(CONTENT_TYPE);
         let media_type = media_type.and_then(|value| value.to_str().ok());
-        let promises_events = media_type.is_some_and(|name| name.contains("event-stream"));
+        let promises_events =
+            media_type.is_some_and(|name| name.contains("event-stream") || name.contains("ndjson"));
         let mut body = response.bytes_stream().map(|chunk| Ok(chunk?)).boxed();
-        let decoder = self.endpoint.protocol.decoder();
-        let completion = stream::read(&mut body, promises_events, decoder, on_delta).await?;
+        let protocol = self.endpoint.protocol;
+        let (framing, decoder) = (protocol.framing(), protocol.decoder(&self.endpoint.model));
+        let completion =
+            stream::read(&mut body, framing, promises_events, decoder, on_delta).await?;
         stream::release(body);
         Ok(completion)
     }
@@ -81,28 +117,42 @@ impl Provider for Client {
         on_delta: OnDelta<'_>,
     ) -> Result<Completion, ProviderError> {
         let (endpoint, http) = (&self.endpoint, self.http()?);
-        let body = endpoint.protocol.encode(&endpoint.model, request);
-        let body = Bytes::from(body.map_err(unencodable)?);
-        let mut failures = 0;
-        let mut completion = loop {
-            let fault = match self.attempt(http, body.clone(), on_delta).await {
-                Ok(completion) => break completion,
+        let may_think = endpoint.model.facts.thinks != Some(false);
+        let mut concessions = lock(&self.concessions).clone();
+        loop {
+            let messages = concessions.messages(request.messages);
+            let all_tools = Vec::from_iter(request.all_tools());
+            let (tools, found) = match concessions.tools_first {
+                true => (&all_tools[..], &[][..]),
+                false => (request.tools, request.found),
+            };
+            let sent = ModelRequest {
+                tools,
+                found,
+                messages: &messages,
+                effort: concessions.effort(request.effort.filter(|_| may_think)),
+                ..request
+            };
+            let body = endpoint.protocol.encode(&endpoint.model, sent);
+            let body = body.map_err(unencodable)?.into();
+            let fault = match self.persist(http, body, on_delta).await {
+                Ok(mut completion) => {
+                    // Only now is it clear that they were what the server wanted.
+                    *lock(&self.concessions) = concessions;
+                    let content = &mut completion.content;
+                    let sealed = endpoint.protocol.seal(&endpoint.model, sent, content);
+                    return sealed.map(|()| completion).map_err(unencodable);
+                }
                 Err(fault) => fault,
             };
-            failures += 1;
-            let wait = retry::wait(&fault, failures).filter(|_| failures <= endpoint.retries);
-            let wait = wait.ok_or_else(|| fault.explain(endpoint))?;
+            let concession = concessions.make(&fault, sent, self.origin());
+            let concession = concession.ok_or_else(|| fault.explain(endpoint))?;
             on_delta(Delta::Retry {
-                attempt: failures,
-                wait,
-                error: fault.describe(endpoint),
+                attempt: 1,
+                wait: Duration::ZERO,
+                error: format!("{} {concession}", fault.describe(endpoint)),
             });
-            tokio::time::sleep(wait).await;
-        };
-        let content = &mut completion.content;
-        let sealed = endpoint.protocol.seal(&endpoint.model, request, content);
-        sealed.map_err(unencodable)?;
-        Ok(completion)
+        }
     }
 }
 

@@ -5,13 +5,13 @@ use agent_protocol::text::printable;
 use agent_system::http::root_cause;
 use serde_json::Value;
 
-use crate::{config::Endpoint, retry::Hint};
+use crate::{config::Endpoint, retry::Hint, wire::Framing};
 
 /// How much of a body that is no reply is read, to learn what it is instead.
 pub(crate) const MAX_REPORT_BYTES: usize = 64 * 1024;
 const MAX_QUOTE_CHARS: usize = 600;
 
-const OVERFLOW_SIGNS: [&str; 9] = [
+const OVERFLOW_SIGNS: [&str; 10] = [
     "context_length_exceeded",
     "exceed_context_size_error",
     "request_too_large",
@@ -19,6 +19,7 @@ const OVERFLOW_SIGNS: [&str; 9] = [
     "prompt is too long",
     "exceed context limit",
     "exceeds the context",
+    "greater than the context length",
     "exceeds the available context",
     "exceeds the maximum number of tokens",
 ];
@@ -27,8 +28,16 @@ const QUOTA_SIGNS: [&str; 3] = [
     "enforced_spend_limit_reached",
     "credit balance is too low",
 ];
+/// Google answers a wrong key with status 400, and an error inside a stream has no status.
+const KEY_SIGNS: [&str; 5] = [
+    "api_key_invalid",
+    "api key not valid",
+    "api key expired",
+    "invalid_api_key",
+    "authentication_error",
+];
 /// For errors inside a stream, which have no status to go by.
-const TRANSIENT_SIGNS: [&str; 9] = [
+const TRANSIENT_SIGNS: [&str; 13] = [
     "overloaded",
     "rate_limit",
     "rate limit",
@@ -36,6 +45,10 @@ const TRANSIENT_SIGNS: [&str; 9] = [
     "server error",
     "api_error",
     "timeout",
+    "deadline",
+    "resource_exhausted",
+    "too_many_requests",
+    "internal error",
     "unavailable",
     "try again",
 ];
@@ -85,6 +98,23 @@ impl Fault {
         }
     }
 
+    pub(crate) fn is_overflow(&self) -> bool {
+        matches!(self, Self::Reported(report) if report.cause == Cause::Overflow)
+    }
+
+    /// The server's words, if it found fault with something in the request.
+    pub(crate) fn objection(&self) -> Option<&str> {
+        match self {
+            Self::Reported(Report {
+                cause: Cause::Other,
+                status: None | Some(400 | 422),
+                words,
+                ..
+            }) => Some(words),
+            _ => None,
+        }
+    }
+
     /// What went wrong, as one sentence.
     pub(crate) fn describe(&self, endpoint: &Endpoint) -> String {
         let (who, address) = (&endpoint.model.origin, endpoint.address());
@@ -115,9 +145,7 @@ impl Fault {
     pub(crate) fn explain(&self, endpoint: &Endpoint) -> ProviderError {
         let message = format!("{}\n{}", self.describe(endpoint), self.advise(endpoint));
         match self {
-            Self::Reported(report) if report.cause == Cause::Overflow => {
-                ProviderError::Overflow(message)
-            }
+            _ if self.is_overflow() => ProviderError::Overflow(message),
             Self::Reported(report) if report.cause == Cause::Key => {
                 ProviderError::KeyRejected(message)
             }
@@ -151,7 +179,8 @@ impl Fault {
             ),
             Self::NotAStream(_) => format!(
                 "Check that {url} is the address of the API, which usually ends in /v1, \
-                 and that the server can stream."
+                 that {} is right, and that the server can stream.",
+                endpoint.setting("api"),
             ),
             Self::Reported(report) => report.advise(endpoint),
         }
@@ -161,18 +190,20 @@ impl Fault {
 /// An error in the provider's own words.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Report {
-    status: Option<u16>,
-    words: String,
-    cause: Cause,
+    pub(crate) status: Option<u16>,
+    pub(crate) words: String,
+    pub(crate) cause: Cause,
     hint: Hint,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Cause {
+pub(crate) enum Cause {
     Transient,
     Overflow,
     Quota,
     Key,
+    /// The key may be good, and the model, the region or the content not allowed.
+    Forbidden,
     Address,
     Other,
 }
@@ -184,7 +215,17 @@ impl Report {
             status: Some(status),
             words: words_in(&json).unwrap_or_else(|| body.to_owned()),
             cause: Cause::of(Some(status), body),
-            hint,
+            hint: hint.or_in(&json),
+        }
+    }
+
+    /// An overflow that the server did not report as one.
+    pub(crate) fn overflow(words: String) -> Self {
+        Self {
+            status: None,
+            words,
+            cause: Cause::Overflow,
+            hint: Hint::default(),
         }
     }
 
@@ -207,11 +248,12 @@ impl Report {
             status,
             cause: Cause::of(status, &text),
             words: words_in(event).unwrap_or(text),
-            hint: Hint::default(),
+            hint: Hint::default().or_in(event),
         }
     }
 
     fn advise(&self, endpoint: &Endpoint) -> String {
+        let is_ollama = endpoint.protocol.framing() == Framing::Lines;
         match (self.cause, self.hint.wait) {
             (Cause::Transient, Some(wait)) if wait.as_secs() > 0 => {
                 format!("Try again in {} s, or use another model.", wait.as_secs())
@@ -222,6 +264,13 @@ impl Report {
                 .into(),
             (Cause::Quota, _) => "Check your account's credit and spending limit.".into(),
             (Cause::Key, _) => endpoint.key_advice.clone(),
+            (Cause::Forbidden, _) => {
+                format!("{} Or use another model.", endpoint.key_advice)
+            }
+            (Cause::Address, _) if self.words.starts_with("model ") && is_ollama => {
+                let id = &endpoint.model.origin.model;
+                format!("Check the model's id, or download it with `ollama pull {id}`.")
+            }
             (Cause::Address, _) => format!(
                 "Check the model's id and {}. The request went to {}.",
                 endpoint.url_source,
@@ -247,7 +296,10 @@ impl Cause {
             _ if shows(&OVERFLOW_SIGNS) => Self::Overflow,
             Some(413) => Self::Overflow,
             Some(402) => Self::Quota,
-            Some(401 | 403) => Self::Key,
+            Some(401) => Self::Key,
+            _ if shows(&KEY_SIGNS) => Self::Key,
+            Some(403) if shows(&["key"]) => Self::Key,
+            Some(403) => Self::Forbidden,
             Some(300..=399 | 404 | 405) => Self::Address,
             Some(408 | 409 | 500..) => Self::Transient,
             None if shows(&TRANSIENT_SIGNS) => Self::Transient,
@@ -270,7 +322,7 @@ fn words_in(body: &Value) -> Option<String> {
 }
 
 /// A server's words as one printable line of bounded length.
-fn quote(words: &str) -> String {
+pub(crate) fn quote(words: &str) -> String {
     let mut line = Vec::from_iter(printable(words).split_whitespace()).join(" ");
     if let Some((end, _)) = line.char_indices().nth(MAX_QUOTE_CHARS) {
         line.replace_range(end.., "…");
@@ -297,6 +349,9 @@ mod tests {
             (Some(529), "", Cause::Transient),
             (None, "overloaded_error", Cause::Transient),
             (Some(400), "timeout is not a field", Cause::Other),
+            (Some(400), "API key not valid.", Cause::Key),
+            (Some(403), "Your API key was reported as leaked", Cause::Key),
+            (Some(403), "Your input was flagged", Cause::Forbidden),
             (None, "boom", Cause::Other),
         ] {
             assert_eq!(Cause::of(status, body), cause, "{status:?} {body}");

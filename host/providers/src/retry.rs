@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::HeaderMap;
+use serde_json::Value;
 
 use crate::fault::Fault;
 
@@ -11,7 +12,7 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// A server that asks for more has run out of quota, and the user should hear that at once.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
-/// What a server's headers say about trying again.
+/// What a server says about trying again.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Hint {
     pub(crate) should_retry: Option<bool>,
@@ -37,6 +38,17 @@ impl Hint {
                 .or_else(|| number("retry-after", 1.0))
                 .or_else(until_date),
         }
+    }
+
+    /// Google puts the wait among the details of the error instead.
+    pub(crate) fn or_in(mut self, body: &Value) -> Self {
+        let details = body.get(0).unwrap_or(body)["error"]["details"].as_array();
+        let delay = |detail: &Value| {
+            let seconds = detail["retryDelay"].as_str()?.strip_suffix('s')?;
+            Duration::try_from_secs_f64(seconds.parse().ok()?).ok()
+        };
+        self.wait = self.wait.or_else(|| details?.iter().find_map(delay));
+        self
     }
 }
 

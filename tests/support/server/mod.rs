@@ -1,5 +1,6 @@
-//! A scripted model on a loopback socket, which speaks Chat Completions and Messages.
+//! A scripted model on a loopback socket, which speaks every protocol.
 
+mod api;
 mod reply;
 mod request;
 
@@ -10,6 +11,7 @@ use std::{
     thread,
 };
 
+pub(crate) use api::Step;
 pub(crate) use reply::Reply;
 pub(crate) use request::Request;
 
@@ -20,8 +22,11 @@ pub(crate) struct Server {
     state: Arc<Mutex<State>>,
 }
 
+type Script = Box<dyn FnMut(&Request) -> Reply + Send>;
+
 struct State {
-    script: Box<dyn FnMut(&Request) -> Reply + Send>,
+    script: Script,
+    routes: Vec<(String, Script)>,
     requests: Vec<Request>,
     sockets: Vec<TcpStream>,
     stopped: bool,
@@ -41,6 +46,7 @@ impl Server {
         let address = listener.local_addr().unwrap();
         let state = Arc::new(Mutex::new(State {
             script: Box::new(script),
+            routes: Vec::new(),
             requests: Vec::new(),
             sockets: Vec::new(),
             stopped: false,
@@ -48,6 +54,12 @@ impl Server {
         let shared = state.clone();
         thread::spawn(move || accept(&listener, &shared));
         Self { address, state }
+    }
+
+    /// Answers at `path`, whatever the query. Such requests are not recorded.
+    pub(crate) fn route(&self, path: &str, script: impl FnMut(&Request) -> Reply + Send + 'static) {
+        let mut state = self.state.lock().unwrap();
+        state.routes.push((path.to_owned(), Box::new(script)));
     }
 
     /// Without `/v1`.
@@ -68,6 +80,22 @@ impl Server {
     /// How many connections clients have opened.
     pub(crate) fn connections(&self) -> usize {
         self.state.lock().unwrap().sockets.len()
+    }
+}
+
+impl State {
+    fn answer(&mut self, request: &Request) -> Reply {
+        let path = request.path.split('?').next().unwrap_or_default();
+        if let Some((_, script)) = self.routes.iter_mut().rfind(|(known, _)| known == path) {
+            return script(request);
+        }
+        if !request.is_inquiry() {
+            self.requests.push(request.clone());
+        }
+        match request.check() {
+            Ok(()) => (self.script)(request),
+            Err((status, fault)) => Reply::error(status, fault),
+        }
     }
 }
 
@@ -103,12 +131,7 @@ fn serve(socket: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
     while let Some(request) = Request::read(&mut reader)? {
         let (reply, serial) = {
             let mut state = state.lock().unwrap();
-            state.requests.push(request.clone());
-            let reply = match request.check() {
-                Ok(()) => (state.script)(&request),
-                Err((status, fault)) => Reply::error(status, fault),
-            };
-            (reply, state.requests.len())
+            (state.answer(&request), state.requests.len())
         };
         match reply.send(&request, serial, socket)? {
             Ending::Whole => {}

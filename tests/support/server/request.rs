@@ -1,11 +1,13 @@
 //! A request that the scripted model received, and the rules that real providers hold it to.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     io::{self, BufRead},
 };
 
 use serde_json::Value;
+
+use super::api::{self, Api, Step, items, text_of};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
@@ -14,6 +16,7 @@ pub(crate) struct Request {
     /// By their names in lower case.
     pub(crate) headers: BTreeMap<String, String>,
     pub(crate) body: Value,
+    method: String,
     text: String,
 }
 
@@ -23,29 +26,52 @@ impl Request {
         self.text.clone()
     }
 
+    /// The conversation, in the same form on every protocol.
+    pub(crate) fn steps(&self) -> Vec<Step> {
+        self.api().map_or(Vec::new(), |api| api.steps(&self.body))
+    }
+
     pub(crate) fn system(&self) -> String {
-        let message = self.messages().iter().find(|m| m["role"] == "system");
-        text_of(message.map_or(&self.body["system"], |message| &message["content"]))
+        match self.steps().first() {
+            Some(Step::System(text)) => text.clone(),
+            _ => String::new(),
+        }
     }
 
     pub(crate) fn tool_names(&self) -> Vec<String> {
-        let tools = items(&self.body["tools"]).iter();
-        let name = |tool: &Value| text_of(&tool.get("function").unwrap_or(tool)["name"]);
-        tools.map(name).collect()
+        self.tools().map(|tool| text_of(&tool["name"])).collect()
     }
 
     /// The text of every tool result, in order.
     pub(crate) fn tool_results(&self) -> Vec<String> {
-        let results = self.messages().iter().flat_map(results_in);
-        results.map(|result| text_of(&result["content"])).collect()
+        let results = self.steps().into_iter().filter_map(|step| match step {
+            Step::Result { text, .. } => Some(text),
+            _ => None,
+        });
+        results.collect()
     }
 
+    /// The conversation as the protocol has it.
     pub(crate) fn messages(&self) -> &[Value] {
-        items(&self.body["messages"])
+        items(self.body.get("messages").unwrap_or(&self.body["input"]))
     }
 
-    pub(super) fn is_chat(&self) -> bool {
-        self.path.ends_with("/v1/chat/completions")
+    fn tools(&self) -> impl Iterator<Item = &Value> {
+        let late = self
+            .messages()
+            .iter()
+            .flat_map(|item| items(&item["tools"]));
+        let tools = items(&self.body["tools"]).iter().chain(late);
+        tools.map(|tool| tool.get("function").unwrap_or(tool))
+    }
+
+    pub(super) fn api(&self) -> Option<&'static dyn Api> {
+        api::at(&self.path)
+    }
+
+    /// Whether it asks about the models, which the agent may do beside any conversation.
+    pub(super) fn is_inquiry(&self) -> bool {
+        self.method == "GET" || self.path.ends_with("/api/show")
     }
 
     /// The next request on a connection, or none if the client has closed it.
@@ -67,6 +93,7 @@ impl Request {
         reader.read_exact(&mut body)?;
         Ok(Some(Self {
             path: first.split(' ').nth(1).unwrap_or_default().to_owned(),
+            method: first.split(' ').next().unwrap_or_default().to_owned(),
             headers,
             body: serde_json::from_slice(&body).unwrap_or_default(),
             text: String::from_utf8(body).unwrap(),
@@ -75,91 +102,17 @@ impl Request {
 
     /// The status and the reason with which a real provider would refuse this request.
     pub(super) fn check(&self) -> Result<(), (u16, String)> {
-        if !self.is_chat() && !self.path.ends_with("/v1/messages") {
-            return Err((404, format!("no route for {}", self.path)));
-        }
-        let checked = self.check_content().and_then(|()| self.check_calls());
-        checked.map_err(|fault| (400, fault))
+        let no_route = || (404, format!("no route for {}", self.path));
+        let api = self.api().ok_or_else(no_route)?;
+        self.check_on(api).map_err(|fault| (400, fault))
     }
 
-    fn check_content(&self) -> Result<(), String> {
+    fn check_on(&self, api: &dyn Api) -> Result<(), String> {
         if self.messages().is_empty() {
             return Err("the request has no messages".into());
         }
-        if let Some(name) = self.tool_names().iter().find(|name| !is_word(name, 64)) {
-            return Err(format!("the tool name {name:?} is not valid"));
-        }
-        let contents = self.messages().iter().map(|message| &message["content"]);
-        let mut contents = contents.chain([&self.body["system"]]);
-        if !self.is_chat() && contents.any(has_empty_text) {
-            return Err("text content blocks must be non-empty".into());
-        }
-        Ok(())
+        self.tools().try_for_each(api::check_tool)?;
+        api.check(&self.body)?;
+        api::check_calls(api, &self.steps())
     }
-
-    fn check_calls(&self) -> Result<(), String> {
-        let longest_id = if self.is_chat() { 40 } else { usize::MAX };
-        let (mut open, mut seen) = (BTreeSet::new(), BTreeSet::new());
-        for message in self.messages() {
-            for result in results_in(message) {
-                let id = text_of(result.get("tool_call_id").unwrap_or(&result["tool_use_id"]));
-                if !open.remove(&id) {
-                    return Err(format!("the result for {id:?} follows no such call"));
-                }
-            }
-            if message["role"] != "tool" && !open.is_empty() {
-                break;
-            }
-            for call in calls_in(message) {
-                let id = text_of(&call["id"]);
-                let name = text_of(&call.get("function").unwrap_or(call)["name"]);
-                if !is_word(&id, longest_id) || !is_word(&name, 64) || !seen.insert(id.clone()) {
-                    return Err(format!("the call {id:?} of {name:?} is not valid"));
-                }
-                open.insert(id);
-            }
-        }
-        match open.first() {
-            Some(id) => Err(format!("the call {id:?} has no result")),
-            None => Ok(()),
-        }
-    }
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// A string, or the text in a list of blocks.
-fn text_of(content: &Value) -> String {
-    let blocks = items(content).iter().map(|block| &block["text"]);
-    let texts = blocks.chain([content]).filter_map(Value::as_str);
-    Vec::from_iter(texts).join("\n")
-}
-
-fn calls_in(message: &Value) -> impl Iterator<Item = &Value> {
-    let blocks = items(&message["content"]).iter();
-    let uses = blocks.filter(|block| block["type"] == "tool_use");
-    uses.chain(items(&message["tool_calls"]))
-}
-
-/// Messages counts only the results that come before any other block.
-fn results_in(message: &Value) -> impl Iterator<Item = &Value> {
-    let blocks = items(&message["content"]).iter();
-    let results = blocks.take_while(|block| block["type"] == "tool_result");
-    results.chain((message["role"] == "tool").then_some(message))
-}
-
-fn has_empty_text(content: &Value) -> bool {
-    let is_empty = |block: &Value| has_empty_text(block.get("text").unwrap_or(&block["content"]));
-    match content {
-        Value::String(text) => text.trim().is_empty(),
-        Value::Array(blocks) => blocks.is_empty() || blocks.iter().any(is_empty),
-        _ => false,
-    }
-}
-
-fn is_word(word: &str, longest: usize) -> bool {
-    let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    (1..=longest).contains(&word.len()) && word.chars().all(allowed)
 }

@@ -1,5 +1,6 @@
-//! Reads a body of server-sent events into a reply.
+//! Reads a body of events into a reply.
 
+mod lines;
 #[cfg(test)]
 mod tests;
 
@@ -13,12 +14,12 @@ use std::{
 
 use agent_core::{Completion, OnDelta, lock};
 use bytes::Bytes;
-use futures::{StreamExt, stream::BoxStream};
+use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use sse_stream::{Sse, SseByteStream};
 
 use crate::{
     fault::{Fault, MAX_REPORT_BYTES, Report},
-    wire::{Decoder, Progress},
+    wire::{Decoder, Framing, Progress},
 };
 
 const MAX_EVENT_BYTES: usize = 8 << 20;
@@ -31,6 +32,7 @@ pub(crate) type Body = BoxStream<'static, Result<Bytes, Fault>>;
 /// Reads up to the reply's last event and no further, since a server may hold the socket open.
 pub(crate) async fn read(
     body: &mut Body,
+    framing: Framing,
     promises_events: bool,
     mut decoder: Box<dyn Decoder>,
     on_delta: OnDelta<'_>,
@@ -39,7 +41,10 @@ pub(crate) async fn read(
     // The blank line completes a last event that the server left open.
     let ending = futures::stream::iter([Ok(Bytes::from_static(b"\n\n"))]);
     let chunks = body.map(|chunk| meter.count(chunk?)).chain(ending);
-    let mut events = SseByteStream::new(chunks);
+    let mut events = match framing {
+        Framing::ServerSentEvents => SseByteStream::new(chunks).map_err(fault_behind).boxed(),
+        Framing::Lines => lines::events(chunks).boxed(),
+    };
     let fault = loop {
         match events.next().await {
             Some(Ok(event)) => {
@@ -48,7 +53,7 @@ pub(crate) async fn read(
                     return Ok(decoder.finish());
                 }
             }
-            Some(Err(error)) => break fault_behind(error),
+            Some(Err(fault)) => break fault,
             None => break meter.fault_at_end(promises_events),
         }
     };

@@ -1,6 +1,9 @@
 //! Streams captured from llama.cpp and Ollama, and streams that break the rules.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use agent_core::{Delta, Finish};
 use agent_protocol::{Block, ToolCall, Usage};
@@ -8,13 +11,14 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    config::Api::{self, Chat, Messages},
-    wire,
+    config::Api::{self, Chat, Messages, Ollama, Responses},
+    wire::{self, Model, tests::model},
 };
 
 /// The reply, and the text of its deltas.
 async fn decode(
     api: Api,
+    model: &Model,
     chunks: impl Iterator<Item = Bytes> + Send + 'static,
 ) -> (Result<Completion, Fault>, String) {
     let mut body = futures::stream::iter(chunks.map(Ok)).boxed();
@@ -24,8 +28,9 @@ async fn decode(
             streamed += &text;
         }
     };
-    let decoder = wire::protocol(api).decoder();
-    let completion = read(&mut body, true, decoder, &mut on_delta).await;
+    let protocol = wire::protocol(api);
+    let decoder = protocol.decoder(model);
+    let completion = read(&mut body, protocol.framing(), true, decoder, &mut on_delta).await;
     (completion, streamed)
 }
 
@@ -62,11 +67,30 @@ fn captures() -> Vec<(&'static str, Vec<Block>, [u64; 3])> {
         path("C81ptF2hWhnj8zf9p8uyRnnOhbNvozlB", "a.txt"),
         path("zI8Zqt4RfHlmmEJ6nYbUz6KNJXnXjyYf", "b.txt"),
     ];
-    let ollama_pair = vec![
-        path("call_f2cfxg35", "y.txt"),
-        read_file("call_f22xh7p0", json!({ "": "" })),
-    ];
+    let pair = |first, second| vec![path(first, "y.txt"), read_file(second, json!({ "": "" }))];
+    let ollama_pair = pair("call_f2cfxg35", "call_f22xh7p0");
+    let native_pair = pair("call_stf9k0z1", "call_bntk5bzc");
+    let mut item_pair = pair("call_hoyv2jp7", "call_yyg7oelg");
+    for (block, id) in item_pair.iter_mut().zip(["fc_890824_0", "fc_107910_0"]) {
+        if let Block::ToolCall(call) = block {
+            call.opaque.insert("item_id".into(), id.into());
+        }
+    }
+    let llama_item = notes("fc_1LEqOb9QacU2hzBs9EfXbIlfgxxclFMl");
+    let northern = vec![text(
+        "The capital of France is Paris. Paris is a city located in the northern part of the \
+         country, known for its historical",
+    )];
     vec![
+        ("llama-responses-text", northern, [34, 3, 24]),
+        ("llama-responses-tool", llama_item, [555, 183, 33]),
+        ("ollama-responses-text", answer("It's"), [21, 0, 24]),
+        ("ollama-responses-parallel", item_pair, [513, 0, 70]),
+        ("ollama-responses-empty-reply", vec![], [513, 0, 56]),
+        ("ollama-native-text", answer("It's"), [21, 0, 24]),
+        ("ollama-native-tool", notes("call_fyztmd1g"), [445, 0, 33]),
+        ("ollama-native-parallel", native_pair, [513, 0, 70]),
+        ("ollama-native-empty-reply", vec![], [513, 0, 56]),
         ("llama-chat-text", answer("Paris is"), [21, 0, 24]),
         ("llama-chat-tool", llama_chat, [467, 3, 33]),
         ("llama-messages-text", answer("Paris is"), [21, 20, 24]),
@@ -82,19 +106,63 @@ fn captures() -> Vec<(&'static str, Vec<Block>, [u64; 3])> {
     ]
 }
 
+const OVERFLOWS: [&str; 5] = [
+    "llama-chat-overflow",
+    "llama-messages-overflow",
+    "llama-responses-overflow",
+    "ollama-native-overflow",
+    "ollama-native-overflow-silent",
+];
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("captures")
+}
+
+fn capture(name: &str) -> (Api, Vec<u8>) {
+    let api = match name.split('-').nth(1).unwrap() {
+        "chat" => Chat,
+        "messages" => Messages,
+        "responses" => Responses,
+        _ => Ollama,
+    };
+    (
+        api,
+        fs::read(folder().join(name).with_extension("raw")).unwrap(),
+    )
+}
+
+#[test]
+fn no_capture_goes_untested() {
+    let count = fs::read_dir(folder()).unwrap().count();
+    assert_eq!(count, captures().len() + OVERFLOWS.len());
+}
+
+#[tokio::test]
+async fn each_captured_overflow_is_recognised_however_it_is_split() {
+    let mut model = model();
+    model.context_window = 256;
+    for name in OVERFLOWS {
+        let (api, capture) = capture(name);
+        for size in 1..=capture.len() {
+            let (decoded, _) = decode(api, &model, split(&capture, size)).await;
+            assert!(
+                decoded.unwrap_err().is_overflow(),
+                "{name} in pieces of {size}"
+            );
+        }
+    }
+}
+
 #[tokio::test]
 async fn each_capture_decodes_to_the_same_reply_however_it_is_split() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("captures");
     for (name, content, [input_tokens, cache_read_tokens, output_tokens]) in captures() {
-        let api = if name.contains("-chat-") {
-            Chat
-        } else {
-            Messages
-        };
+        let (api, capture) = capture(name);
         let (finish, words) = match &content[..] {
             [Block::Text { text }] => (Finish::Length, text.clone()),
             _ => (Finish::Complete, String::new()),
         };
+        let mut model = model();
+        model.max_output_tokens = Some(if finish == Finish::Length { 24 } else { 100 });
         let usage = Usage {
             input_tokens,
             output_tokens,
@@ -107,9 +175,8 @@ async fn each_capture_decodes_to_the_same_reply_however_it_is_split() {
             finish,
         };
         let expected = (Ok(completion), words);
-        let capture = fs::read(folder.join(name).with_extension("raw")).unwrap();
         for size in (1..=64).chain([1000, capture.len()]) {
-            let decoded = decode(api, split(&capture, size)).await;
+            let decoded = decode(api, &model, split(&capture, size)).await;
             assert_eq!(decoded, expected, "{name} in pieces of {size}");
         }
     }
@@ -117,14 +184,16 @@ async fn each_capture_decodes_to_the_same_reply_however_it_is_split() {
 
 #[tokio::test]
 async fn a_capture_cut_anywhere_before_its_stop_reason_is_a_passing_failure() {
-    let chat = include_str!("../../captures/ollama-chat-tool.raw");
-    let messages = include_str!("../../captures/ollama-messages-tool.raw");
-    for (api, capture, reason) in [
-        (Chat, chat, r#""finish_reason":"tool_calls""#),
-        (Messages, messages, r#""stop_reason":"tool_use""#),
+    for (name, reason) in [
+        ("ollama-chat-tool", r#""finish_reason":"tool_calls""#),
+        ("ollama-messages-tool", r#""stop_reason":"tool_use""#),
+        ("llama-responses-tool", r#""usage":"#),
+        ("ollama-native-tool", r#""done":true"#),
     ] {
+        let (api, capture) = capture(name);
+        let capture = String::from_utf8(capture).unwrap();
         for end in 0..capture.find(reason).unwrap() {
-            let (decoded, _) = decode(api, split(&capture.as_bytes()[..end], 100)).await;
+            let (decoded, _) = decode(api, &model(), split(&capture.as_bytes()[..end], 100)).await;
             assert!(decoded.unwrap_err().is_transient(), "{api:?} cut at {end}");
         }
     }
@@ -140,7 +209,7 @@ async fn every_legal_framing_gives_the_same_text() {
         format!(": hello\n\ndata:\n\nid: 1\nretry: 5\ndata: {chunk}\n\n\n\ndata: [DONE]\n"),
         format!("event: ping\ndata: x\n\ndata: {first}\ndata: {second}\n\ndata: [DONE]\n\n"),
     ] {
-        let (decoded, _) = decode(Chat, split(stream.as_bytes(), 1)).await;
+        let (decoded, _) = decode(Chat, &model(), split(stream.as_bytes(), 1)).await;
         assert_eq!(decoded.unwrap().content, [text("né 世界")], "{stream:?}");
     }
 }
@@ -152,9 +221,10 @@ async fn an_endless_event_or_reply_is_given_up() {
     for (api, chunk) in [
         (Chat, format!("data: {}", "x".repeat(1 << 16))),
         (Chat, long_event),
+        (Ollama, "{".repeat(1 << 16)),
         (Messages, format!("data: {start}\n\n")),
     ] {
-        let (decoded, _) = decode(api, std::iter::repeat(chunk.into())).await;
+        let (decoded, _) = decode(api, &model(), std::iter::repeat(chunk.into())).await;
         assert_eq!(decoded, Err(Fault::TooLarge));
     }
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use agent_core::{FoundTool, ToolSpec};
 use agent_protocol::{Message, Part, ToolCall, ToolResult};
 use serde_json::json;
 
 use super::*;
 
-fn model() -> Model {
+pub(crate) fn model() -> Model {
     Model {
         origin: Origin {
             provider: "lab".into(),
@@ -16,6 +17,7 @@ fn model() -> Model {
         vendor: None,
         context_window: 8000,
         max_output_tokens: None,
+        facts: crate::Facts::default(),
         extra_fields: Map::new(),
     }
 }
@@ -156,4 +158,101 @@ fn thinking_is_left_out_from_an_edit_of_the_history_on_until_the_model_thinks_an
     assert_eq!(signatures(&history), "a");
     think(&mut history, "d");
     assert_eq!(signatures(&history), "ad");
+}
+
+/// The requests before and after a search, made beside another call, has found a tool.
+fn around_a_search(api: Api, provider: &str, id: &str) -> [Value; 2] {
+    let mut model = model();
+    (model.origin.provider, model.origin.model) = (provider.into(), id.into());
+    let spec = |name: &str| ToolSpec {
+        name: name.into(),
+        description: String::new(),
+        parameters: json!({ "type": "object" }),
+    };
+    let (search, late) = (spec("search"), spec("late"));
+    let call = |id: &str| {
+        Block::ToolCall(ToolCall {
+            id: id.into(),
+            ..ToolCall::default()
+        })
+    };
+    let messages = [
+        Message::user("Go."),
+        reply(vec![call("a"), call("b")]),
+        Message::Tool(ToolResult::error("a", "Found.")),
+        Message::Tool(ToolResult::error("b", "Other.")),
+    ];
+    let messages = messages.map(Arc::new);
+    let found = [FoundTool {
+        call_id: "a",
+        spec: &late,
+    }];
+    [(&messages[..1], &[][..]), (&messages, &found)].map(|(messages, found)| {
+        let request = ModelRequest {
+            tools: &[&search],
+            found,
+            ..request(messages)
+        };
+        serde_json::from_slice(&protocol(api).encode(&model, request).unwrap()).unwrap()
+    })
+}
+
+#[test]
+fn claude_gets_a_found_tool_by_reference_and_the_results_words_after_all_results() {
+    let [_, after] = around_a_search(Api::Messages, "anthropic", "claude-opus-5-6");
+    assert_eq!(after["tools"][1]["defer_loading"], true);
+    let blocks = &after["messages"][2]["content"];
+    let reference = json!([{ "type": "tool_reference", "tool_name": "late" }]);
+    assert_eq!(blocks[0]["content"], reference);
+    assert_eq!(blocks[1]["tool_use_id"], "b");
+    assert_eq!(blocks[2]["text"], "Found.");
+}
+
+#[test]
+fn gpt_gets_a_found_tool_after_the_results_and_its_prefix_stays() {
+    let [before, after] = around_a_search(Api::Responses, "openai", "gpt-6-luna");
+    assert_eq!(before["tools"], after["tools"]);
+    assert_eq!(after["input"][5]["type"], "additional_tools");
+    assert_eq!(after["input"][5]["tools"][0]["name"], "late");
+}
+
+#[test]
+fn other_servers_get_a_found_tool_after_the_other_tools() {
+    for api in [
+        Api::Chat,
+        Api::Responses,
+        Api::Messages,
+        Api::Gemini,
+        Api::Ollama,
+    ] {
+        let [_, after] = around_a_search(api, "lab", "test");
+        let tool = &after["tools"][1];
+        assert_eq!(
+            tool.get("function").unwrap_or(tool)["name"],
+            "late",
+            "{api:?}"
+        );
+        assert_eq!(tool.get("defer_loading"), None, "{api:?}");
+    }
+}
+
+#[test]
+fn a_version_is_read_from_each_style_of_id() {
+    for (id, family, expected) in [
+        ("gpt-6.2-sol", "gpt-", Some((6, 2))),
+        ("gpt-4o", "gpt-", Some((0, 0))),
+        ("gpt-4o-2024-08-06", "gpt-", Some((0, 0))),
+        ("gpt-4-0613", "gpt-", Some((4, 0))),
+        ("gpt-5-2025-08-07", "gpt-", Some((5, 0))),
+        ("claude-3-7-sonnet-latest", "claude-", Some((3, 7))),
+        (
+            "us.anthropic.claude-opus-4-20250514",
+            "claude-",
+            Some((4, 0)),
+        ),
+        ("claude-haiku-5-5", "claude-", Some((5, 5))),
+        ("qwen3", "claude-", None),
+    ] {
+        assert_eq!(version(id, family), expected, "{id}");
+    }
 }

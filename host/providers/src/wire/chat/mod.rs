@@ -6,7 +6,7 @@ mod request;
 
 use agent_core::ModelRequest;
 
-use super::{Decoder, Model, Protocol};
+use super::{Decoder, Model, Protocol, bearer};
 use crate::config::Key;
 
 /// The fields in which servers stream reasoning, and expect it back.
@@ -27,15 +27,20 @@ impl Protocol for Chat {
         "/chat/completions"
     }
 
-    fn headers(&self, _model: &Model, key: Option<&Key>) -> Vec<(&'static str, String)> {
-        Vec::from_iter(key.map(|key| ("authorization", format!("Bearer {}", key.value))))
+    fn headers(&self, model: &Model, key: Option<&Key>) -> Vec<(&'static str, String)> {
+        let mut headers = Vec::from_iter(key.map(bearer));
+        if model.is_from("openrouter") {
+            // It names the program in the user's list of activity.
+            headers.push(("x-openrouter-title", "agent".into()));
+        }
+        headers
     }
 
     fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
         request::encode(model, request)
     }
 
-    fn decoder(&self) -> Box<dyn Decoder> {
+    fn decoder(&self, _model: &Model) -> Box<dyn Decoder> {
         Box::<reply::Draft>::default()
     }
 }

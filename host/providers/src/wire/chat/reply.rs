@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::{FIELD, REASONING, REASONING_CONTENT, REASONING_DETAILS, calls::Calls};
 use crate::{
     fault::{Fault, Report},
-    wire::{Decoder, Progress, text, update},
+    wire::{Decoder, Progress, cost, grow, items, text, update},
 };
 
 #[derive(Default)]
@@ -34,10 +34,7 @@ impl Decoder for Draft {
         // Some servers send a list of parts in place of a string.
         let parts = items(&delta["content"]).map(|part| text(&part["text"]));
         for piece in parts.chain([text(&delta["content"]), refusal]) {
-            if !piece.is_empty() {
-                self.text += piece;
-                on_delta(Delta::Text(piece.to_owned()));
-            }
+            grow(&mut self.text, piece, Delta::Text, on_delta);
         }
         for fragment in items(&delta["tool_calls"]) {
             self.calls.add(fragment)?;
@@ -82,6 +79,7 @@ impl Draft {
         update(&mut usage.output_tokens, &counts["completion_tokens"]);
         update(&mut usage.cache_read_tokens, &cache["cached_tokens"]);
         update(&mut usage.cache_write_tokens, &cache["cache_write_tokens"]);
+        usage.cost_usd = cost(counts).or(usage.cost_usd);
     }
 }
 
@@ -144,8 +142,4 @@ fn append(last: &mut Map<String, Value>, next: &Map<String, Value>) {
             _ => _ = last.insert(key.clone(), value.clone()),
         }
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }

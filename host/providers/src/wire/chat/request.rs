@@ -1,17 +1,19 @@
 //! A conversation as a Chat Completions request.
 
-use std::{borrow::Cow, fmt::Display, mem};
+use std::{borrow::Cow, mem};
 
-use agent_core::{ModelRequest, ToolSpec};
-use agent_protocol::{Block, Message, Reply, ToolCall, ToolResult};
-use serde::{Serialize, Serializer};
+use agent_core::ModelRequest;
+use agent_protocol::{Block, Effort, Message, Reply, ToolCall, ToolResult};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{EXTRA_CONTENT, FIELD, REASONING, REASONING_CONTENT, REASONING_DETAILS};
 use crate::wire::{
     Model,
     body::Body,
-    portable::{self, Piece},
+    openai_effort,
+    portable::{self, Piece, join},
+    tools::ChatTool,
 };
 
 pub(super) fn encode(model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
@@ -28,23 +30,39 @@ pub(super) fn encode(model: &Model, request: ModelRequest<'_>) -> serde_json::Re
     if is_openai {
         body.field("prompt_cache_key", request.session_id)?;
     }
-    if !request.tools.is_empty() {
-        if is_openai && refuses_tools_while_reasoning(&model.origin.model) {
-            body.field("reasoning_effort", "none")?;
-        }
-        let tools = request.tools.iter().map(|&function| Tool { function });
-        body.field("tools", Vec::from_iter(tools))?;
+    let tools = Vec::from_iter(request.all_tools().map(ChatTool::new));
+    // Over this protocol, OpenAI's recent models refuse tools while they reason.
+    let cannot_reason = is_openai && model.is_recent_gpt() && !tools.is_empty();
+    if model.is_from("openrouter") {
+        add_routing(&mut body, model, request)?;
+    } else if let Some(effort) = cannot_reason.then_some(Effort::Off).or(request.effort) {
+        body.field("reasoning_effort", openai_effort(model, effort))?;
+    }
+    if !tools.is_empty() {
+        body.field("tools", tools)?;
     }
     body.field("messages", turns(model, request))?;
     body.finish()
 }
 
-/// True of OpenAI's models from GPT-5.4 on, over this protocol.
-fn refuses_tools_while_reasoning(id: &str) -> bool {
-    let version = id.strip_prefix("gpt-").and_then(|id| id.split('-').next());
-    let numbers = version.unwrap_or_default().split('.');
-    let numbers = numbers.map_while(|number| number.parse::<u32>().ok());
-    numbers.ge([5, 4])
+/// What OpenRouter adds to the protocol.
+fn add_routing(
+    body: &mut Body,
+    model: &Model,
+    request: ModelRequest<'_>,
+) -> serde_json::Result<()> {
+    // This keeps a session with the one upstream provider that has its cache.
+    body.field("session_id", request.session_id)?;
+    if model.origin.model.contains("anthropic/") {
+        body.field("cache_control", json!({ "type": "ephemeral" }))?;
+    }
+    // For a model with a small window it would drop the middle of the conversation.
+    let compression = json!({ "id": "context-compression", "enabled": false });
+    body.field("plugins", [compression])?;
+    request.effort.map_or(Ok(()), |effort| {
+        let effort = openai_effort(model, effort);
+        body.field("reasoning", json!({ "effort": effort }))
+    })
 }
 
 fn turns<'a>(model: &Model, request: ModelRequest<'a>) -> Vec<Turn<'a>> {
@@ -77,12 +95,6 @@ fn turns<'a>(model: &Model, request: ModelRequest<'a>) -> Vec<Turn<'a>> {
 }
 
 #[derive(Serialize)]
-#[serde(tag = "type", rename = "function")]
-struct Tool<'a> {
-    function: &'a ToolSpec,
-}
-
-#[derive(Serialize)]
 #[serde(tag = "role", rename_all = "lowercase")]
 enum Turn<'a> {
     System {
@@ -100,45 +112,20 @@ enum Turn<'a> {
 
 impl<'a> Turn<'a> {
     fn user(pieces: Vec<Piece<'a>>) -> Option<Self> {
-        let content = if pieces.iter().any(is_image) {
+        let content = if pieces.iter().any(Piece::is_image) {
             Content::Parts(pieces.into_iter().map(ContentPart::from).collect())
         } else {
-            Content::Text(join(pieces.into_iter().filter_map(into_text))?)
+            Content::Text(portable::text_of(pieces)?)
         };
         Some(Self::User { content })
     }
 
     fn tool(result: &'a ToolResult, from_user: &mut Vec<Piece<'a>>) -> Self {
-        let tool_call_id = portable::id(&result.call_id);
-        let pieces = result.content.iter().map(Piece::from);
-        let (images, mut texts): (Vec<_>, Vec<_>) = pieces.partition(is_image);
-        if !images.is_empty() {
-            texts.push(Piece::Text("The image follows in the next message.".into()));
-            let caption = format!("From the result of {tool_call_id}:");
-            from_user.push(Piece::Text(caption.into()));
-            from_user.extend(images);
-        }
         Self::Tool {
-            tool_call_id,
-            content: join(texts.into_iter().filter_map(into_text)).unwrap_or_default(),
+            tool_call_id: portable::id(&result.call_id),
+            content: portable::result_text(result, from_user),
         }
     }
-}
-
-fn is_image(piece: &Piece<'_>) -> bool {
-    matches!(piece, Piece::Image { .. })
-}
-
-fn into_text(piece: Piece<'_>) -> Option<Cow<'_, str>> {
-    match piece {
-        Piece::Text(text) => Some(text),
-        Piece::Image { .. } => None,
-    }
-}
-
-/// A blank line between each two. A single text, which is the rule, is not copied.
-fn join<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>) -> Option<Cow<'a, str>> {
-    texts.into_iter().reduce(|all, text| all + "\n\n" + text)
 }
 
 /// Plain text wherever that will do, since not every server takes a list.
@@ -166,7 +153,7 @@ impl<'a> From<Piece<'a>> for ContentPart<'a> {
         match piece {
             Piece::Text(text) => Self::Text { text },
             Piece::Image { media_type, data } => {
-                let url = format!("data:{media_type};base64,{data}");
+                let url = portable::data_url(media_type, data);
                 let image_url = ImageUrl { url };
                 Self::ImageUrl { image_url }
             }
@@ -223,7 +210,7 @@ struct Call<'a> {
 #[derive(Serialize)]
 struct Function<'a> {
     name: Cow<'a, str>,
-    #[serde(serialize_with = "as_string")]
+    #[serde(serialize_with = "portable::as_string")]
     arguments: &'a Value,
 }
 
@@ -238,8 +225,4 @@ impl<'a> Call<'a> {
             extra_content: call.opaque.get(EXTRA_CONTENT).filter(|_| is_own),
         }
     }
-}
-
-fn as_string<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(value)
 }

@@ -6,8 +6,8 @@
 
 use std::borrow::Cow;
 
-use agent_core::ModelRequest;
-use agent_protocol::{Block, Message, Part, Reply};
+use agent_core::{ModelRequest, ToolSpec};
+use agent_protocol::{Block, Message, Part, Reply, ToolResult};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
@@ -16,6 +16,8 @@ use super::{PREFIX, REDACTED, SIGNATURE};
 use crate::wire::{
     Model,
     portable::{self, Piece},
+    schema,
+    tools::Tools,
 };
 
 pub(super) struct Conversation<'a> {
@@ -30,14 +32,16 @@ pub(super) struct Conversation<'a> {
 
 impl<'a> Conversation<'a> {
     pub(super) fn new(model: &'a Model, request: ModelRequest<'a>) -> serde_json::Result<Self> {
-        let tools = request.tools.iter().map(|spec| Tool {
-            name: &spec.name,
-            description: &spec.description,
-            input_schema: &spec.parameters,
-        });
+        let is_claude = model.is_from("anthropic") && model.origin.model.starts_with("claude-");
+        let tools = Tools::new(request, is_claude);
+        let first = tools.first.iter().map(|spec| Tool::new(spec, false));
+        let in_place = tools
+            .in_place
+            .iter()
+            .map(|found| Tool::new(found.spec, true));
         let mut conversation = Self {
             system: Content::text(request.system.into()),
-            tools: tools.collect(),
+            tools: first.chain(in_place).collect(),
             blocks: Vec::with_capacity(request.messages.len()),
             extra_fields: &model.extra_fields,
             hashed: None,
@@ -48,14 +52,7 @@ impl<'a> Conversation<'a> {
                 Message::Assistant(reply) => {
                     conversation.add_reply(reply, model.may_replay(reply))?;
                 }
-                Message::Tool(result) => {
-                    let result = Content::ToolResult {
-                        tool_use_id: portable::id(&result.call_id),
-                        content: Content::of_parts(&result.content),
-                        is_error: result.is_error,
-                    };
-                    conversation.blocks.push((Role::User, result));
-                }
+                Message::Tool(result) => conversation.add_result(result, &tools),
             }
         }
         Ok(conversation)
@@ -68,7 +65,9 @@ impl<'a> Conversation<'a> {
             None => {
                 let mut hasher = Sha256::new();
                 let overrides = ["system", "tools"].map(|name| self.extra_fields.get(name));
-                serde_json::to_writer(&mut hasher, &(&self.system, &self.tools, overrides))?;
+                // A deferred tool is no part of the prefix until a result refers to it.
+                let tools = Vec::from_iter(self.tools.iter().filter(|tool| !tool.defer_loading));
+                serde_json::to_writer(&mut hasher, &(&self.system, tools, overrides))?;
                 (hasher, 0)
             }
         };
@@ -84,10 +83,37 @@ impl<'a> Conversation<'a> {
         let mut blocks = Content::of_parts(parts);
         if blocks.is_empty() {
             // Without a block here, the model would be asked to continue its own last reply.
-            blocks.extend(Content::text("(empty)".into()));
+            blocks.extend(Content::text(portable::EMPTY.into()));
         }
         let blocks = blocks.into_iter().map(|block| (Role::User, block));
         self.blocks.extend(blocks);
+    }
+
+    fn add_result(&mut self, result: &'a ToolResult, tools: &Tools<'a>) {
+        let found = tools.found_by(&result.call_id);
+        let references = found.map(|spec| Content::ToolReference {
+            tool_name: &spec.name,
+        });
+        let references = Vec::from_iter(references);
+        // The server takes nothing beside references, and only results before a result.
+        let words = Content::of_parts(&result.content);
+        let (content, afterword) = match references.is_empty() {
+            true => (words, Vec::new()),
+            false => (references, words),
+        };
+        let block = Content::ToolResult {
+            tool_use_id: portable::id(&result.call_id),
+            content,
+            is_error: result.is_error,
+        };
+        let is_afterword = |(role, block): &&(Role, Content<'_>)| {
+            *role == Role::User && !matches!(block, Content::ToolResult { .. })
+        };
+        let afterwords = self.blocks.iter().rev().take_while(is_afterword).count();
+        let place = self.blocks.len() - afterwords;
+        self.blocks.insert(place, (Role::User, block));
+        let afterword = afterword.into_iter().map(|block| (Role::User, block));
+        self.blocks.extend(afterword);
     }
 
     fn add_reply(&mut self, reply: &'a Reply, is_own: bool) -> serde_json::Result<()> {
@@ -116,7 +142,20 @@ impl<'a> Conversation<'a> {
 pub(super) struct Tool<'a> {
     name: &'a str,
     description: &'a str,
-    input_schema: &'a Value,
+    input_schema: Cow<'a, Value>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    defer_loading: bool,
+}
+
+impl<'a> Tool<'a> {
+    fn new(spec: &'a ToolSpec, defer_loading: bool) -> Self {
+        Self {
+            name: &spec.name,
+            description: &spec.description,
+            input_schema: schema::portable(&spec.parameters),
+            defer_loading,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -146,6 +185,9 @@ pub(super) enum Content<'a> {
         id: Cow<'a, str>,
         name: Cow<'a, str>,
         input: &'a Value,
+    },
+    ToolReference {
+        tool_name: &'a str,
     },
     ToolResult {
         tool_use_id: Cow<'a, str>,

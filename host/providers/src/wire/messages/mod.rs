@@ -3,11 +3,12 @@
 mod conversation;
 mod reply;
 mod request;
+mod thinking;
 
 use agent_core::ModelRequest;
 use agent_protocol::Block;
 
-use super::{Decoder, Model, Protocol};
+use super::{Decoder, Model, Protocol, bearer};
 use crate::config::Key;
 use conversation::Conversation;
 
@@ -36,7 +37,7 @@ impl Protocol for Messages {
         };
         let mut headers = vec![("anthropic-version", version.to_owned())];
         if let Some(key) = key {
-            headers.push(("authorization", format!("Bearer {}", key.value)));
+            headers.push(bearer(key));
             // Compatible servers read one header or the other.
             if is_compatible && !key.is_token {
                 headers.push(("x-api-key", key.value.clone()));
@@ -46,10 +47,10 @@ impl Protocol for Messages {
     }
 
     fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
-        request::encode(model, &Conversation::new(model, request)?)
+        request::encode(model, request.effort, &Conversation::new(model, request)?)
     }
 
-    fn decoder(&self) -> Box<dyn Decoder> {
+    fn decoder(&self, _model: &Model) -> Box<dyn Decoder> {
         Box::<reply::Draft>::default()
     }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::{REDACTED, SIGNATURE};
 use crate::{
     fault::Fault,
-    wire::{Decoder, MAX_BLOCKS, Progress, parse_arguments, text, update},
+    wire::{Decoder, MAX_BLOCKS, Progress, cost, grow, parse_arguments, text, update},
 };
 
 #[derive(Default)]
@@ -42,14 +42,6 @@ impl Decoder for Draft {
             _ => {}
         }
         Ok(Progress::Continues)
-    }
-
-    /// It is no part of this protocol, and gateways add it to streams that broke off too.
-    fn done(&self) -> Progress {
-        match self.finish {
-            Some(_) => Progress::Ended,
-            None => Progress::Continues,
-        }
     }
 
     fn has_stopped(&self) -> bool {
@@ -97,6 +89,7 @@ impl Draft {
         ] {
             update(count, &counts[field]);
         }
+        usage.cost_usd = cost(counts).or(usage.cost_usd);
     }
 }
 
@@ -133,20 +126,13 @@ impl Open {
 
     /// A block's start and its deltas use the same names for what they carry.
     fn extend(&mut self, delta: &Value, on_delta: OnDelta<'_>) {
-        let mut grow = |whole: &mut String, field: &str, news: fn(String) -> Delta| {
-            let piece = text(&delta[field]);
-            if !piece.is_empty() {
-                *whole += piece;
-                on_delta(news(piece.to_owned()));
-            }
-        };
         match self {
-            Self::Text(whole) => grow(whole, "text", Delta::Text),
+            Self::Text(whole) => grow(whole, text(&delta["text"]), Delta::Text, on_delta),
             Self::Thinking {
                 text: whole,
                 signature,
             } => {
-                grow(whole, "thinking", Delta::Reasoning);
+                grow(whole, text(&delta["thinking"]), Delta::Reasoning, on_delta);
                 *signature += text(&delta["signature"]);
             }
             Self::ToolUse { arguments, .. } => *arguments += text(&delta["partial_json"]),

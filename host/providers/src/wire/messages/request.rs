@@ -1,8 +1,12 @@
 //! A conversation as a Messages request, with markers for the prompt cache.
 
+use agent_protocol::Effort;
 use serde::Serialize;
 
-use super::conversation::{Content, Conversation, Role};
+use super::{
+    conversation::{Content, Conversation, Role},
+    thinking,
+};
 use crate::wire::{Model, body::Body};
 
 /// The protocol requires a limit, and a server refuses one above its model's own.
@@ -10,13 +14,18 @@ const MAX_OUTPUT_TOKENS: u64 = 32_000;
 
 pub(super) fn encode(
     model: &Model,
+    effort: Option<Effort>,
     conversation: &Conversation<'_>,
 ) -> serde_json::Result<Vec<u8>> {
     let usual_limit = MAX_OUTPUT_TOKENS.min(model.context_window.div_ceil(4));
     let mut body = Body::new(&model.extra_fields);
     body.field("model", &model.origin.model)?;
     body.field("stream", true)?;
-    body.field("max_tokens", model.max_output_tokens.unwrap_or(usual_limit))?;
+    let max_tokens = model.max_output_tokens.unwrap_or(usual_limit);
+    body.field("max_tokens", max_tokens)?;
+    if let Some(effort) = effort {
+        thinking::write(&mut body, &model.origin.model, effort, max_tokens)?;
+    }
     if !conversation.tools.is_empty() {
         body.field("tools", &conversation.tools)?;
     }

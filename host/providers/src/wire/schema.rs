@@ -1,0 +1,156 @@
+//! Rewrites a tool's schema into the subset that every provider takes: one object, and no `$ref`.
+//!
+//! A provider refuses the whole request over one schema. A rewritten one allows at least what the
+//! original did, and the tool checks its own input.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value, json};
+
+use super::items;
+
+const UNIONS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
+/// A few definitions that each use the next twice would otherwise fill the memory.
+const MAX_EXPANSIONS: usize = 100;
+
+pub(super) fn portable(schema: &Value) -> Cow<'_, Value> {
+    let has_union = UNIONS.iter().any(|key| schema.get(key).is_some());
+    if schema["type"] == "object" && !has_union && !has_reference(schema) {
+        return Cow::Borrowed(schema);
+    }
+    let mut root = schema.as_object().cloned().unwrap_or_default();
+    root.retain(|key, _| key != "$defs" && key != "definitions");
+    let mut root = Value::Object(root);
+    let mut expansion = Expansion {
+        document: schema,
+        open: vec!["#".to_owned()],
+        left: MAX_EXPANSIONS,
+    };
+    expansion.expand(&mut root);
+    Cow::Owned(flatten(&root).into())
+}
+
+fn has_reference(value: &Value) -> bool {
+    match value {
+        Value::Object(fields) => value["$ref"].is_string() || fields.values().any(has_reference),
+        other => items(other).any(has_reference),
+    }
+}
+
+struct Expansion<'a> {
+    document: &'a Value,
+    /// The references that are being expanded. One that recurs allows anything.
+    open: Vec<String>,
+    left: usize,
+}
+
+impl Expansion<'_> {
+    fn expand(&mut self, value: &mut Value) {
+        match value {
+            Value::Array(list) => list.iter_mut().for_each(|item| self.expand(item)),
+            Value::Object(fields) => {
+                fields.values_mut().for_each(|field| self.expand(field));
+                if let Some(Value::String(reference)) = fields.get("$ref").cloned() {
+                    fields.shift_remove("$ref");
+                    for (key, field) in self.resolve(reference).unwrap_or_default() {
+                        fields.entry(key).or_insert(field);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn resolve(&mut self, reference: String) -> Option<Map<String, Value>> {
+        if self.open.contains(&reference) {
+            return None;
+        }
+        self.left = self.left.checked_sub(1)?;
+        let mut target = self.document.pointer(reference.strip_prefix('#')?)?.clone();
+        self.open.push(reference);
+        self.expand(&mut target);
+        self.open.pop();
+        target.as_object().cloned()
+    }
+}
+
+/// One object with the properties of every branch, which requires what no input can do without.
+fn flatten(schema: &Value) -> Map<String, Value> {
+    let mut flat = schema.as_object().cloned().unwrap_or_default();
+    let mut properties = schema["properties"].as_object().cloned();
+    let properties = properties.get_or_insert_default();
+    let mut required = Vec::from_iter(items(&schema["required"]).cloned());
+    for union in UNIONS {
+        flat.shift_remove(union);
+        let branches = Vec::from_iter(items(&schema[union]).map(|b| Value::from(flatten(b))));
+        for branch in &branches {
+            for (name, property) in branch["properties"].as_object().into_iter().flatten() {
+                let known = properties.entry(name).or_insert_with(|| property.clone());
+                if known != property {
+                    *known = json!({ "anyOf": [known, property] });
+                }
+            }
+            for name in items(&branch["required"]) {
+                let needs_it = |branch: &Value| items(&branch["required"]).any(|n| n == name);
+                if (union == "allOf" || branches.iter().all(needs_it)) && !required.contains(name) {
+                    required.push(name.clone());
+                }
+            }
+        }
+    }
+    flat.insert("type".into(), "object".into());
+    flat.insert("properties".into(), std::mem::take(properties).into());
+    if !required.is_empty() {
+        flat.insert("required".into(), required.into());
+    }
+    flat
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn references_are_written_out_until_they_recur() {
+        let node = json!({ "$ref": "#/$defs/node" });
+        let schema = json!({
+            "type": "object",
+            "properties": {
+                "tree": { "$ref": "#/$defs/node", "description": "Its own." },
+                "far": { "$ref": "other.json" },
+                "$ref": { "type": "string" },
+            },
+            "$defs": { "node": { "description": "A node.", "properties": { "next": node } } },
+        });
+        let expected = json!({ "type": "object", "properties": {
+            "tree": { "description": "Its own.", "properties": { "next": {} } },
+            "far": {},
+            "$ref": { "type": "string" },
+        } });
+        assert_eq!(*portable(&schema), expected);
+    }
+
+    #[test]
+    fn a_union_at_the_root_becomes_one_object_that_allows_each_branch() {
+        let branch = |kind, key: &str| {
+            let properties = json!({ "kind": { "const": kind }, key: { "type": "string" } });
+            json!({ "properties": properties, "required": ["kind", key] })
+        };
+        let schema = json!({ "oneOf": [branch("file", "path"), branch("page", "url")] });
+        let expected = json!({ "type": "object", "required": ["kind"], "properties": {
+            "kind": { "anyOf": [{ "const": "file" }, { "const": "page" }] },
+            "path": { "type": "string" },
+            "url": { "type": "string" },
+        } });
+        assert_eq!(*portable(&schema), expected);
+    }
+
+    #[test]
+    fn definitions_that_double_at_each_level_stay_small() {
+        let reference = |level| json!({ "$ref": format!("#/$defs/{level}") });
+        let twice = |level| json!({ "prefixItems": [reference(level), reference(level)] });
+        let levels = Map::from_iter((0..60).map(|level| (level.to_string(), twice(level + 1))));
+        let schema = json!({ "properties": { "a": reference(0) }, "$defs": levels });
+        assert!(portable(&schema).to_string().len() < 4000);
+    }
+}
