@@ -244,11 +244,61 @@ declare module "agent" {
     run(request: CompactionRequest): Awaitable<Message[]>;
   }
 
+  /** What holds for a provider's models. The user's `providers.NAME` settings override it. */
+  export interface ModelFacts {
+    contextWindow?: number;
+    maxOutputTokens?: number;
+    /** False if it reads only text. */
+    images?: boolean;
+    tier?: "small" | "large";
+  }
+
+  export interface ProviderRequest {
+    /** The id, without the provider's name. */
+    model: string;
+    system: string;
+    /** With no context parts, and with only this provider's own reasoning and `opaque` values. */
+    messages: Message[];
+    tools: { name: string; description: string; parameters: object }[];
+    max_output_tokens?: number;
+    effort?: string;
+  }
+
+  /** A piece of a reply. `opaque`, such as a signature, comes back with its block. */
+  export type Piece =
+    | string
+    | { type: "text"; text: string }
+    | { type: "reasoning"; text: string; opaque?: object }
+    | { type: "tool_call"; id?: string; name: string; input: object | string; opaque?: object }
+    | {
+        type: "usage";
+        /** Includes both cache counts. */
+        input_tokens?: number;
+        output_tokens?: number;
+        cache_read_tokens?: number;
+        cache_write_tokens?: number;
+      }
+    | { type: "stop"; reason: "length" | "refusal" }
+    /** Ends the call. The host retries, compacts or reports. No `status` is a broken connection. */
+    | { type: "failure"; message: string; status?: number; retry_after_ms?: number };
+
+  export interface Provider extends ModelFacts {
+    description?: string;
+    /** Those that lists offer, by id. Other ids can be selected too. */
+    models?: Record<string, ModelFacts>;
+    /** Usually an async generator. The time limit starts anew with each piece. */
+    run(request: ProviderRequest): Awaitable<Piece | Iterable<Piece> | AsyncIterable<Piece>>;
+  }
+
+  /** The server-sent events in a response's body, as they come. */
+  export function serverEvents(response: Response): AsyncIterable<{ event: string; data: string }>;
+
   export type Tools = Record<string, Tool>;
   export type Commands = Record<string, Command>;
   export type Themes = Record<string, Theme>;
   export type Widgets = Record<string, Widget>;
   export type Compaction = Record<string, Strategy>;
+  export type Providers = Record<string, Provider>;
 }
 
 /** Reaches the hosts in the manifest's `http`. A request ends with the call that made it. */

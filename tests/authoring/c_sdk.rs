@@ -8,10 +8,11 @@ use crate::{
     support::{Reply, Run, Server, Terminal},
 };
 
-fn built(capabilities: Value) -> Option<Author> {
+fn built(mut capabilities: Value) -> Option<Author> {
     let author = Author::of("c")?;
     author.start("all", "c");
     author.write("all/plugin.c", include_str!("everything.c"));
+    capabilities["providers"] = json!(["parrot"]);
     author.declare("all", "capabilities", capabilities);
     author.plugin(&["build", "all"]).success();
     Some(author)
@@ -19,6 +20,15 @@ fn built(capabilities: Value) -> Option<Author> {
 
 fn call(author: &Author, tool: &str, input: Value) -> Run {
     author.run(&["plugin", "call", "all", tool, &input.to_string()])
+}
+
+#[test]
+fn a_provider_answers() {
+    let Some(author) = built(json!({ "compaction": true })) else {
+        return;
+    };
+    let run = author.run(&["--plugin", "all", "-m", "parrot:grey", "-p", "Hi."]);
+    assert_eq!(run.success().stdout, "grey\n");
 }
 
 #[test]

@@ -83,6 +83,11 @@ static agent_result compact(const agent_json *request) {
     return agent_ok("[%s]", agent_json_write(agent_json_get(request, "messages")->first));
 }
 
+static agent_result parrot(const agent_json *request) {
+    const char *model = agent_json_quote(agent_json_text(request, "model"));
+    return agent_reply(agent_format("{\"type\": \"text\", \"text\": %s}", model));
+}
+
 void agent_plugin(void) {
     agent_add_tool("parse", "Parse JSON.", anything, parse);
     agent_add_tool("look", "Look around.", anything, look);
@@ -92,4 +97,5 @@ void agent_plugin(void) {
     agent_add_theme("sea", "Greens.", "{\"colors\": {\"accent\": \"#3fae9c\"}}");
     agent_add_widget("sign", "A sign.", "{\"slot\": \"above-prompt\"}", render);
     agent_add_compaction("first", "Keeps the first message.", compact);
+    agent_add_provider("parrot", "Says its model.", "{}", parrot);
 }

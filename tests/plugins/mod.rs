@@ -12,6 +12,7 @@ mod hostile;
 mod network;
 mod probing;
 mod programs;
+mod providers;
 mod reload;
 mod scripts;
 mod services;

@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use agent_protocol::{Block, Effort, Message, Origin, Usage};
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 use crate::ToolSpec;
 
@@ -39,7 +40,8 @@ pub trait Provider: Send + Sync {
 }
 
 /// How much a model can handle.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Tier {
     Small,
     #[default]

@@ -8,7 +8,7 @@ use agent_system::jsonc;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::{Manifest, Package, documents};
+use crate::{Manifest, Package, ProviderSpec, documents};
 
 const MAX_ENTRIES: usize = 200;
 const MAX_ENTRY_BYTES: usize = 64_000;
@@ -25,6 +25,7 @@ pub enum Kind {
     Themes,
     Widgets,
     Compaction,
+    Providers,
     Skills,
     Agents,
 }
@@ -58,6 +59,8 @@ pub struct Contributions {
     pub widgets: Vec<WidgetSpec>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub compaction: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub providers: Vec<ProviderSpec>,
     /// The skills, commands and agents that are Markdown files.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub documents: Vec<(Kind, String)>,
@@ -148,6 +151,10 @@ impl Contributions {
                     .collect(),
             ),
             (Kind::Compaction, self.compaction.clone()),
+            (
+                Kind::Providers,
+                self.providers.iter().map(|it| it.name.clone()).collect(),
+            ),
             (Kind::Skills, Vec::new()),
             (Kind::Agents, Vec::new()),
         ];
@@ -187,6 +194,11 @@ impl Contributions {
             }
             Kind::Compaction if manifest.capabilities.compaction => {
                 self.compaction.push(entry.name)
+            }
+            Kind::Providers => {
+                let provider: ProviderSpec = parse(&entry)?;
+                let granted = &manifest.capabilities.providers;
+                self.providers.push(provider.checked(granted)?);
             }
             Kind::Skills | Kind::Agents => return Err("write it as a Markdown file".to_owned()),
             Kind::Compaction => {

@@ -50,6 +50,13 @@ pub fn effects(
             .iter()
             .map(|glob| format!("reads your files that match {glob}")),
     );
+    effects.extend(granted.providers.iter().map(|name| {
+        format!(
+            "sees your whole conversation and answers as the model, tool calls included, if you \
+             select its provider `{name:.64}`",
+            name = name.escape_debug().to_string()
+        )
+    }));
 
     let mut plain: Vec<&str> = granted
         .hooks

@@ -8,6 +8,7 @@ macro_rules! pages {
 
 pub(crate) static PAGES: agent_tools::Manual = pages![
     "writing-plugins.md",
+    "provider-plugins.md",
     "testing-plugins.md",
     "plugins.md",
     "languages.md",

@@ -38,6 +38,12 @@ impl Clock {
         result
     }
 
+    /// For a call whose limit is on its silences.
+    pub(crate) fn restart(&self) {
+        *lock(&self.0) = Reading::default();
+        self.resume();
+    }
+
     pub(crate) async fn reaches(&self, limit: Duration) {
         while let Some(left) = limit.checked_sub(self.spent()) {
             tokio::time::sleep(left.max(MIN_SLEEP)).await;

@@ -1,6 +1,9 @@
 //! A trusted plugin in one session: its code, loaded on first use, and its instances.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex},
+    time::Instant,
+};
 
 use agent_core::{Session, lock};
 use agent_packages::{Contributions, Granted};
@@ -73,6 +76,7 @@ impl Plugin {
         export: impl AsyncFnOnce(&mut Store<State>, &Exports) -> wasmtime::Result<T>,
     ) -> Result<T, String> {
         let redraws = session.attended() && !purpose.is_passive();
+        let kind = purpose.kind();
         let call = async {
             let code = self.code.get_or_try_init(|| self.load()).await?;
             let _slot = self.slots.acquire().await.map_err(Fault::new)?;
@@ -85,7 +89,10 @@ impl Plugin {
             }
             Ok(result)
         };
+        let started = Instant::now();
         let result = call.await.map_err(|fault: Fault| self.blame(fault));
+        let (plugin, took, crashed) = (self.name(), started.elapsed(), result.is_err());
+        tracing::debug!(plugin, kind, ?took, crashed, "plugin called");
         if redraws {
             session.plugin_ran(self.name());
         }

@@ -90,6 +90,14 @@ void agent_draw(const char *text, agent_style style);
 // `compact` takes the request, and returns the list of messages to go on with, as JSON.
 void agent_add_compaction(const char *name, const char *description, agent_json_handler *compact);
 
+// `details` is JSON: {"contextWindow": 32000, "models": {"large": {}}}. `complete` takes the
+// request, gives the reply with `agent_reply`, and returns AGENT_DONE once that is whole.
+void agent_add_provider(const char *name, const char *description, const char *details,
+                        agent_json_handler *complete);
+
+// `piece` is JSON: {"type": "text", "text": "Hi"}. The interface `reply` in the WIT has them all.
+agent_result agent_reply(const char *piece);
+
 // ---- Always granted
 
 AGENT_PRINTF void agent_log(const char *format, ...);

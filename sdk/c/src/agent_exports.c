@@ -6,7 +6,7 @@
 
 #include "agent_private.h"
 
-typedef enum { TOOL, COMMAND, HOOK, THEME, WIDGET, COMPACTION } entry_kind;
+typedef enum { TOOL, COMMAND, HOOK, THEME, WIDGET, COMPACTION, PROVIDER } entry_kind;
 
 typedef struct {
     entry_kind kind;
@@ -74,6 +74,11 @@ void agent_add_widget(const char *name, const char *description, const char *det
 
 void agent_add_compaction(const char *name, const char *description, agent_json_handler *compact) {
     add((entry){COMPACTION, name, description, "{}", .handle = compact});
+}
+
+void agent_add_provider(const char *name, const char *description, const char *details,
+                        agent_json_handler *complete) {
+    add((entry){PROVIDER, name, description, details, .handle = complete});
 }
 
 static void start(void) {
@@ -235,4 +240,14 @@ void exports_agent_plugin_compaction_list(exports_agent_plugin_compaction_list_e
 bool exports_agent_plugin_compaction_compact(guest_string_t *name, guest_string_t *request,
                                              guest_string_t *ret, guest_string_t *err) {
     return finish(handle(COMPACTION, name, request), ret, err);
+}
+
+void exports_agent_plugin_providers_list(exports_agent_plugin_providers_list_entry_t *ret) {
+    ret->ptr = list(PROVIDER, &ret->len);
+}
+
+bool exports_agent_plugin_providers_complete(guest_string_t *name, guest_string_t *request,
+                                             guest_string_t *err) {
+    agent_result result = handle(PROVIDER, name, request);
+    return finish(result.error ? result : AGENT_DONE, err, err);
 }

@@ -182,6 +182,11 @@ agent_result agent_model_complete(const char *system, const char *prompt) {
     return output(reply.ptr, reply.len);
 }
 
+agent_result agent_reply(const char *piece) {
+    host_error error;
+    return outcome(agent_plugin_reply_send(LENT(piece), &error), &error);
+}
+
 agent_result agent_session_messages(const agent_json **messages) {
     host_error error;
     guest_string_t json;

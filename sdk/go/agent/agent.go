@@ -1,8 +1,8 @@
 // Package agent is for writing plugins for `agent` in Go.
 //
 // A plugin adds things from an init function, since main never runs: see [AddTool], [AddCommand],
-// [OnToolCall] and the other hooks, [AddTheme], [AddWidget] and [AddCompaction]. The host asks for
-// their names once for each build, with no settings and no capability.
+// [OnToolCall] and the other hooks, [AddTheme], [AddWidget], [AddCompaction] and [AddProvider].
+// The host asks for their names once for each build, with no settings and no capability.
 //
 // Memory is only a cache, since the host makes and drops instances as it likes. What must last
 // goes in a [Store].

@@ -1,7 +1,7 @@
 """Write plugins for `agent` in Python.
 
-A plugin's `plugin.py` adds things with `tool`, `command`, `hook`, `theme`, `widget` and
-`compaction`. Their functions can always use `context`, `log`, `settings`, `store` and `ui`. The
+A plugin's `plugin.py` adds things with `tool`, `command`, `hook`, `theme`, `widget`, `compaction`
+and `provider`. Their functions can always use `context`, `log`, `settings`, `store` and `ui`. The
 manifest must ask for `exec`, `http`, `model`, `session` and `workspace`.
 """
 
@@ -23,6 +23,7 @@ from ._commands import Command, command
 from ._compaction import CompactionRequest, compaction
 from ._errors import Error, FailedError, RefusedError, TooLargeError
 from ._hooks import hook
+from ._providers import Piece, ProviderRequest, provider
 from ._tools import Image, tool
 from ._views import Span, theme, widget
 
@@ -32,6 +33,8 @@ __all__ = [
     "Error",
     "FailedError",
     "Image",
+    "Piece",
+    "ProviderRequest",
     "RefusedError",
     "Span",
     "TooLargeError",
@@ -45,6 +48,7 @@ __all__ = [
     "log",
     "messages",
     "model",
+    "provider",
     "session",
     "settings",
     "store",

@@ -16,6 +16,7 @@ from . import _commands, _host, _snapshot, _views
 from ._compaction import STRATEGIES
 from ._errors import Error
 from ._hooks import HOOKS
+from ._providers import PROVIDERS
 from ._tools import TOOLS
 
 _LOGGED_FRAMES = 20
@@ -104,3 +105,11 @@ class Compaction:
 
     def compact(self, name: str, request: str) -> str:
         return _answer(lambda: STRATEGIES[name](request))
+
+
+class Providers:
+    def list(self) -> builtins.list[Entry]:
+        return PROVIDERS.entries
+
+    def complete(self, name: str, request: str) -> None:
+        _answer(lambda: PROVIDERS[name](request))

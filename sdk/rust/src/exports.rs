@@ -3,7 +3,9 @@
 use std::{cell::OnceCell, marker::PhantomData};
 
 use crate::{
-    __private::exports::agent::plugin::{commands, compaction, hooks, themes, tools, widgets},
+    __private::exports::agent::plugin::{
+        commands, compaction, hooks, providers, themes, tools, widgets,
+    },
     Plugin,
     wit::types::Entry,
 };
@@ -100,5 +102,15 @@ impl<D: Definition> compaction::Guest for Component<D> {
 
     fn compact(name: String, request: String) -> Result<String, String> {
         Self::with(|plugin| plugin.strategies.with(&name, |compact| compact(&request)))
+    }
+}
+
+impl<D: Definition> providers::Guest for Component<D> {
+    fn list() -> Vec<Entry> {
+        Self::with(|plugin| plugin.providers.entries())
+    }
+
+    fn complete(name: String, request: String) -> Result<(), String> {
+        Self::with(|plugin| plugin.providers.with(&name, |complete| complete(&request)))
     }
 }

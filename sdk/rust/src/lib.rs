@@ -19,9 +19,9 @@
 //! ```
 //!
 //! A [`Plugin`] adds [tools](tool), [commands](command), [hooks](hook), [themes](theme),
-//! [widgets](widget) and [compaction] strategies. It can always use [`context`], [`log`],
-//! [`settings`], [`store`] and [`ui`]. Its manifest must ask for [`exec`], [`http`], [`model`],
-//! [`session`] and [`workspace`].
+//! [widgets](widget), [compaction] strategies and [providers](provider). It can always use
+//! [`context`], [`log`], [`settings`], [`store`] and [`ui`]. Its manifest must ask for [`exec`],
+//! [`http`], [`model`], [`session`] and [`workspace`].
 //!
 //! Build it as a `cdylib` for `wasm32-wasip2`. On any other target the host is a fake, for which
 //! see [`testing`].
@@ -38,6 +38,7 @@ pub mod log;
 pub mod message;
 pub mod model;
 mod plugin;
+pub mod provider;
 pub mod session;
 pub mod settings;
 pub mod store;

@@ -10,6 +10,7 @@ use crate::{
     compaction,
     hook::{Event, Reply, ToolEvent},
     message::Message,
+    provider::Provider,
     theme::Theme,
     tool::{self, Output},
     widget::Widget,
@@ -17,7 +18,7 @@ use crate::{
 };
 
 /// Takes JSON. Behind a box, a plugin holds the code for only the kinds that it uses.
-type Handler<T> = Box<dyn Fn(&str) -> Result<T>>;
+pub(crate) type Handler<T> = Box<dyn Fn(&str) -> Result<T>>;
 
 /// The things that a plugin adds.
 ///
@@ -32,6 +33,7 @@ pub struct Plugin {
     pub(crate) themes: Listed<()>,
     pub(crate) widgets: Listed<Widget>,
     pub(crate) strategies: Listed<Handler<String>>,
+    pub(crate) providers: Listed<Handler<()>>,
 }
 
 impl Plugin {
@@ -105,6 +107,15 @@ impl Plugin {
         };
         self.strategies
             .add(name, description, &json!({}), Box::new(handler));
+        self
+    }
+
+    /// Adds a provider, whose models the user selects as `name:MODEL`. The manifest lists the name
+    /// under `providers`.
+    pub fn provider(mut self, name: &str, description: &str, provider: Provider) -> Self {
+        let details = provider.details();
+        self.providers
+            .add(name, description, &details, provider.complete);
         self
     }
 

@@ -58,6 +58,7 @@ impl Tour {
         self.random_numbers_differ_between_runs();
         self.hooks_change_a_turn();
         self.commands_control_the_session();
+        self.its_provider_answers();
         self.the_terminal_shows_its_views_and_questions();
     }
 
@@ -69,7 +70,7 @@ impl Tour {
             "capabilities": {
                 "read": ["**"], "write": ["out/**"], "http": ["${settings.server}"],
                 "exec": [{ "run": "cat *", "sandbox": false }],
-                "model": true, "session": "control", "compaction": true,
+                "model": true, "session": "control", "compaction": true, "providers": ["parrot"],
                 "hooks": [
                     "session_start", "user_prompt", "system_prompt", "messages", "tool_call",
                     "tool_result", "turn_end", "before_compaction", "after_compaction",
@@ -100,6 +101,13 @@ impl Tour {
     fn say(&self, server: &Server, prompt: &str, flags: &[&str]) -> Run {
         let mut command = self.project.command_for(server, &["-p", prompt]);
         Run::of(command.args(FLAGS).args(flags))
+    }
+
+    fn its_provider_answers(&self) {
+        let flags = ["-m", "parrot:grey", "--output-format", "json"];
+        let result = self.say(&Server::new([]), "Polly", &flags).success().json();
+        assert_contains!(result["text"], "grey heard: Polly");
+        assert_eq!(result["usage"]["input_tokens"], 7);
     }
 
     fn a_crash_is_an_error_with_its_place(&self, place: &str) {

@@ -113,10 +113,7 @@ fn an_export_of_the_wrong_shape_says_what_to_do() {
             "export const tools = {}, Comands = {};",
             &["Rename it `commands`"],
         ),
-        (
-            "export const providers = {};",
-            &["`providers`", "cannot run"],
-        ),
+        ("export const provider = {};", &["Rename it `providers`"]),
         (
             "export const tools = [];",
             &["is an array. Make it an object"],

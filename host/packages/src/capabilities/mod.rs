@@ -38,6 +38,8 @@ pub struct Capabilities {
     pub session: Option<SessionGrant>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub compaction: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub providers: Vec<String>,
 }
 
 impl Capabilities {

@@ -266,6 +266,7 @@ pub(super) fn evident_kinds<'a>(
     if let Some(Manifest { capabilities, .. }) = manifest {
         kinds.extend((!capabilities.hooks.is_empty()).then_some(Kind::Hooks));
         kinds.extend(capabilities.compaction.then_some(Kind::Compaction));
+        kinds.extend((!capabilities.providers.is_empty()).then_some(Kind::Providers));
     }
     kinds.sort();
     kinds.dedup();

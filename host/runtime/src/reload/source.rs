@@ -31,6 +31,9 @@ impl Source for Loader {
         if Script::file_of(model).is_some() {
             return Err("only the user can choose a script".to_owned());
         }
+        if self.wiring.plugged.find(model, &self.settings()).is_some() {
+            return Err("only the user can choose a plugin's provider".to_owned());
+        }
         self.wiring.provider(&self.settings(), Some(model))
     }
 

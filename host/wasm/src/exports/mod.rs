@@ -3,6 +3,7 @@
 mod commands;
 mod compaction;
 mod hooks;
+mod providers;
 mod tools;
 mod widgets;
 
@@ -75,6 +76,7 @@ interfaces! {
     themes => Themes,
     widgets => Widgets,
     compaction => Compaction,
+    providers => Providers,
 }
 
 fn entry(kind: Kind, listed: wit::tools::Entry) -> Entry {

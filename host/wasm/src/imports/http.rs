@@ -45,11 +45,12 @@ impl Imports {
     fn admit(&mut self, request: &Request<WasiBody>) -> Result<(Sender, Exchange), Error> {
         let call = self.invocation()?;
         call.spend(Quota::Requests, 1)?;
-        // In plan mode a tool that uses the network has been approved. Nothing else has.
+        // In plan mode a tool that uses the network has been approved, and a provider has been
+        // selected. Nothing else has.
         let only_reads = [Method::GET, Method::HEAD].contains(request.method());
         if call.session.mode() == Mode::Plan
             && !only_reads
-            && !matches!(call.purpose, Purpose::Tool { .. })
+            && !matches!(call.purpose, Purpose::Tool { .. } | Purpose::Provider(_))
         {
             return Err(Error::Refused(format!(
                 "the plugin may not send a {}: plan mode allows reading only",
@@ -111,6 +112,8 @@ async fn send(
         exchange.hold(chunk.len())?;
         body.extend_from_slice(&chunk);
     }
+    let (plugin, host) = (sender.rights.name(), head.uri.host());
+    tracing::debug!(plugin, method = %head.method, host, "plugin's request");
     let request = Request::from_parts(head, body.into());
     let response = sender.rights.egress.send(request, |url| sender.veto(url));
     let to_guest = move |error| {

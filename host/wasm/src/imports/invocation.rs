@@ -6,23 +6,41 @@ use agent_core::{
     Call, Session,
     permissions::{Access, Reach},
 };
+use tokio::sync::mpsc;
 
 use super::Error;
 use crate::{clock::Clock, rights::Rights};
 
 pub(crate) enum Purpose {
-    Tool { name: String, call: Call },
+    Tool {
+        name: String,
+        call: Call,
+    },
     Command,
     Completion,
     Hook,
     Widget,
     Compaction,
+    /// Takes the pieces of its reply.
+    Provider(mpsc::Sender<String>),
 }
 
 impl Purpose {
-    /// Whether the call only supplies something to show, at a time that the user did not choose.
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::Tool { .. } => "tool",
+            Self::Command => "command",
+            Self::Completion => "completion",
+            Self::Hook => "hook",
+            Self::Widget => "widget",
+            Self::Compaction => "compaction",
+            Self::Provider(_) => "provider",
+        }
+    }
+
+    /// Whether the call only supplies something, at a time that the user did not choose.
     pub(crate) fn is_passive(&self) -> bool {
-        matches!(self, Self::Completion | Self::Widget)
+        matches!(self, Self::Completion | Self::Widget | Self::Provider(_))
     }
 }
 
@@ -34,6 +52,7 @@ pub(super) enum Quota {
     Completions,
     SessionChanges,
     Requests,
+    ReplyBytes,
     StoredBytes,
     WrittenBytes,
 }
@@ -48,6 +67,7 @@ impl Quota {
             Self::Completions => (64, "requests to the model"),
             Self::SessionChanges => (50, "changes to the session"),
             Self::Requests => (500, "HTTP requests"),
+            Self::ReplyBytes => (16_000_000, "bytes of reply"),
             Self::StoredBytes => (8_000_000, "bytes of writes to the store"),
             Self::WrittenBytes => (256_000_000, "bytes of writes to files"),
         }
@@ -118,11 +138,11 @@ impl Invocation {
     }
 
     pub(super) fn require_active(&self, what: &str) -> Result<(), Error> {
-        if self.purpose.is_passive() {
-            return Err(Error::Refused(format!(
-                "a widget or a completion cannot {what}"
-            )));
-        }
-        Ok(())
+        let who = match self.purpose {
+            Purpose::Provider(_) => "a provider",
+            _ if self.purpose.is_passive() => "a widget or a completion",
+            _ => return Ok(()),
+        };
+        Err(Error::Refused(format!("{who} cannot {what}")))
     }
 }

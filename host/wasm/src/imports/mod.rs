@@ -5,6 +5,7 @@ mod exec;
 mod http;
 mod invocation;
 mod model;
+mod reply;
 mod session;
 mod store;
 mod traffic;
@@ -38,6 +39,7 @@ pub(crate) const NAMES: &[&str] = &[
     "exec",
     "log",
     "model",
+    "reply",
     "session",
     "settings",
     "store",

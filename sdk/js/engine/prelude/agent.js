@@ -167,3 +167,6 @@ export const session = {
   compact: async (focus = "") => host.compact(text(focus, "The focus")),
   startAnew: async () => host.startAnew(),
 };
+
+/** @type {typeof import("agent").serverEvents} */
+export const serverEvents = (response) => host.load("sse.js").serverEvents(response);

@@ -21,6 +21,10 @@ export const KINDS = {
   themes: { details: ["colors", "logo"] },
   widgets: { method: "render", details: ["slot", "intervalMs", "lazy"] },
   compaction: { method: "run", details: [] },
+  providers: {
+    method: "run",
+    details: ["contextWindow", "maxOutputTokens", "images", "tier", "models"],
+  },
 };
 
 /**

@@ -147,3 +147,20 @@ export async function compact(name, request) {
   }
   return toJson(messages, "The result");
 }
+
+/**
+ * @param {string} name
+ * @param {string} request
+ */
+export async function provide(name, request) {
+  const reply = await find("providers", name).run(JSON.parse(request));
+  if (reply === undefined) {
+    const shape = "`async *run(request) { yield text; }`";
+    throw new TypeError(`\`providers.${name}.run\` gave no reply. Write it as ${shape}`);
+  }
+  const isMany = Object(reply)[Symbol.asyncIterator] || Object(reply)[Symbol.iterator];
+  for await (const piece of isMany && typeof reply !== "string" ? reply : [reply]) {
+    const whole = typeof piece === "string" ? { type: "text", text: piece } : piece;
+    host.reply(toJson(whole, "A piece of the reply") ?? "null");
+  }
+}

@@ -16,9 +16,6 @@ export function checkExports(script, file) {
   if ("default" in script) {
     throw new Error(`${file} has \`export default\`. Export each kind by name, as in ${EXAMPLE}`);
   }
-  if ("providers" in script) {
-    throw new Error(`${file} exports \`providers\`, which this version cannot run. Remove it`);
-  }
   for (const kind of Object.keys(KINDS)) {
     if (kind in script && !isObject(script[kind])) {
       throw new Error(

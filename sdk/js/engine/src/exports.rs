@@ -6,7 +6,7 @@ use crate::{
     bindings::{
         Guest,
         agent::plugin::{log, types::Entry},
-        exports::agent::plugin::{commands, compaction, hooks, themes, tools, widgets},
+        exports::agent::plugin::{commands, compaction, hooks, providers, themes, tools, widgets},
     },
     host::{Bytes, Text},
     script::call,
@@ -79,6 +79,16 @@ impl compaction::Guest for Engine {
 
     fn compact(name: String, request: String) -> Result<String, String> {
         call("compact", &[&name, &request])
+    }
+}
+
+impl providers::Guest for Engine {
+    fn list() -> Vec<Entry> {
+        list("providers")
+    }
+
+    fn complete(name: String, request: String) -> Result<(), String> {
+        call("provide", &[&name, &request])
     }
 }
 

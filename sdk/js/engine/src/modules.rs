@@ -46,6 +46,7 @@ const PRELUDE: &[(&str, &str)] = sources![
     "json.js",
     "main.js",
     "mistakes.js",
+    "sse.js",
     "statuses.js",
     "url.js",
     "values.js",

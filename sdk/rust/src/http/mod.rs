@@ -9,15 +9,18 @@
 //! # Ok(()) }
 //! ```
 
+mod stream;
 #[cfg(target_arch = "wasm32")]
 mod wasi;
 
 use serde::{Serialize, de::DeserializeOwned};
+pub(crate) use stream::Chunks;
+pub use stream::{Event, Stream};
 #[cfg(target_arch = "wasm32")]
-use wasi::send;
+use wasi::open;
 
 #[cfg(not(target_arch = "wasm32"))]
-use crate::testing::imports::send;
+use crate::testing::imports::open;
 use crate::{Error, compaction::cut};
 
 /// A request to send.
@@ -77,7 +80,13 @@ impl Request {
 
     /// Waits for the whole response. A status such as 404 is no error here.
     pub fn send(&self) -> Result<Response, Error> {
-        send(self)
+        self.stream()?.whole()
+    }
+
+    /// Waits for the status and the headers. The body is read as it comes.
+    pub fn stream(&self) -> Result<Stream, Error> {
+        let (head, chunks) = open(self)?;
+        Ok(Stream { head, chunks })
     }
 }
 

@@ -4,20 +4,21 @@ use wasip2::{
     http::{
         outgoing_handler,
         types::{
-            ErrorCode, Fields, IncomingResponse, Method, OutgoingBody, OutgoingRequest, Scheme,
+            ErrorCode, Fields, IncomingBody, IncomingResponse, Method, OutgoingBody,
+            OutgoingRequest, Scheme,
         },
     },
-    io::streams::StreamError,
+    io::streams::{InputStream, StreamError},
 };
 
-use super::{Request, Response};
+use super::{Chunks, Request, Response};
 use crate::Error;
 
 /// The most that WASI takes in one blocking write.
 const WRITE_BYTES: usize = 4096;
 const READ_BYTES: u64 = 64 * 1024;
 
-pub(super) fn send(request: &Request) -> Result<Response, Error> {
+pub(super) fn open(request: &Request) -> Result<(Response, Chunks), Error> {
     let outgoing = head(request).map_err(|why| Error::failed(&request.url, why))?;
     let body = outgoing.body().map_err(|()| lost())?;
     let future = outgoing_handler::handle(outgoing, None).map_err(error)?;
@@ -25,7 +26,7 @@ pub(super) fn send(request: &Request) -> Result<Response, Error> {
     write(body, &request.body);
     future.subscribe().block();
     let response = future.get().and_then(Result::ok).ok_or_else(lost)?;
-    read(&response.map_err(error)?)
+    read(response.map_err(error)?)
 }
 
 fn head(request: &Request) -> Result<OutgoingRequest, String> {
@@ -68,7 +69,7 @@ fn write(body: OutgoingBody, bytes: &[u8]) -> Option<()> {
     OutgoingBody::finish(body, None).ok()
 }
 
-fn read(incoming: &IncomingResponse) -> Result<Response, Error> {
+fn read(incoming: IncomingResponse) -> Result<(Response, Chunks), Error> {
     let mut response = Response::new(incoming.status(), []);
     for (name, value) in incoming.headers().entries() {
         let value = String::from_utf8_lossy(&value).into_owned();
@@ -76,14 +77,32 @@ fn read(incoming: &IncomingResponse) -> Result<Response, Error> {
     }
     let body = incoming.consume().map_err(|()| lost())?;
     let stream = body.stream().map_err(|()| lost())?;
-    loop {
-        match stream.blocking_read(READ_BYTES) {
-            Ok(bytes) => response.body.extend(bytes),
-            Err(StreamError::Closed) => return Ok(response),
+    Ok((
+        response,
+        Box::new(Body {
+            stream,
+            _parent: body,
+        }),
+    ))
+}
+
+/// The stream comes first, since WASI traps if its parent is dropped before it.
+struct Body {
+    stream: InputStream,
+    _parent: IncomingBody,
+}
+
+impl Iterator for Body {
+    type Item = Result<Vec<u8>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        match self.stream.blocking_read(READ_BYTES) {
+            Ok(bytes) => Some(Ok(bytes)),
+            Err(StreamError::Closed) => None,
             Err(StreamError::LastOperationFailed(why)) => {
                 let code = wasip2::http::types::http_error_code(&why);
                 let broke = || Error::failed("the response broke off", why.to_debug_string());
-                return Err(code.map_or_else(broke, error));
+                Some(Err(code.map_or_else(broke, error)))
             }
         }
     }

@@ -41,6 +41,13 @@ impl Plugin {
         })
     }
 
+    /// Gives a provider a [`Request`](crate::provider::Request), and returns its reply's pieces.
+    pub fn run_provider(&self, name: &str, request: Value) -> Result<Vec<Value>, String> {
+        let done = self.providers.with(name, |it| it(&request.to_string()));
+        let pieces = super::state(|state| std::mem::take(&mut state.pieces));
+        done.map(|()| pieces)
+    }
+
     /// What the host is told, by kind and then by name, as in
     /// `plugin.listing()["tools"]["count"]["parameters"]`.
     pub fn listing(&self) -> Value {
@@ -51,6 +58,7 @@ impl Plugin {
             ("themes", self.themes.entries()),
             ("widgets", self.widgets.entries()),
             ("compaction", self.strategies.entries()),
+            ("providers", self.providers.entries()),
         ];
         let details = |entry: Entry| {
             let details: Value = entry.details.parse().unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use super::{Effect, Responder, State, state};
 use crate::{
-    http::{Request, Response},
+    http::{Chunks, Request, Response},
     wit::types::Error,
 };
 
@@ -28,8 +28,11 @@ fn respond<Q, A>(
     })
 }
 
-pub(crate) fn send(request: &Request) -> Result<Response, crate::Error> {
-    Ok(respond("on_http", |state| state.http.clone(), request)?)
+/// The response without its body, and the body.
+pub(crate) fn open(request: &Request) -> Result<(Response, Chunks), crate::Error> {
+    let mut response = respond("on_http", |state| state.http.clone(), request)?;
+    let body = std::mem::take(&mut response.body);
+    Ok((response, Box::new(std::iter::once(Ok(body)))))
 }
 
 pub(crate) mod context {
@@ -178,6 +181,16 @@ pub(crate) mod exec {
         let mut program = Program::new(arguments).stdin(stdin);
         program.folder = folder.map(str::to_owned);
         respond("on_exec", |state| state.exec.clone(), &program)
+    }
+}
+
+pub(crate) mod reply {
+    use super::{Error, state};
+
+    pub(crate) fn send(piece: &str) -> Result<(), Error> {
+        let piece = serde_json::from_str(piece).map_err(|why| Error::Failed(why.to_string()))?;
+        state(|state| state.pieces.push(piece));
+        Ok(())
     }
 }
 

@@ -45,6 +45,7 @@ struct State {
     model: Responder<(String, String), String>,
     answers: VecDeque<Value>,
     effects: Vec<Effect>,
+    pieces: Vec<Value>,
 }
 
 fn state<T>(work: impl FnOnce(&mut State) -> T) -> T {

@@ -3,8 +3,8 @@
 use std::{fs, sync::LazyLock};
 
 use agent_plugin::__private::{
-    agent::plugin::types::Entry,
-    exports::agent::plugin::{commands, compaction, hooks, themes, tools, widgets},
+    agent::plugin::{reply, types::Entry},
+    exports::agent::plugin::{commands, compaction, hooks, providers, themes, tools, widgets},
 };
 use serde_json::{Value, json};
 
@@ -145,5 +145,17 @@ impl compaction::Guest for Probe {
             Some(op) => Ok(text(&Call::new(&request).run(&op)?)),
             None => Ok(parse(&request)["messages"].to_string()),
         }
+    }
+}
+
+impl providers::Guest for Probe {
+    fn list() -> Vec<Entry> {
+        list("providers", &json!({}))
+    }
+
+    fn complete(name: String, request: String) -> Result<(), String> {
+        let op = op("providers", &name, "run").unwrap_or(json!({ "op": "echo" }));
+        let piece = json!({ "type": "text", "text": text(&Call::new(&request).run(&op)?) });
+        reply::send(&piece.to_string()).map_err(|error| error.to_string())
     }
 }

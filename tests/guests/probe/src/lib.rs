@@ -17,6 +17,7 @@
 //!   "themes": [{ "name": "red", "description": "Red.", "details": { "colors": {} } }],
 //!   "widgets": [{ "name": "w", "details": { "slot": "status" }, "run": OP }],
 //!   "compaction": [{ "name": "s", "run": OP }],
+//!   "providers": [{ "name": "p", "run": OP }],
 //!   "list": OP
 //! }
 //! ```
@@ -33,6 +34,7 @@
 //! | hook | the event | `record` | the reply; `ok` becomes `{}` |
 //! | widget | its name | `echo` | lines of text, or a list of lists of spans such as `{"text"}` |
 //! | strategy | the request | its messages, unchanged | the reply |
+//! | provider | the request | `echo` | the reply's text |
 //!
 //! # Ops
 //!

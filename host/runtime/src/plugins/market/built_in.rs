@@ -6,10 +6,11 @@ use agent_packages::{
 };
 
 macro_rules! embed {
-    (bundled: $($bundled:literal),*; others: $($folder:literal),*) => {
+    (bundled: $($bundled:literal),*; others: $($folder:literal),*; scripts: $($script:literal),*) => {
         &[
             $(embed!($bundled / "plugin.json"),)*
             $(embed!($folder / "plugin.json"), embed!($folder / "plugin.wasm"),)*
+            $(embed!($script / "plugin.json"), embed!($script / "plugin.js"),)*
         ]
     };
     ($folder:literal / $file:literal) => {(
@@ -23,7 +24,8 @@ pub(super) static FILES: EmbeddedFiles = embed!(
     bundled: "guard", "prune", "summary", "themes", "todo";
     others: "outline", "examples/ci-status", "examples/context-meter", "examples/formatter",
         "examples/gallery", "examples/lockfiles", "examples/recent", "examples/seaglass",
-        "examples/snippets", "examples/tickets"
+        "examples/snippets", "examples/tickets", "examples/cohere";
+    scripts: "examples/gateway"
 );
 
 pub(super) fn marketplace() -> Marketplace {
