@@ -3,6 +3,7 @@
 
 import { serverEvents, settings } from "agent";
 
+/** @type {Record<string, "length" | "refusal">} */
 const STOPS = { length: "length", content_filter: "refusal" };
 
 /** @type {import("agent").Providers} */
@@ -24,7 +25,12 @@ export const providers = {
   },
 };
 
+/**
+ * @param {Response} response
+ * @returns {AsyncGenerator<import("agent").Piece>}
+ */
 async function* pieces(response) {
+  /** @type {{ type: "tool_call", id: string, name: string, input: string }[]} */
   const calls = [];
   let reason;
   for await (const { data } of serverEvents(response)) {
@@ -56,6 +62,7 @@ async function* pieces(response) {
   }
 }
 
+/** @param {import("agent").ProviderRequest} request */
 function body({ model, system, messages, tools, max_output_tokens }) {
   const functions = tools.map((tool) => ({ type: "function", function: tool }));
   return {
@@ -68,8 +75,9 @@ function body({ model, system, messages, tools, max_output_tokens }) {
   };
 }
 
+/** @param {{ role: string, content: any[], call_id?: string }} message */
 function message({ role, content, call_id }) {
-  const all = (type) => content.filter((item) => item.type === type);
+  const all = (/** @type {string} */ type) => content.filter((item) => item.type === type);
   const texts = all("text").map((part) => part.text);
   const text = texts.join("\n");
   if (role === "tool") {

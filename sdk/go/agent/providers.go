@@ -12,16 +12,16 @@ import (
 
 // Provider gives replies for the models that the user selects as NAME:MODEL.
 type Provider struct {
-	// Model holds for each model of which Models says nothing else.
-	Model
+	// ModelFacts holds for each model of which Models says nothing else.
+	ModelFacts
 	// Models are those that lists offer, by id. Other ids can be selected too.
-	Models map[string]Model `json:"models,omitempty"`
+	Models map[string]ModelFacts `json:"models,omitempty"`
 	// Complete gives one reply with [Reply], and returns once that is whole.
 	Complete func(ProviderRequest) error `json:"-"`
 }
 
-// Model is what is known of a model. The user's settings override it.
-type Model struct {
+// ModelFacts is what is known of a model. The user's settings override it.
+type ModelFacts struct {
 	ContextWindow   int `json:"contextWindow,omitempty"`
 	MaxOutputTokens int `json:"maxOutputTokens,omitempty"`
 	// Images points to false if it reads only text.

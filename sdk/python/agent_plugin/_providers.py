@@ -66,8 +66,13 @@ def provider(
                 whole = {"type": "text", "text": piece} if isinstance(piece, str) else piece
                 _host.call(reply.send, _host.to_json(whole))
 
-        details = {"contextWindow": context_window, "images": images, "models": models}
-        PROVIDERS.add(*introduce(generate, name), complete, **details)
+        PROVIDERS.add(
+            *introduce(generate, name),
+            complete,
+            contextWindow=context_window,
+            images=images,
+            models=models,
+        )
         return generate
 
     return add if function is None else add(function)

@@ -253,6 +253,6 @@ pub(super) fn samples(language: &str) -> Vec<String> {
     let fence = format!("```{language}\n");
     let blocks = guide.split(&fence).skip(1);
     let samples = Vec::from_iter(blocks.map(|it| it.split("```").next().unwrap().to_owned()));
-    assert_eq!(samples.len(), 6, "have the tour run each sample");
+    assert_eq!(samples.len(), 7, "have the tour run each sample");
     samples
 }
