@@ -1,6 +1,6 @@
 //! Recognises keys and tokens by their usual names and shapes.
 
-use std::sync::LazyLock;
+use std::{cmp::Reverse, env, sync::LazyLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -58,6 +58,50 @@ pub fn in_file(path: &str, content: &[u8]) -> Option<String> {
     let is_sample = SAMPLES.iter().any(|end| path.to_lowercase().ends_with(end));
     let is_named = NAME.iter().any(|name| name.is_match(path.as_bytes()));
     found.or_else(|| (is_named && !is_sample).then(|| "by its name".to_owned()))
+}
+
+/// Takes secrets out of text: those of a known shape, and the values of variables named like one.
+pub struct Redactor {
+    values: Vec<String>,
+    shapes: Vec<Regex>,
+}
+
+impl Redactor {
+    const MARK: &str = "[redacted]";
+    const WORDS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL"];
+    /// A shorter value, such as `true`, would blot out ordinary words.
+    const SHORTEST: usize = 8;
+    /// These are too loose to refuse a file for, but losing a word of a log costs little.
+    const LOOSE_SHAPES: [&str; 3] = [
+        r"-----BEGIN [A-Z ]*PRIVATE KEY.*",
+        r"\b[a-z][a-z0-9+]*://[^/\s@]+@",
+        r"(?i)\bBearer\s+[\w.~+/=-]{8,}",
+    ];
+
+    pub fn for_environment() -> Self {
+        let secrets = env::vars_os().filter_map(|(name, value)| {
+            let (name, value) = (name.to_str()?.to_uppercase(), value.to_str()?.trim());
+            let is_secret = Self::WORDS.iter().any(|word| name.contains(word));
+            (is_secret && value.len() >= Self::SHORTEST).then(|| value.to_owned())
+        });
+        // A log quotes its strings.
+        let forms = secrets.flat_map(|value| [value.escape_debug().to_string(), value]);
+        let mut values = Vec::from_iter(forms);
+        values.sort_by_key(|value| Reverse(value.len()));
+        let shapes = Self::LOOSE_SHAPES.into_iter().chain(SHAPES.map(|it| it.1));
+        let shapes = shapes.filter_map(compile).collect();
+        Self { values, shapes }
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        let without_value = |text: String, value| text.replace(value, Self::MARK);
+        let values = self.values.iter().map(String::as_str);
+        let mut bytes = values.fold(text.to_owned(), without_value).into_bytes();
+        for shape in &self.shapes {
+            bytes = shape.replace_all(&bytes, Self::MARK.as_bytes()).into();
+        }
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
 }
 
 #[cfg(test)]
