@@ -4,6 +4,8 @@
 
 mod authoring;
 mod commands;
+mod debug_log;
+mod evals;
 mod extending;
 mod headless;
 mod instructions;
@@ -13,6 +15,7 @@ mod plugins;
 mod providers;
 mod sessions;
 mod settings;
+mod small;
 mod support;
 mod tools;
 mod tui;
