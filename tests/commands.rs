@@ -156,7 +156,7 @@ fn a_wrong_argument_says_what_there_is() {
         ("/model nobody:x", "There is no provider \"nobody\""),
         (
             "/provider nobody",
-            "Choose from anthropic, openai, openrouter",
+            "Choose from anthropic, openai, gemini, ollama, openrouter",
         ),
         ("/mode wild", "use one of ask, edit"),
         ("/tools hammer", "there is no tool `hammer`"),

@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a test may panic anywhere")]
 
+mod access;
 mod authoring;
 mod commands;
 mod debug_log;

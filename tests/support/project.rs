@@ -79,6 +79,8 @@ impl Project {
             .env("HOME", &self.user)
             .env("AGENT_HOME", &self.home)
             .env("LANG", "C.UTF-8");
+        // Whatever listens at the usual ports is none of a test's business.
+        command.env("AGENT_LOCAL_SERVERS", "none");
         command
     }
 

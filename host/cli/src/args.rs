@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use agent_protocol::Mode;
+use agent_protocol::{Mode, split_command};
 use agent_runtime::{Options, ProjectFiles, SessionChoice};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind};
 use serde_json::Value;
 
 use crate::commands::{
-    config::ConfigCommand, marketplace::MarketplaceCommand, plugin::PluginCommand,
-    sessions::SessionsCommand,
+    config::ConfigCommand, marketplace::MarketplaceCommand, models::ModelsCommand,
+    plugin::PluginCommand, sessions::SessionsCommand,
 };
 
 /// A terminal coding agent that anyone can extend without being trusted.
@@ -87,6 +87,12 @@ pub(crate) enum Command {
     /// Read and change settings
     #[command(subcommand)]
     Config(ConfigCommand),
+    /// Connect a hosted or a local model
+    Setup,
+    /// List the models that your providers offer
+    Models(ModelsCommand),
+    /// Check the settings, the model, the plugins and this machine
+    Doctor,
     /// Take a tour in a scratch folder, with scripted replies in place of a model
     Demo,
 }
@@ -204,6 +210,8 @@ impl RunArgs {
             deny: self.deny.clone(),
             approve_all: self.yes,
             attended: !self.print,
+            default_model: self.print,
+            has_message: (self.prompt.as_deref()).is_some_and(|it| split_command(it).is_none()),
             tools: self.tools.as_ref().map(names),
             max_requests: self.max_turns,
             added_folders: self.add_dir.clone(),

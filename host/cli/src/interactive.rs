@@ -2,7 +2,9 @@
 
 use std::{
     io::{self, IsTerminal},
+    os::unix::process::CommandExt,
     path::PathBuf,
+    process::Command,
 };
 
 use agent_protocol::Part;
@@ -18,8 +20,27 @@ pub(crate) async fn run(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
     }
     let agent = Agent::new(place.clone(), args.options()).await?;
     let first = first_message(&agent, &piped::prompt(args.prompt.as_deref())?, &args.image)?;
+    converse_in(&place, agent, first).await
+}
+
+/// `agent setup`: the interface, opened on `/setup`.
+pub(crate) async fn setup(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
+    if !io::stdout().is_terminal() {
+        let problem = "setup needs a terminal. Without one, put a provider's key in the \
+            environment, and run `agent config set model PROVIDER:MODEL`";
+        return Err(Error::Usage(problem.to_owned()).into());
+    }
+    let agent = Agent::new(place.clone(), args.options()).await?;
+    converse_in(&place, agent, Some(vec![Part::text("/setup")])).await
+}
+
+async fn converse_in(
+    place: &Place,
+    agent: Agent,
+    first: Option<Vec<Part>>,
+) -> anyhow::Result<Exit> {
     let (exit, id) = converse(agent, first, Some(place.history_file())).await;
-    if Sessions(&place).exists(&id) {
+    if Sessions(place).exists(&id) {
         output::note(format_args!("To resume: agent -s {id}"));
     }
     Ok(exit?)
@@ -36,9 +57,19 @@ pub(crate) async fn converse(
         Ok(match exit {
             agent_tui::Exit::Quit => Exit::Success,
             agent_tui::Exit::Interrupted => Exit::Interrupted,
+            agent_tui::Exit::ForDemo => return Err(become_the_demo()),
         })
     };
     agent.serve(front_end).await
+}
+
+/// A new process gives the tour a terminal that nothing else reads. It returns only on failure.
+fn become_the_demo() -> io::Error {
+    agent_runtime::end_child_processes();
+    match std::env::current_exe() {
+        Ok(agent) => Command::new(agent).arg("demo").exec(),
+        Err(error) => error,
+    }
 }
 
 /// `None` if there is neither text nor an image.

@@ -30,6 +30,7 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {
+    agent_runtime::start_debug_log()?;
     let place = Place::from_env(cli.directory.as_deref().unwrap_or(Path::new(".")));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
@@ -39,6 +40,11 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
             None if cli.run.print => headless::run(place, &cli.run).await,
             None => interactive::run(place?, &cli.run).await,
             Some(Command::Trust { yes }) => commands::trust::trust(place?, yes).await,
+            Some(Command::Setup) => interactive::setup(place?, &cli.run).await,
+            Some(Command::Models(command)) => command.run(place?, cli.run.settings_options()).await,
+            Some(Command::Doctor) => {
+                commands::doctor::run(place?, cli.run.settings_options()).await
+            }
             Some(Command::Demo) => commands::demo::run().await,
             Some(Command::Untrust) => commands::trust::untrust(&place?),
             Some(Command::Plugin(command)) => command.run(place?, cli.run.settings_options()).await,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agent_protocol::{Part, Scene};
+use agent_protocol::{Effort, Part, Scene};
 use async_trait::async_trait;
 
 use crate::{
@@ -18,6 +18,8 @@ pub struct Setup {
     pub source: Arc<dyn Source>,
     /// The model, or how to configure one.
     pub provider: Result<Arc<dyn Provider>, String>,
+    /// `None` leaves it to the model.
+    pub effort: Option<Effort>,
     pub tools: Vec<Arc<Offered>>,
     /// Why no tool may run, as a clause.
     pub tools_blocked: Option<String>,

@@ -92,6 +92,14 @@ pub enum Event {
         tokens_before: u64,
         tokens_after: Option<u64>,
     },
+    /// What the running command `name` is at. It replaces the last.
+    Progress {
+        name: String,
+        text: String,
+        percent: Option<u8>,
+    },
+    /// The user wants to leave for `agent demo`.
+    DemoWanted,
     /// Exactly one for each `Request::Command`. `text` is for the user, and may be empty.
     CommandEnded {
         name: String,

@@ -37,6 +37,8 @@ pub enum Expected {
     Yes,
     Choice(Choices),
     Text,
+    /// Text that must not show as it is typed.
+    Secret,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CommandSpec, Mode, Theme};
+use crate::{CommandSpec, Effort, Mode, Theme};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Status {
     /// `provider:model`, unless none is configured.
     pub model: Option<String>,
+    /// `None` leaves it to the model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effort: Option<Effort>,
     pub mode: Mode,
     pub tools: Vec<String>,
     /// No two have the same name or key, and no key is reserved.

@@ -63,6 +63,12 @@ pub fn count(tokens: u64) -> String {
     short.replace(".0", "")
 }
 
+/// A cost, with the decimals that a small one needs.
+pub fn dollars(cost: f64) -> String {
+    let decimals = if cost > 0.0 && cost < 0.01 { 4 } else { 2 };
+    format!("${cost:.decimals$}")
+}
+
 /// Rows in columns, each as wide as its widest cell.
 pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();

@@ -135,11 +135,20 @@ impl Current {
             .provider
             .as_ref()
             .err()
-            .filter(|_| options.attended)
+            // A front end answers that one by opening setup.
+            .filter(|problem| options.attended && *problem != agent_providers::NO_MODEL)
             .cloned();
         let session = Session::new(id, history, setup, events.clone(), options.attended);
+        loader.wiring.plugged.serve(&session);
         for warning in warnings.into_iter().chain(session_warnings) {
             session.warn(warning);
+        }
+        if let Some(model) = loader.wiring.default_model(&loader.settings()) {
+            let notice = format!(
+                "Using {model}, since only its provider has a key. \
+                 Choose another with -m or `agent setup`."
+            );
+            session.notify(Level::Info, notice);
         }
         for problem in no_model
             .into_iter()
@@ -185,13 +194,28 @@ impl Current {
         };
         let next = Self::open(plugins, &choice, self.session.setup().model(), events).await?;
         // A user who chose plan mode has not left it.
-        next.session.inherit_choices(&self.session);
+        next.inherit_choices(self);
         if destination == Destination::Fork {
             mark_as_fork(&mut next.session.history());
             let notice = format!("This is a copy. The original stays as it was: /resume {id}");
             next.session.notify(Level::Info, notice);
         }
         Ok(next)
+    }
+
+    fn inherit_choices(&self, previous: &Self) {
+        let configured = self.session.setup().provider.clone().ok();
+        self.session.inherit_choices(&previous.session);
+        let Ok(chosen) = self.session.setup().provider.clone() else {
+            return;
+        };
+        // A plugin's provider belongs to the session that made it.
+        let (model, settings) = (chosen.origin().to_string(), self.loader.settings());
+        if configured.is_none_or(|configured| !Arc::ptr_eq(&configured, &chosen))
+            && let Some(Ok(own)) = self.loader.wiring.plugged.find(&model, &settings)
+        {
+            self.session.set_provider(own);
+        }
     }
 }
 

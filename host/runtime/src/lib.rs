@@ -2,12 +2,15 @@
 
 mod agent;
 mod commands;
+mod debug_log;
+pub mod doctor;
 mod error;
 mod extensions;
 mod instructions;
 mod load_plugin;
 mod manual;
 mod market_tools;
+pub mod offers;
 mod options;
 mod place;
 pub mod plugins;
@@ -21,6 +24,7 @@ mod wiring;
 pub use agent::Agent;
 pub use agent_protocol as protocol;
 pub use agent_system::process::end_all as end_child_processes;
+pub use debug_log::start_debug_log;
 pub use error::Error;
 pub use options::{Options, ProjectFiles, SessionChoice};
 pub use place::Place;

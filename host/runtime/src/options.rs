@@ -17,6 +17,10 @@ pub struct Options {
     pub approve_all: bool,
     /// Whether a person can answer questions. If not, each is a refusal.
     pub attended: bool,
+    /// With no model named, use the default of the only provider that has a key.
+    pub default_model: bool,
+    /// Whether the run starts with a message, so that setup need not suggest one.
+    pub has_message: bool,
     /// Offer only these tools.
     pub tools: Option<Vec<String>>,
     /// The most model requests in a turn, before a last one that sums up.

@@ -7,14 +7,19 @@ use agent_core::{
     permissions::{Effect, Policy, Rule},
 };
 use agent_protocol::Scene;
-use agent_providers::Script;
+use agent_providers::{Models, Script};
 use agent_system::{SpillFolder, Workspace};
 use agent_tools::{FileFinder, Toolkit};
 use agent_wasm::{Plugin, Surroundings};
 
 use crate::{
-    Error, Options, ProjectFiles, commands, extensions::Extensions, instructions::InstructionFiles,
-    load_plugin, manual, market_tools, plugins::Plugins, probation, reload::Loader,
+    Error, Options, ProjectFiles, commands,
+    extensions::Extensions,
+    instructions::InstructionFiles,
+    load_plugin, manual, market_tools,
+    plugins::{PluginProviders, Plugins},
+    probation,
+    reload::Loader,
     settings::Settings,
 };
 
@@ -22,6 +27,7 @@ use crate::{
 pub(crate) struct Wiring {
     pub(crate) surroundings: Surroundings,
     pub(crate) finder: Arc<FileFinder>,
+    pub(crate) plugged: Arc<PluginProviders>,
     options: Options,
     spill: SpillFolder,
     /// The model that the session last used, for when settings name none.
@@ -62,6 +68,7 @@ impl Wiring {
         };
         Ok(Self {
             finder: FileFinder::new(surroundings.workspace.clone()),
+            plugged: Arc::default(),
             surroundings,
             options: options.clone(),
             spill,
@@ -97,6 +104,7 @@ impl Wiring {
         );
         tools.push(load_plugin::tool(loader));
         tools.extend(market_tools::tools(loader));
+        tools.push(agent_core::tool_search());
         let tools = extensions.tools(tools);
         extensions.warn_of_hidden_names();
         let policy = self.policy(settings)?;
@@ -108,6 +116,7 @@ impl Wiring {
         Ok(Setup {
             source: loader.clone(),
             provider,
+            effort: settings.effort,
             tools: self
                 .chosen(tools)
                 .map(|tool| Arc::new(Offered::new(tool)))
@@ -159,16 +168,32 @@ impl Wiring {
         settings: &Settings,
         model: Option<&str>,
     ) -> Result<Arc<dyn Provider>, String> {
+        let default = model.is_none().then(|| self.default_model(settings));
+        let default = default.flatten();
         let model = model
             .or(settings.model.as_deref())
             .or(self.last_model.as_deref())
+            .or(default.as_deref())
             .ok_or(agent_providers::NO_MODEL)?;
         if let Some(file) = Script::file_of(model) {
             return Ok(Arc::new(Script::open(file, self.workspace().cwd())?));
         }
-        let env = |name: &str| std::env::var(name).ok();
-        agent_providers::connect(model, &settings.providers, &env)
-            .map_err(|error| error.to_string())
+        if let Some(provider) = self.plugged.find(model, settings) {
+            return provider;
+        }
+        let provider = self.models(settings).connect(model);
+        provider.map_err(|error| error.to_string())
+    }
+
+    /// The model that stands in where none is named.
+    pub(crate) fn default_model(&self, settings: &Settings) -> Option<String> {
+        let is_named = settings.model.is_some() || self.last_model.is_some();
+        let applies = self.options.default_model && !is_named;
+        applies.then(|| self.models(settings).default_model())?
+    }
+
+    pub(crate) fn models(&self, settings: &Settings) -> Models {
+        Models::new(settings.providers.clone(), self.surroundings.home.clone())
     }
 
     fn policy(&self, settings: &Settings) -> Result<Policy, Error> {
@@ -202,7 +227,7 @@ impl Wiring {
 pub(crate) fn built_in_tools() -> Vec<&'static str> {
     [
         &agent_tools::NAMES[..],
-        &[load_plugin::NAME],
+        &[load_plugin::NAME, agent_core::TOOL_SEARCH],
         &market_tools::NAMES,
     ]
     .concat()

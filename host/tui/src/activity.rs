@@ -5,9 +5,13 @@ use std::time::{Duration, Instant};
 use agent_protocol::Event;
 use ratatui::text::Span;
 
-use crate::{theme::Theme, wrap::Row};
+use crate::{
+    theme::Theme,
+    wrap::{self, Row},
+};
 
 const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
+const BAR_CELLS: usize = 20;
 pub(crate) const SPINNER_STEP: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
@@ -17,6 +21,8 @@ pub(crate) struct Activity {
     compaction: Option<Instant>,
     /// By name, in the order that they started.
     commands: Vec<(String, Instant)>,
+    /// What a command has last said that it is at, and its name.
+    progress: Option<(String, String)>,
     /// The calls that the user started, by id.
     calls: Vec<(String, Instant)>,
 }
@@ -35,6 +41,10 @@ impl Activity {
     /// Whether a message would have to wait.
     pub(crate) fn holds_conversation(&self) -> bool {
         self.turn.is_some() || self.compaction.is_some()
+    }
+
+    pub(crate) fn is_running(&self, command: &str) -> bool {
+        self.commands.iter().any(|(name, _)| name == command)
     }
 
     pub(crate) fn start_turn(&mut self) {
@@ -60,7 +70,19 @@ impl Activity {
             }
             Event::CompactionStarted => self.compaction = Some(Instant::now()),
             Event::CompactionEnded { .. } => (self.compaction, self.retry) = (None, None),
-            Event::CommandEnded { name, .. } => end(&mut self.commands, name),
+            Event::Progress {
+                name,
+                text,
+                percent,
+            } => {
+                let bar = percent.map(bar).unwrap_or_default();
+                self.progress = Some((name.clone(), wrap::label(text) + &bar));
+            }
+            Event::Question { .. } => self.progress = None,
+            Event::CommandEnded { name, .. } => {
+                self.progress.take_if(|(owner, _)| owner == name);
+                end(&mut self.commands, name);
+            }
             Event::ToolStarted {
                 call_id,
                 by_user: true,
@@ -75,7 +97,10 @@ impl Activity {
     pub(crate) fn row(&self, now: Instant, interrupt: &str, theme: &Theme) -> Option<Row> {
         let (doing, since) = match (self.compaction, self.commands.last(), self.turn) {
             (Some(since), ..) => ("Compacting".to_owned(), since),
-            (_, Some((name, since)), _) => (format!("Running /{name}"), *since),
+            (_, Some((name, since)), _) => match &self.progress {
+                Some((owner, doing)) if owner == name => (doing.clone(), *since),
+                _ => (format!("Running /{name}"), *since),
+            },
             (.., Some(since)) => ("Working".to_owned(), since),
             _ => ("Running".to_owned(), self.calls.first()?.1),
         };
@@ -96,6 +121,12 @@ impl Activity {
             Span::styled(aside, theme.muted),
         ]))
     }
+}
+
+fn bar(percent: u8) -> String {
+    let full = usize::from(percent.min(100)) * BAR_CELLS / 100;
+    let (done, left) = ("█".repeat(full), "░".repeat(BAR_CELLS - full));
+    format!(" {done}{left} {percent}%")
 }
 
 fn end(running: &mut Vec<(String, Instant)>, name: &str) {

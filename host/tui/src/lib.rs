@@ -55,6 +55,8 @@ pub enum Exit {
     Quit,
     /// A signal came, or the terminal went away.
     Interrupted,
+    /// The user wants `agent demo` instead.
+    ForDemo,
 }
 
 /// Takes over the terminal until the user leaves, and gives it back as it was.
@@ -73,6 +75,7 @@ pub async fn run(
         screen,
         input,
         pastes: JoinSet::new(),
+        wants_demo: false,
     };
     let served = interface.serve(events, first_prompt).await;
     let closed = interface
@@ -90,6 +93,7 @@ struct Interface {
     input: Input,
     /// Reading the clipboard can take seconds, and keys must not wait for it.
     pastes: JoinSet<Result<Part, String>>,
+    wants_demo: bool,
 }
 
 impl Interface {
@@ -100,12 +104,20 @@ impl Interface {
     ) -> io::Result<Exit> {
         let mut drawn = Instant::now();
         let mut next_frame = Some(drawn);
+        let mut has_begun = false;
         loop {
             while let Ok(event) = events.try_recv() {
                 self.on_event(event)?;
                 next_frame = Some(drawn + FRAME_GAP);
             }
-            if let Some(content) = first_prompt.take_if(|_| self.app.knows_commands())
+            if self.wants_demo {
+                return Ok(Exit::ForDemo);
+            }
+            if !has_begun && self.app.knows_commands() {
+                has_begun = true;
+                self.app.set_up_if_needed(first_prompt.as_deref());
+            }
+            if let Some(content) = first_prompt.take_if(|_| has_begun && !self.app.is_setting_up())
                 && let Some(effect) = self.app.open_with(content)
                 && let Some(exit) = self.perform(effect).await?
             {
@@ -143,6 +155,7 @@ impl Interface {
         if let Some(text) = self.app.notification(&event) {
             self.screen.notify(&text)?;
         }
+        self.wants_demo |= matches!(event, Event::DemoWanted);
         self.app.on_event(event);
         Ok(())
     }

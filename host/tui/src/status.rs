@@ -1,6 +1,9 @@
 //! The status line: what the session is set to, and what it has used.
 
-use agent_protocol::{Mode, Status, Usage, text::count};
+use agent_protocol::{
+    Mode, Status, Usage,
+    text::{count, dollars},
+};
 use ratatui::text::Span;
 
 use crate::{
@@ -107,7 +110,9 @@ fn left(status: &Status, loss: Loss, theme: &Theme) -> Row {
     }
     let place = (loss < Loss::Folder && !place.is_empty()).then_some(place);
     let place = place.map(|place| Span::styled(place, theme.muted));
-    separated([Some(mode), Some(model), place], theme)
+    let effort = status.effort.filter(|_| loss < Loss::Folder);
+    let effort = effort.map(|effort| Span::styled(format!("effort {effort}"), theme.muted));
+    separated([Some(mode), Some(model), effort, place], theme)
 }
 
 fn right(status: &Status, meters: &Meters, loss: Loss, theme: &Theme) -> Row {
@@ -129,14 +134,16 @@ fn right(status: &Status, meters: &Meters, loss: Loss, theme: &Theme) -> Row {
     let tokens = (loss < Loss::Tokens && (input, output) != (0, 0))
         .then(|| format!("{} in · {} out", count(input), count(output)))
         .map(|text| Span::styled(text, theme.muted));
-    let mut row = separated([untrusted, context, tokens], theme);
+    let cost = meters.usage.cost_usd.filter(|_| loss < Loss::Provider);
+    let cost = cost.map(|cost| Span::styled(dollars(cost), theme.muted));
+    let mut row = separated([untrusted, context, tokens, cost], theme);
     if row.width() > 0 {
         row.spans.insert(0, GAP.into());
     }
     row
 }
 
-fn separated(items: [Option<Span<'static>>; 3], theme: &Theme) -> Row {
+fn separated(items: [Option<Span<'static>>; 4], theme: &Theme) -> Row {
     let items = items.into_iter().flatten();
     let pairs = items.flat_map(|item| [Span::styled(SEPARATOR, theme.muted), item]);
     pairs.skip(1).collect()

@@ -65,10 +65,10 @@ fn the_first_screen_names_the_model_the_folder_and_the_keys() {
 }
 
 #[test]
-fn with_no_model_it_opens_and_says_how_to_set_one() {
+fn with_no_model_it_opens_on_setup() {
     let project = Project::new();
     let terminal = Terminal::start(&project.command(&[]));
-    assert_contains!(terminal.wait_for("AGENT_MODEL"), "no model");
+    assert_contains!(terminal.wait_for("Set up a model"), "no model");
 }
 
 #[test]

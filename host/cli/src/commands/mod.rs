@@ -2,7 +2,9 @@
 
 pub(crate) mod config;
 pub(crate) mod demo;
+pub(crate) mod doctor;
 pub(crate) mod marketplace;
+pub(crate) mod models;
 pub(crate) mod plugin;
 pub(crate) mod sessions;
 pub(crate) mod trust;

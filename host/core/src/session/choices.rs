@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agent_protocol::{Event, Mode, Status};
+use agent_protocol::{Effort, Event, Mode, Status};
 use tokio::sync::watch;
 
 use super::{Session, lock};
@@ -11,7 +11,8 @@ use crate::{Provider, Setup};
 pub(super) struct Choices {
     configured: Setup,
     mode: Option<Mode>,
-    provider: Option<Arc<dyn Provider>>,
+    provider: Option<Result<Arc<dyn Provider>, String>>,
+    effort: Option<Option<Effort>>,
     tools: Option<Vec<String>>,
 }
 
@@ -21,13 +22,15 @@ impl Choices {
             configured,
             mode: None,
             provider: None,
+            effort: None,
             tools: None,
         }
     }
 
     fn applied(&self) -> Setup {
         let mut setup = self.configured.clone();
-        setup.provider = self.provider.clone().map_or(setup.provider, Ok);
+        setup.provider = self.provider.clone().unwrap_or(setup.provider);
+        setup.effort = self.effort.unwrap_or(setup.effort);
         if let Some(names) = &self.tools {
             setup
                 .tools
@@ -78,15 +81,25 @@ impl Session {
     }
 
     pub fn set_provider(&self, provider: Arc<dyn Provider>) {
-        self.choose(|choices| choices.provider = Some(provider));
+        self.choose(|choices| choices.provider = Some(Ok(provider)));
     }
 
-    /// Takes over the mode and the model that were chosen in the session that this one follows.
+    /// Leaves the session with no model. `problem` says how to get one.
+    pub fn lose_provider(&self, problem: String) {
+        self.choose(|choices| choices.provider = Some(Err(problem)));
+    }
+
+    pub fn set_effort(&self, effort: Option<Effort>) {
+        self.choose(|choices| choices.effort = Some(effort));
+    }
+
+    /// Takes over the mode, model and effort that were chosen in the session before this one.
     pub fn inherit_choices(&self, previous: &Self) {
         let previous = lock(&previous.choices);
-        if previous.mode.is_some() || previous.provider.is_some() {
+        if previous.mode.is_some() || previous.provider.is_some() || previous.effort.is_some() {
             self.choose(|choices| {
                 (choices.mode, choices.provider) = (previous.mode, previous.provider.clone());
+                choices.effort = previous.effort;
             });
         }
     }
@@ -121,6 +134,7 @@ impl Session {
         let setup = self.setup();
         self.emit(Event::Status(Status {
             model: setup.model(),
+            effort: setup.effort,
             mode: self.mode(),
             tools: setup.tool_names(),
             commands: setup

@@ -106,6 +106,12 @@ impl Session {
         })
     }
 
+    /// For words that the user gave in answer to a question.
+    pub fn send_users_prompt(&self, text: String) {
+        let prompt = vec![Part::text(text)].into();
+        self.jobs.add(Job::Prompt { prompt, from: None });
+    }
+
     pub fn compact(&self, focus: String) -> Result<(), String> {
         self.jobs.add_unprompted(Job::Compact { focus })
     }

@@ -5,6 +5,7 @@ mod choices;
 mod interjections;
 mod jobs;
 mod questions;
+mod trace;
 
 use std::{
     collections::HashSet,
@@ -193,12 +194,26 @@ impl Session {
         }
     }
 
+    /// Shows what the running command `name` is at.
+    pub fn progress(&self, name: &str, text: String, percent: Option<u8>) {
+        self.emit(Event::Progress {
+            name: name.to_owned(),
+            text,
+            percent,
+        });
+    }
+
+    pub fn leave_for_demo(&self) {
+        self.emit(Event::DemoWanted);
+    }
+
     /// Puts text in the front end's prompt.
     pub fn draft(&self, text: String) {
         self.emit(Event::Draft { text });
     }
 
     pub(crate) fn emit(&self, event: Event) {
+        trace::trace(&event);
         // The work goes on when nobody listens; dropping the requests is what ends it.
         _ = self.events.send(event);
     }

@@ -142,7 +142,7 @@ impl Turn {
             messages: &messages,
             tools: &offer.tools(),
             found: &offer.found(),
-            ..ModelRequest::default()
+            effort: setup.effort,
         };
         let mut streamed = String::new();
         let mut on_delta = |delta| self.session.emit(follow(delta, &mut streamed));

@@ -2,6 +2,7 @@
 
 use std::{num::NonZeroU64, time::Duration};
 
+use agent_core::Tier;
 use agent_protocol::Origin;
 use reqwest::{
     Url,
@@ -9,29 +10,38 @@ use reqwest::{
 };
 
 use super::{
-    Api, ConfigError, ProviderSettings,
+    Api, ConfigError, Facts, ModelSettings, ProviderSettings, SavedKey, WindowSource,
     built_in::BuiltIn,
+    limits::CONTEXT_WINDOW,
     variables::{self, Env},
 };
 use crate::wire::{self, Model, Protocol};
 
-const CONTEXT_WINDOW: u64 = 128_000;
 /// A model may think, or a local one read the prompt, for minutes before its first byte.
 const IDLE_SECONDS: u64 = 300;
 const RETRIES: u32 = 3;
 /// Shorter keys are placeholders, such as `none`, and hiding them would garble a message.
 const SHORTEST_SECRET: usize = 8;
-const KEY_HEADERS: [&str; 3] = ["authorization", "x-api-key", "api-key"];
+const KEY_HEADERS: [&str; 4] = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 const PROXY_VARIABLES: [&str; 3] = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"];
 
 /// It holds keys, so it is not `Debug`.
+#[derive(Clone)]
 pub(crate) struct Endpoint {
     pub(crate) model: Model,
+    pub(crate) tier: Tier,
+    pub(crate) window_source: WindowSource,
+    /// The model's own, with the gaps filled from its provider's.
+    pub(crate) settings: ModelSettings,
+    pub(crate) api: Api,
     pub(crate) protocol: &'static dyn Protocol,
     pub(crate) url: Url,
+    /// Where the server's other routes start.
+    pub(crate) base: Url,
     /// The setting or variable to change for another URL.
     pub(crate) url_source: String,
     pub(crate) headers: HeaderMap,
+    pub(crate) key_source: Option<KeySource>,
     /// What to do if the server does not accept the key.
     pub(crate) key_advice: String,
     pub(crate) proxy_is_set: bool,
@@ -44,27 +54,41 @@ pub(crate) struct Key {
     pub(crate) value: String,
     /// Whether it may only be sent as a bearer token.
     pub(crate) is_token: bool,
-    variable: String,
+    source: KeySource,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum KeySource {
+    Variable(String),
+    Saved,
 }
 
 impl Endpoint {
-    pub(super) fn new(
+    /// It knows nothing yet of what the server tells: see [`Self::informed`].
+    pub(crate) fn new(
         origin: Origin,
-        settings: ProviderSettings,
+        settings: &ProviderSettings,
+        saved: Option<&SavedKey>,
         env: Env<'_>,
     ) -> Result<Self, ConfigError> {
-        let sources = Sources {
-            name: &origin.provider,
-            built_in: BuiltIn::named(&origin.provider),
-            settings: &settings,
-            env,
-        };
-        let api = settings.api.or(sources.built_in.map(|b| b.api));
-        let protocol = wire::protocol(api.unwrap_or(Api::Chat));
-        let (url, url_source) = sources.url(protocol.path())?;
+        let sources = Sources::new(&origin.provider, settings, env);
+        let (mut url, url_source) = sources.url()?;
         let vendor = BuiltIn::hosting(&url).map(|built_in| built_in.name);
-        let model = sources.model(origin.clone(), vendor);
-        let key = sources.key()?;
+        let api = sources.api(vendor);
+        let protocol = wire::protocol(api);
+        let prefix = sources.prefix(&url, protocol.path());
+        let mut base = url.clone();
+        base.set_path(&base_path(api, &prefix));
+        url.set_path(&protocol.route(&prefix, &origin.model));
+        let model = Model {
+            origin: origin.clone(),
+            vendor,
+            context_window: CONTEXT_WINDOW,
+            max_output_tokens: None,
+            facts: Facts::default(),
+            extra_fields: settings.body.clone(),
+        };
+        let key = sources.key(saved, &url)?;
         let headers = sources.headers(protocol.headers(&model, key.as_ref()))?;
         let key_advice = sources.key_advice(key.as_ref());
         if vendor.is_some() && !KEY_HEADERS.iter().any(|name| headers.contains_key(*name)) {
@@ -73,8 +97,14 @@ impl Endpoint {
         let is_set = |name: &&str| env.get(name).or(env.get(&name.to_lowercase())).is_some();
         let idle_seconds = settings.idle_timeout.map_or(IDLE_SECONDS, NonZeroU64::get);
         Ok(Self {
+            key_source: key.as_ref().map(|key| key.source.clone()),
             secrets: sources.secrets(key, &headers),
             model,
+            tier: Tier::default(),
+            window_source: WindowSource::Default,
+            settings: settings.of_model(&origin.model),
+            api,
+            base,
             protocol,
             url,
             url_source,
@@ -84,6 +114,32 @@ impl Endpoint {
             idle_timeout: Duration::from_secs(idle_seconds),
             retries: settings.retries.unwrap_or(RETRIES),
         })
+    }
+
+    /// A provider's address as it was given, which needs no key to be known.
+    pub(crate) fn url_of(
+        provider: &str,
+        settings: &ProviderSettings,
+        env: Env<'_>,
+    ) -> Result<Url, ConfigError> {
+        Ok(Sources::new(provider, settings, env).url()?.0)
+    }
+
+    /// `key` as it is to be saved, so that it is used from now on.
+    pub(crate) fn key_to_save(
+        provider: &str,
+        settings: &ProviderSettings,
+        key: &str,
+        env: Env<'_>,
+    ) -> Result<SavedKey, ConfigError> {
+        let (sources, key) = (Sources::new(provider, settings, env), key.trim());
+        if key.is_empty() || !key.chars().all(|c| c.is_ascii_graphic()) {
+            let problem = "That is not a key: it is empty, or has a space or an odd character.";
+            return Err(ConfigError(problem.to_owned()));
+        }
+        let (url, _) = sources.url()?;
+        let replaced = sources.key_in_environment().map(|key| key.value);
+        Ok(SavedKey::new(key.to_owned(), &url, replaced.as_deref()))
     }
 
     /// The URL without its password and query, which may hold a key.
@@ -107,6 +163,17 @@ fn setting(provider: &str, key: &str) -> String {
     format!("`providers.{provider}.{key}`")
 }
 
+/// Ollama's other routes start at its root, and all the others' at the version.
+fn base_path(api: Api, prefix: &str) -> String {
+    let has_version = prefix.rsplit('/').take(1).any(|it| it.starts_with("v1"));
+    match api {
+        Api::Ollama => prefix.trim_end_matches("/v1").trim_end_matches("/api"),
+        Api::Gemini if !has_version => return format!("{prefix}/v1"),
+        _ => prefix,
+    }
+    .to_owned()
+}
+
 /// The places that describe one provider.
 struct Sources<'a> {
     name: &'a str,
@@ -115,28 +182,34 @@ struct Sources<'a> {
     env: Env<'a>,
 }
 
-impl Sources<'_> {
-    fn model(&self, origin: Origin, vendor: Option<&'static str>) -> Model {
-        let own = self.settings.models.get(&origin.model);
-        let own = own.copied().unwrap_or_default();
-        let window = own.context_window.or(self.settings.context_window);
-        let output = own.max_output_tokens.or(self.settings.max_output_tokens);
-        let usual_window = self.built_in.and_then(|built_in| built_in.context_window);
-        Model {
-            origin,
-            vendor,
-            context_window: window.map_or(usual_window.unwrap_or(CONTEXT_WINDOW), NonZeroU64::get),
-            max_output_tokens: output.map(NonZeroU64::get),
-            extra_fields: self.settings.body.clone(),
+impl<'a> Sources<'a> {
+    fn new(name: &'a str, settings: &'a ProviderSettings, env: Env<'a>) -> Self {
+        Self {
+            name,
+            built_in: BuiltIn::named(name),
+            settings,
+            env,
         }
     }
 
-    /// The URL to post to, and the name of what set it.
-    fn url(&self, path: &str) -> Result<(Url, String), ConfigError> {
+    fn url_in_environment(&self) -> Option<String> {
+        self.built_in?.url_in(self.env)
+    }
+
+    fn api(&self, vendor: Option<&str>) -> Api {
+        let is_elsewhere = vendor.is_none() || self.url_in_environment().is_some();
+        let usual = match self.built_in.map(|built_in| built_in.api) {
+            // Few of the servers that stand in for OpenAI speak more than Chat Completions.
+            Some(Api::Responses) if is_elsewhere => Api::Chat,
+            usual => usual.unwrap_or(Api::Chat),
+        };
+        self.settings.api.unwrap_or(usual)
+    }
+
+    /// The base URL, and the name of what set it.
+    fn url(&self) -> Result<(Url, String), ConfigError> {
         let variable = self.built_in.and_then(|built_in| built_in.url_variable);
-        let from_env = variable.and_then(|name| Some((self.env.get(name)?, name.to_owned())));
-        let lacks_version =
-            from_env.is_some() && self.built_in.is_some_and(|b| b.url_variable_lacks_version);
+        let from_env = self.url_in_environment().zip(variable.map(str::to_owned));
         let (base, source) = from_env.unwrap_or_else(|| {
             let usual = self.built_in.map(|built_in| built_in.base_url);
             let base = self.settings.base_url.as_deref().or(usual);
@@ -144,53 +217,73 @@ impl Sources<'_> {
             (base.unwrap_or_default().to_owned(), source)
         });
         let url = Url::parse(&base).ok();
-        let Some(mut url) = url.filter(|url| matches!(url.scheme(), "http" | "https")) else {
-            return Err(ConfigError(format!(
+        match url.filter(|url| matches!(url.scheme(), "http" | "https")) {
+            Some(url) => Ok((url, source)),
+            None => Err(ConfigError(format!(
                 "Set {source} to a URL that starts with http:// or https://, \
                  such as http://127.0.0.1:8080/v1."
-            )));
-        };
-        let prefix = url.path().trim_end_matches('/').trim_end_matches(path);
+            ))),
+        }
+    }
+
+    /// The part of the URL's path that comes before `route`.
+    fn prefix(&self, url: &Url, route: &str) -> String {
+        let lacks_version = self.built_in.is_some_and(|b| b.url_variable_lacks_version)
+            && self.url_in_environment().is_some();
+        let prefix = url.path().trim_end_matches('/').trim_end_matches(route);
         let needs_version = lacks_version && !prefix.ends_with("/v1");
-        let version = if needs_version { "/v1" } else { "" };
-        url.set_path(&format!("{prefix}{version}{path}"));
-        Ok((url, source))
+        format!("{prefix}{}", if needs_version { "/v1" } else { "" })
     }
 
-    fn key_variable(&self) -> Option<&str> {
-        let named = self.settings.api_key_env.as_deref().map(str::trim);
-        named.or(self.built_in.map(|built_in| built_in.key_variable))
+    /// The first is the one to advise.
+    fn key_variables(&self) -> Vec<&str> {
+        match (&self.settings.api_key_env, self.built_in) {
+            (Some(named), _) => vec![named.trim()],
+            (None, Some(built_in)) => built_in.key_variables.to_vec(),
+            (None, None) => Vec::new(),
+        }
     }
 
-    fn key(&self) -> Result<Option<Key>, ConfigError> {
-        let Some(variable) = self.key_variable() else {
-            return Ok(None);
+    fn key_in_environment(&self) -> Option<Key> {
+        let read = |variable: &str, is_token| {
+            Some(Key {
+                value: self.env.get(variable)?,
+                is_token,
+                source: KeySource::Variable(variable.to_owned()),
+            })
         };
-        if !variables::is_name(variable) {
+        let token = self.built_in.and_then(|built_in| built_in.token_variable);
+        let token = token.filter(|_| self.settings.api_key_env.is_none());
+        let token = token.and_then(|variable| read(variable, true));
+        token.or_else(|| self.key_variables().iter().find_map(|it| read(it, false)))
+    }
+
+    fn key(&self, saved: Option<&SavedKey>, url: &Url) -> Result<Option<Key>, ConfigError> {
+        if !self.key_variables().into_iter().all(variables::is_name) {
             return Err(ConfigError(format!(
                 "Set {} to the name of an environment variable, such as MY_API_KEY, \
                  and put the key in that variable.",
                 setting(self.name, "apiKeyEnv"),
             )));
         }
-        let read = |variable: &str, is_token| {
+        let key = self.key_in_environment();
+        let in_environment = key.as_ref().map(|key| key.value.as_str());
+        if let Some(saved) = saved.filter(|saved| saved.applies(url, in_environment)) {
+            return Ok(Some(Key {
+                value: saved.key.clone(),
+                is_token: false,
+                source: KeySource::Saved,
+            }));
+        }
+        match key {
             Some(Key {
-                value: self.env.get(variable)?,
-                is_token,
-                variable: variable.to_owned(),
-            })
-        };
-        let token = self.built_in.and_then(|built_in| built_in.token_variable);
-        let token = token.filter(|_| self.settings.api_key_env.is_none());
-        let token = token.and_then(|variable| read(variable, true));
-        match token.or_else(|| read(variable, false)) {
-            Some(key) if !key.value.chars().all(|c| matches!(c, ' '..='~')) => {
-                Err(ConfigError(format!(
-                    "{} holds a line break or another character that no key has. \
-                     Set it to the key alone.",
-                    key.variable,
-                )))
-            }
+                value,
+                source: KeySource::Variable(variable),
+                ..
+            }) if !value.chars().all(|c| matches!(c, ' '..='~')) => Err(ConfigError(format!(
+                "{variable} holds a line break or another character that no key has. \
+                 Set it to the key alone."
+            ))),
             key => Ok(key),
         }
     }
@@ -200,9 +293,10 @@ impl Sources<'_> {
         if self.settings.headers.keys().any(is_key_header) {
             return format!("Check the key in {}.", setting(self.name, "headers"));
         }
-        match (key, self.key_variable()) {
-            (Some(key), _) => format!("Check the key in {}.", key.variable),
-            (None, Some(variable)) => format!("Set {variable} to your key."),
+        match (key.map(|key| &key.source), self.key_variables().first()) {
+            (Some(KeySource::Variable(variable)), _) => format!("Check the key in {variable}."),
+            (Some(KeySource::Saved), _) => "Replace the saved key with `agent setup`.".to_owned(),
+            (None, Some(variable)) => format!("Set {variable} to your key, or run `agent setup`."),
             (None, None) => format!(
                 "Put your key in an environment variable, and name that in {}.",
                 setting(self.name, "apiKeyEnv"),

@@ -1,8 +1,10 @@
-//! From a model's name, the settings and the environment to a provider that is ready to ask.
+//! From a model's name, the settings and the environment to all that a request needs.
 
 mod built_in;
-mod catalogue;
 mod endpoint;
+mod facts;
+mod keys;
+mod limits;
 mod name;
 mod owners;
 mod settings;
@@ -10,28 +12,27 @@ mod settings;
 mod tests;
 mod variables;
 
-use std::{collections::BTreeMap, sync::Arc};
-
-use agent_core::Provider;
-
-pub use catalogue::{KnownProvider, catalogue};
+pub use built_in::{BUILT_INS, BuiltIn};
+pub use endpoint::KeySource;
 pub(crate) use endpoint::{Endpoint, Key};
+pub(crate) use facts::parameters_in;
+pub use facts::{Facts, Prices};
+pub use keys::KeyStore;
+pub(crate) use keys::SavedKey;
+pub use limits::WindowSource;
+pub(crate) use name::parse as parse_name;
 pub use owners::key_owner_urls;
 pub use settings::{Api, ModelSettings, ProviderSettings};
+pub(crate) use variables::Env;
 pub use variables::key_variables;
 
-use crate::client::Client;
-use variables::Env;
+pub const NO_MODEL: &str = r#"No model is configured. Run `agent setup`, or name one as
+PROVIDER:MODEL with -m, with AGENT_MODEL, or with `agent config set model PROVIDER:MODEL`.
 
-pub const NO_MODEL: &str = r#"No model is configured. Name one as PROVIDER:MODEL with -m, with
-AGENT_MODEL, or for good with `agent config set model PROVIDER:MODEL`.
+A hosted model needs its provider's key: ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or
+OPENROUTER_API_KEY. With just one of them set, -p uses that provider's default model.
 
-A hosted model needs its provider's key:
-  export ANTHROPIC_API_KEY=...    then  agent -m anthropic:claude-sonnet-5-6
-  export OPENAI_API_KEY=...       then  agent -m openai:gpt-6.2-sol
-  export OPENROUTER_API_KEY=...   then  agent -m openrouter:VENDOR/MODEL
-
-A local server, such as llama.cpp, Ollama or vLLM, needs its address:
+Ollama needs nothing but -m ollama:MODEL. Another local server needs its address:
   agent config set providers.local.baseUrl http://127.0.0.1:8080/v1
   agent config set model local:MODEL
 
@@ -40,23 +41,4 @@ For a tour that needs no model, run `agent demo`."#;
 /// Why a model cannot be used, and what to set so that it can.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct ConfigError(String);
-
-/// The provider for `PROVIDER:MODEL`, or for a bare id whose provider is clear. It does no I/O.
-pub fn connect(
-    model: &str,
-    providers: &BTreeMap<String, ProviderSettings>,
-    env: &dyn Fn(&str) -> Option<String>,
-) -> Result<Arc<dyn Provider>, ConfigError> {
-    Ok(Arc::new(Client::new(resolve(model, providers, env)?)))
-}
-
-fn resolve(
-    model: &str,
-    providers: &BTreeMap<String, ProviderSettings>,
-    env: &dyn Fn(&str) -> Option<String>,
-) -> Result<Endpoint, ConfigError> {
-    let origin = name::parse(model, providers)?;
-    let settings = providers.get(&origin.provider).cloned();
-    Endpoint::new(origin, settings.unwrap_or_default(), Env(env))
-}
+pub struct ConfigError(pub(crate) String);

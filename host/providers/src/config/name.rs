@@ -8,7 +8,7 @@ use super::{ConfigError, NO_MODEL, ProviderSettings, built_in::BUILT_INS};
 
 type Providers = BTreeMap<String, ProviderSettings>;
 
-pub(super) fn parse(name: &str, providers: &Providers) -> Result<Origin, ConfigError> {
+pub(crate) fn parse(name: &str, providers: &Providers) -> Result<Origin, ConfigError> {
     let name = name.trim();
     if name.is_empty() {
         return Err(ConfigError(NO_MODEL.to_owned()));
@@ -46,6 +46,7 @@ fn provider_of<'a>(id: &str, providers: &'a Providers) -> Option<&'a str> {
         // A misspelt provider must not pass for a part of some other provider's id.
         [] if id.contains(':') => None,
         [] if id.starts_with("claude-") => Some("anthropic"),
+        [] if id.starts_with("gemini-") => Some("gemini"),
         [] if id.starts_with("gpt-") && !id.starts_with("gpt-oss") => Some("openai"),
         [] if providers.len() == 1 => providers.keys().next().map(String::as_str),
         [] => None,

@@ -2,9 +2,12 @@
 
 use std::{collections::BTreeMap, fmt, num::NonZeroU64};
 
+use agent_core::Tier;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::{Map, Value};
+
+use super::Prices;
 
 /// A provider of your own, or changes to a built-in one.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,15 +34,38 @@ pub struct ProviderSettings {
     /// The most tokens in one reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_output_tokens: Option<NonZeroU64>,
+    /// `small` or `large`. The default follows the model's size.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub tier: Option<Tier>,
+    /// Whether the model can see images.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub images: Option<bool>,
+    /// US dollars for a million tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prices: Option<Prices>,
     /// The seconds of silence after which a request has failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub idle_timeout: Option<NonZeroU64>,
     /// How often to repeat a request that failed for a passing reason.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retries: Option<u32>,
-    /// Limits for single models, by id.
+    /// Settings for single models, by id.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub models: BTreeMap<String, ModelSettings>,
+}
+
+impl ProviderSettings {
+    pub(crate) fn of_model(&self, id: &str) -> ModelSettings {
+        let own = self.models.get(id).copied().unwrap_or_default();
+        ModelSettings {
+            context_window: own.context_window.or(self.context_window),
+            max_output_tokens: own.max_output_tokens.or(self.max_output_tokens),
+            tier: own.tier.or(self.tier),
+            images: own.images.or(self.images),
+            prices: own.prices.or(self.prices),
+        }
+    }
 }
 
 /// Leaves out the fields that people paste keys into.
@@ -52,7 +78,7 @@ impl fmt::Debug for ProviderSettings {
     }
 }
 
-/// Limits of one model, which override those of its provider.
+/// Settings of one model, which override those of its provider.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ModelSettings {
@@ -62,6 +88,16 @@ pub struct ModelSettings {
     /// The most tokens in one reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_output_tokens: Option<NonZeroU64>,
+    /// `small` or `large`. The default follows the model's size.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub tier: Option<Tier>,
+    /// Whether the model can see images.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub images: Option<bool>,
+    /// US dollars for a million tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prices: Option<Prices>,
 }
 
 /// A wire protocol.

@@ -1,6 +1,9 @@
 //! What names, settings and variables resolve to, including hosts that no test may contact.
 
+use std::collections::BTreeMap;
+
 use agent_core::{ModelRequest, ToolSpec};
+use agent_protocol::Origin;
 use serde_json::{Value, json};
 
 use super::*;
@@ -8,12 +11,20 @@ use super::*;
 type Variables<'a> = &'a [(&'a str, &'a str)];
 
 const KEYS: Variables = &[("ANTHROPIC_API_KEY", "a-key"), ("OPENAI_API_KEY", "o-key")];
+const GOOGLE: &str = "https://aiplatform.googleapis.com https://generativelanguage.googleapis.com";
 
 fn try_endpoint(model: &str, providers: &Value, env: Variables) -> Result<Endpoint, String> {
-    let providers = serde_json::from_value(providers.clone()).map_err(|e| e.to_string())?;
+    let providers: BTreeMap<String, ProviderSettings> =
+        serde_json::from_value(providers.clone()).map_err(|e| e.to_string())?;
     let env = BTreeMap::from_iter(env.iter().copied());
     let env = |name: &str| env.get(name).map(|value| (*value).to_owned());
-    resolve(model, &providers, &env).map_err(|error| error.to_string())
+    let resolve = |origin: Origin| {
+        let settings = providers.get(&origin.provider).cloned().unwrap_or_default();
+        Endpoint::new(origin, &settings, None, Env(&env))
+    };
+    let endpoint = parse_name(model, &providers).and_then(resolve);
+    let endpoint = endpoint.map_err(|error| error.to_string())?;
+    Ok(endpoint.informed(Facts::default()))
 }
 
 fn lab(fields: Value) -> Value {
@@ -47,7 +58,11 @@ fn a_mistake_is_told_with_what_to_set() {
     let bare_host = json!({ "lab": { "baseUrl": "localhost:8080" } });
     for (name, providers, advice) in [
         (" ", &none, "No model is configured"),
-        ("qwen", &none, "one of anthropic, openai, openrouter;"),
+        (
+            "qwen",
+            &none,
+            "anthropic, gemini, ollama, openai, openrouter;",
+        ),
         ("antropic:x", &lab(json!({})), "no provider \"antropic\""),
         ("openai:", &none, "Write openai:MODEL"),
         ("lab", &lab(json!({})), "Write lab:MODEL"),
@@ -95,6 +110,47 @@ fn a_base_url_works_in_each_form_that_people_give_it() {
 }
 
 #[test]
+fn each_built_in_provider_posts_to_its_own_route() {
+    let gemini = "https://generativelanguage.googleapis.com/v1/interactions";
+    for (model, variable, value, url) in [
+        (
+            "gpt-x",
+            "OPENAI_API_KEY",
+            "k",
+            "https://api.openai.com/v1/responses",
+        ),
+        ("gemini-x", "GOOGLE_API_KEY", "k", gemini),
+        (
+            "ollama:x",
+            "OLLAMA_HOST",
+            "",
+            "http://127.0.0.1:11434/api/chat",
+        ),
+        (
+            "ollama:x",
+            "OLLAMA_HOST",
+            "box",
+            "http://box:11434/api/chat",
+        ),
+        (
+            "ollama:x",
+            "OLLAMA_HOST",
+            ":9",
+            "http://127.0.0.1:9/api/chat",
+        ),
+        (
+            "ollama:x",
+            "OLLAMA_HOST",
+            "http://box:9/v1/",
+            "http://box:9/api/chat",
+        ),
+    ] {
+        let endpoint = try_endpoint(model, &json!({}), &[(variable, value)]).unwrap();
+        assert_eq!(endpoint.url.as_str(), url);
+    }
+}
+
+#[test]
 fn anthropic_itself_and_compatible_servers_each_get_their_headers() {
     let key = ("ANTHROPIC_API_KEY", "key\r\n");
     let token = ("ANTHROPIC_AUTH_TOKEN", "token");
@@ -125,7 +181,7 @@ fn only_openai_itself_gets_its_own_fields() {
         tools: &[&tool],
         ..ModelRequest::default()
     };
-    let providers = json!({ "openai": { "maxOutputTokens": 9 } });
+    let providers = json!({ "openai": { "api": "chat", "maxOutputTokens": 9 } });
     let gateway: Variables = &[("OPENAI_BASE_URL", "http://lab.test/v1")];
     let reasoning_off = json!([null, 9, "s1", "none"]);
     for (model, env, expected) in [
@@ -186,9 +242,9 @@ fn a_key_belongs_to_the_servers_of_the_providers_that_use_it() {
     };
     let anthropic = "https://api.anthropic.com/v1 https://gate.test/v1";
     let openai = "https://api.openai.com/v1 https://env.test/v1";
-    let gemini = "http://lab.test:81/v1 https://generativelanguage.googleapis.com";
-    let google = "https://aiplatform.googleapis.com https://generativelanguage.googleapis.com";
-    let ollama = "http://box.test:11434 https://ollama.com";
+    let gemini = &*format!("http://lab.test:81/v1 {GOOGLE}");
+
+    let ollama = "http://127.0.0.1:11434 http://box.test:11434 https://ollama.com";
     for (variable, expected) in [
         ("ANTHROPIC_API_KEY", Some(anthropic)),
         ("ANTHROPIC_AUTH_TOKEN", Some(anthropic)),
@@ -197,7 +253,7 @@ fn a_key_belongs_to_the_servers_of_the_providers_that_use_it() {
         ("OTHER_KEY", Some("https://other.test/v1")),
         ("TEAM_KEY", Some("https://env.test/v1")),
         ("GEMINI_API_KEY", Some(gemini)),
-        ("GOOGLE_API_KEY", Some(google)),
+        ("GOOGLE_API_KEY", Some(GOOGLE)),
         ("OLLAMA_API_KEY", Some(ollama)),
         ("LOST_KEY", Some("")),
         ("WEATHER_KEY", None),

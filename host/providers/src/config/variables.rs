@@ -2,10 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    ProviderSettings,
-    built_in::{BUILT_INS, OTHER_KEYS},
-};
+use super::{BUILT_INS, BuiltIn, ProviderSettings};
 
 /// A header may quote these, but they are no secret and commands need them.
 const ORDINARY: [&str; 11] = [
@@ -14,11 +11,7 @@ const ORDINARY: [&str; 11] = [
 
 /// Every variable that may hold a provider's key, in order of name.
 pub fn key_variables(providers: &BTreeMap<String, ProviderSettings>) -> Vec<String> {
-    let mut names = BTreeSet::from_iter(OTHER_KEYS.iter().map(|key| key.variable));
-    for built_in in &BUILT_INS {
-        names.insert(built_in.key_variable);
-        names.extend(built_in.token_variable);
-    }
+    let mut names = BTreeSet::from_iter(BUILT_INS.iter().flat_map(BuiltIn::secret_variables));
     for provider in providers.values() {
         names.extend(provider.api_key_env.as_deref().map(str::trim));
         let templates = provider.headers.values();
@@ -44,11 +37,11 @@ pub(super) fn references(template: &str) -> impl Iterator<Item = &str> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Env<'a>(pub(super) &'a dyn Fn(&str) -> Option<String>);
+pub(crate) struct Env<'a>(pub(crate) &'a dyn Fn(&str) -> Option<String>);
 
 impl Env<'_> {
     /// The value without the whitespace that files and clipboards add. Blank counts as unset.
-    pub(super) fn get(self, name: &str) -> Option<String> {
+    pub(crate) fn get(self, name: &str) -> Option<String> {
         let value = self.0(name)?.trim().to_owned();
         (!value.is_empty()).then_some(value)
     }

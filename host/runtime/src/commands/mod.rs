@@ -2,9 +2,11 @@
 
 mod choices;
 mod market;
+mod models;
 mod plugins;
 mod reports;
 mod sessions;
+mod setup;
 mod themes;
 mod trust;
 
@@ -21,8 +23,10 @@ use crate::{Error, reload::Loader};
 enum Action {
     Compact,
     Context,
+    Effort,
     Export,
     Fork,
+    Logout,
     Mode,
     Model,
     New,
@@ -32,6 +36,7 @@ enum Action {
     Rename,
     Resume,
     Settings,
+    Setup,
     Status,
     Sync,
     Theme,
@@ -40,12 +45,14 @@ enum Action {
 }
 
 #[rustfmt::skip]
-const COMMANDS: [(&str, Action, &str); 20] = [
+const COMMANDS: [(&str, Action, &str); 23] = [
     ("clear", Action::New, "Start a new session"),
     ("compact", Action::Compact, "Shorten the conversation, with an optional focus"),
     ("context", Action::Context, "Show what fills the model's window"),
+    ("effort", Action::Effort, "Choose how hard the model thinks"),
     ("export", Action::Export, "Write the conversation to a Markdown or JSON file"),
     ("fork", Action::Fork, "Go on in a copy of this session"),
+    ("logout", Action::Logout, "Delete a saved key"),
     ("mode", Action::Mode, "Choose what runs without asking"),
     ("model", Action::Model, "Choose the model"),
     ("new", Action::New, "Start a new session"),
@@ -56,6 +63,7 @@ const COMMANDS: [(&str, Action, &str); 20] = [
     ("resume", Action::Resume, "Open an earlier session"),
     ("sessions", Action::Resume, "Choose among the earlier sessions"),
     ("settings", Action::Settings, "Show each setting, and where it comes from"),
+    ("setup", Action::Setup, "Connect a hosted or a local model"),
     ("status", Action::Status, "Show this session's model, folder and usage"),
     ("sync", Action::Sync, "Make the project's plugins match its lock"),
     ("theme", Action::Theme, "Choose the colours"),
@@ -116,8 +124,10 @@ impl Command for BuiltIn {
         let result = match self.action {
             Action::Compact => run.compact(arguments),
             Action::Context => Ok(run.context()),
+            Action::Effort => run.effort(arguments).await,
             Action::Export => run.export(arguments),
             Action::Fork => run.leave_for(Destination::Fork),
+            Action::Logout => run.logout(arguments).await,
             Action::Mode => run.mode(arguments).await,
             Action::Model => run.model(arguments).await,
             Action::New => run.leave_for(Destination::New),
@@ -127,6 +137,7 @@ impl Command for BuiltIn {
             Action::Rename => run.rename(arguments).await,
             Action::Resume => run.resume(arguments).await,
             Action::Settings => run.settings(arguments),
+            Action::Setup => run.setup().await,
             Action::Status => Ok(run.status()),
             Action::Sync => run.sync().await,
             Action::Theme => run.theme(arguments).await,
@@ -141,8 +152,10 @@ impl Command for BuiltIn {
         let run = Run { loader, session };
         let labels = |choices: Choices| choices.options.into_iter().map(|it| it.label).collect();
         let mut options: Vec<String> = match self.action {
+            Action::Effort => labels(run.efforts()),
+            Action::Logout => run.providers_with_saved_keys().unwrap_or_default(),
             Action::Mode => Mode::ALL.map(|mode| mode.name().to_owned()).into(),
-            Action::Model => labels(run.models(None)),
+            Action::Model => labels(run.known_models()),
             Action::Plugins => labels(run.plugin_choices().await.unwrap_or_default()),
             Action::Provider => labels(run.providers()),
             Action::Resume => run.session_ids(),

@@ -1,6 +1,9 @@
 //! `/status`, `/context` and `/settings`.
 
-use agent_protocol::{Message, Usage, text::count};
+use agent_protocol::{
+    Message, Usage,
+    text::{count, dollars},
+};
 
 use super::{Run, table};
 use crate::{Error, settings::Effective};
@@ -31,12 +34,17 @@ impl Run<'_> {
             ("Session", session.id().to_owned()),
             ("Title", title),
             ("Model", setup.model().unwrap_or("none".to_owned())),
+            (
+                "Effort",
+                setup.effort.map(|it| it.to_string()).unwrap_or_default(),
+            ),
             ("Mode", format!("{mode}: {}", mode.description())),
             ("Folder", setup.scene.folder.clone()),
             ("Workspace", place.root().display().to_string()),
             ("Branch", place.workspace.branch().unwrap_or_default()),
             ("Context", fullness(session.tokens_used(), setup.window())),
             ("Tokens", tokens),
+            ("Cost", usage.cost_usd.map(dollars).unwrap_or_default()),
             ("Plugins", setup.scene.plugins.join(", ")),
             ("Untrusted", setup.scene.untrusted.join(", ")),
             ("Home", place.home.root().display().to_string()),
@@ -76,7 +84,7 @@ impl Run<'_> {
         format!("{fullness}. {compaction}.\n\n{}", table(rows))
     }
 
-    fn effective(&self) -> Result<Effective, Error> {
+    pub(super) fn effective(&self) -> Result<Effective, Error> {
         Effective::load(&self.loader.plugins.place, &self.loader.plugins.options)
     }
 

@@ -10,8 +10,10 @@ mod listing;
 pub mod market;
 mod placing;
 mod proposal;
+mod providers;
 mod review;
 mod secrets;
+mod self_test;
 mod shelf;
 mod version;
 
@@ -30,6 +32,7 @@ pub(crate) use self::{
     configure::fits,
     installed::Installed,
     proposal::{Proposal, Stay},
+    providers::PluginProviders,
     secrets::secrets,
 };
 pub use self::{

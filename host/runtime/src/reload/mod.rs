@@ -167,12 +167,14 @@ impl Loader {
         let start = |plugin| self.start_plugin(plugin, &settings, &state.running);
         let running: Vec<_> = installed.into_iter().filter_map(start).collect();
 
+        let plugged = &self.wiring.plugged;
+        let providers_changed = plugged.update(&running, &settings, &mut warnings);
         // The same provider keeps its open connections.
         let model = |settings: &Settings| json!([&settings.model, &settings.providers]);
         let provider = state
             .provider
             .clone()
-            .filter(|_| model(&old) == model(&settings));
+            .filter(|_| !providers_changed && model(&old) == model(&settings));
         let provider = provider.unwrap_or_else(|| self.wiring.provider(&settings, None));
         let mut setup = self
             .wiring
@@ -182,6 +184,7 @@ impl Loader {
 
         let news = news(&state.running, &running);
         let differs = !news.is_empty()
+            || providers_changed
             || setup.tools_blocked != state.tools_blocked
             || setup.scene != state.scene
             || json!(*old) != json!(settings);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use agent_protocol::{Mode, Occasion};
+use agent_protocol::{Effort, Mode, Occasion};
 use agent_providers::ProviderSettings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,9 @@ pub(crate) struct Settings {
     pub(super) version: Option<u32>,
     /// `provider:model`.
     pub(crate) model: Option<String>,
+    /// How hard the model thinks. Absent leaves it to the model.
+    #[schemars(with = "Option<String>")]
+    pub(crate) effort: Option<Effort>,
     pub(crate) providers: BTreeMap<String, ProviderSettings>,
     pub(crate) prompt: Prompt,
     pub(crate) permissions: Permissions,

@@ -3,6 +3,7 @@
 mod attention;
 mod drafting;
 mod draw;
+mod first_run;
 mod keys;
 mod panel;
 mod reading;
@@ -132,6 +133,7 @@ impl App {
         self.follow(&event);
         self.reading_event(&event);
         self.drafting_event(&event);
+        self.first_run_event(&event);
     }
 
     fn follow(&mut self, event: &Event) {

@@ -9,6 +9,7 @@ use super::{
     buttons::{Button, Buttons},
     options::Options,
     picker::{Item, Picker},
+    secret::Secret,
 };
 use crate::{editor::Editor, theme::Theme, wrap};
 
@@ -22,6 +23,7 @@ pub(super) enum Form {
     Options(Options),
     Picker(Picker),
     Text(Editor),
+    Secret(Secret),
 }
 
 impl Form {
@@ -34,6 +36,7 @@ impl Form {
             Expected::Yes => Self::Buttons(Buttons::new(&[Button::Yes, Button::No])),
             Expected::Choice(choices) => Self::choosing(choices, &inquiry.asker),
             Expected::Text => Self::Text(Editor::new("Type an answer, then Enter")),
+            Expected::Secret => Self::Secret(Secret::default()),
         }
     }
 
@@ -82,7 +85,7 @@ impl Form {
         match self {
             Self::Buttons(_) => false,
             Self::Options(options) => options.has_field(),
-            Self::Reason(_) | Self::Picker(_) | Self::Text(_) => true,
+            Self::Reason(_) | Self::Picker(_) | Self::Text(_) | Self::Secret(_) => true,
         }
     }
 
@@ -92,6 +95,7 @@ impl Form {
             Self::Options(options) => options.write(|field| field.paste(text)),
             Self::Picker(picker) => picker.write(|query| query.paste(text.trim())),
             Self::Reason(editor) | Self::Text(editor) => editor.paste(text),
+            Self::Secret(secret) => secret.paste(text),
         }
     }
 
@@ -155,6 +159,7 @@ impl Form {
                 }
             }
             Self::Reason(editor) | Self::Text(editor) => editor.on_key(key),
+            Self::Secret(secret) => return secret.on_key(key),
         }
         Response::Handled
     }
@@ -173,7 +178,7 @@ impl Form {
 
     pub(super) fn height(&mut self, width: u16, theme: &Theme) -> u16 {
         match self {
-            Self::Buttons(_) => 1,
+            Self::Buttons(_) | Self::Secret(_) => 1,
             Self::Options(options) => options.height(width, theme),
             Self::Picker(picker) => picker.height(),
             Self::Reason(editor) | Self::Text(editor) => editor.height(width, FIELD_ROWS),
@@ -189,6 +194,7 @@ impl Form {
             Self::Options(options) => options.draw(frame, area, ready, theme),
             Self::Picker(picker) => picker.draw(frame, area, ready, theme),
             Self::Reason(editor) | Self::Text(editor) => editor.draw(frame, area, theme),
+            Self::Secret(secret) => secret.draw(frame, area, theme),
         }
     }
 }

@@ -8,6 +8,7 @@ mod options;
 mod palette;
 mod picker;
 mod question;
+mod secret;
 mod wording;
 
 use agent_protocol::Answer;

@@ -154,7 +154,7 @@ impl Dialog {
             Form::Buttons(buttons) => buttons.step(rows),
             Form::Options(options) => options.step(rows),
             Form::Picker(picker) => picker.step(rows),
-            Form::Reason(_) | Form::Text(_) => {}
+            Form::Reason(_) | Form::Text(_) | Form::Secret(_) => {}
         }
         Response::Handled
     }
@@ -259,7 +259,7 @@ impl Dialog {
         let answering = match self.form {
             Form::Options(_) | Form::Picker(_) => "↑↓ choose · Enter accepts · ",
             Form::Reason(_) => "Enter sends · Backspace goes back · ",
-            Form::Buttons(_) | Form::Text(_) => "",
+            Form::Buttons(_) | Form::Text(_) | Form::Secret(_) => "",
         };
         let leaving = match self.esc_declines(now) {
             _ if self.was_sought() => "closes",

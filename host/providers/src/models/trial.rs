@@ -1,0 +1,33 @@
+//! Finds out whether a model answers a request like ours.
+
+use std::sync::Arc;
+
+use agent_core::{Delta, ModelRequest, Provider, ProviderError, ToolSpec};
+use agent_protocol::Message;
+use serde_json::json;
+use tokio::sync::mpsc;
+
+/// It offers a tool, which some models refuse. The first word of a reply is proof enough.
+pub async fn try_out(provider: &dyn Provider) -> Result<(), ProviderError> {
+    provider.prepare().await;
+    let tool = ToolSpec {
+        name: "read".to_owned(),
+        description: "Read a file.".to_owned(),
+        parameters: json!({ "type": "object", "properties": { "path": { "type": "string" } } }),
+    };
+    let request = ModelRequest {
+        session_id: "trial",
+        system: "Answer in one word.",
+        messages: &[Arc::new(Message::user("Say hello."))],
+        tools: &[&tool],
+        ..ModelRequest::default()
+    };
+    let (sender, mut deltas) = mpsc::unbounded_channel();
+    let mut on_delta = |delta| _ = sender.send(delta);
+    let first_word = async { while let Some(Delta::Retry { .. }) = deltas.recv().await {} };
+    tokio::select! {
+        biased;
+        result = provider.complete(request, &mut on_delta) => result.map(drop),
+        () = first_word => Ok(()),
+    }
+}
