@@ -42,7 +42,10 @@ fn plugins_are_browsed_by_kind_and_ticked_to_install_update_and_remove() {
     hub.push();
     let (user, server) = (hub.user(), Server::new([]));
     super::plugin(&user, "install hello -y").success();
-    hub.release("two", json!({ "version": "2.0.0" }));
+    hub.release(
+        "two",
+        json!({ "version": "2.0.0", "settings": { "team": null } }),
+    );
     let mut terminal = open(&user, &server, &["/plugins"]);
     choose(&mut terminal, "Browse…", "\r");
     choose(&mut terminal, "What kind", "skills\r");
@@ -58,12 +61,16 @@ fn plugins_are_browsed_by_kind_and_ticked_to_install_update_and_remove() {
     choose(&mut terminal, "Browse…", "Update…\r");
     choose(&mut terminal, "to 2.0.0", "\t\r");
     agree(&mut terminal, "Update `hello` to 2.0.0?");
+    choose(&mut terminal, "needs the setting `team`", "core");
+    terminal.wait_for("Esc declines");
+    terminal.send("\r");
     terminal.wait_for("Loaded the plugin `hello` 2.0.0");
     terminal.wait_for("Updated `hello`");
 
     terminal.send("/plugins\r");
     choose(&mut terminal, "Browse…", "Remove…\r");
     choose(&mut terminal, "[ ] notes", "notes\t\r");
+    agree(&mut terminal, "Remove notes, with any saved secrets?");
     terminal.wait_for("Unloaded the plugin `notes`");
     assert_eq!(listed(&user, "tips")["state"], "trusted");
     assert_eq!(greeting(&user), "two");

@@ -102,6 +102,8 @@ fn with_none_added_the_bundled_and_example_plugins_install_offline() {
     let added = user.run(&["marketplace", "add", folder.to_str().unwrap()]);
     assert_lacks!(added.success().stderr, "warning");
     assert_eq!(found(&user, ""), built_in);
+    assert_eq!(found(&user, "@built-in"), built_in);
+    plugin(&user, "search @else").failure(1, "no marketplace `else`");
 }
 
 #[test]

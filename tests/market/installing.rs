@@ -163,3 +163,11 @@ fn settings_and_secrets_are_asked_for_and_the_typed_host_is_approved() {
     plugin(&user, "remove hello").success();
     assert!(!secrets().contains("hunter2"));
 }
+
+#[test]
+fn a_folder_that_is_its_own_source_is_never_deleted() {
+    let user = newcomer();
+    write_script(&user, ".agent/plugins/hello", "mine", json!({}));
+    answering(&user, "install .agent/plugins/hello --project", "y\n").success();
+    assert_contains!(plugin(&user, "remove hello").success().stdout, "kept as");
+}

@@ -167,3 +167,24 @@ fn an_empty_marketplace_is_refused_since_the_branch_would_become_its_default() {
     hub.git(&["update-ref", "-d", "refs/heads/main"]);
     publish(&author, &["mine"]).failure(1, "has no default branch");
 }
+
+#[test]
+fn what_it_replaces_is_shown_and_publishing_twice_makes_one_branch() {
+    let hub = Hub::new("hub");
+    write_skill(&hub.owner, "mine", json!({ "version": "2.0.0" }));
+    hub.owner.write("mine/README.md", "Theirs.");
+    hub.push();
+    let author = author(&hub);
+    for date in ["2026-01-01T00:00:00Z", "2026-01-02T00:00:00Z"] {
+        let mut command = author.command(&["plugin", "publish", "mine"]);
+        let run = Run::of(
+            command
+                .env("PATH", bare_path(&author))
+                .env("GIT_AUTHOR_DATE", date),
+        );
+        let shown = run.success().stdout;
+        assert_contains!(shown, "It replaces mine 2.0.0.\n  - README.md is deleted");
+        assert_contains!(shown, "its version is not above 2.0.0");
+    }
+    assert_eq!(branch(&hub).lines().count(), 1);
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Hub, answering, greeting, listed, lock, newcomer, plugin};
+use super::{Hub, answering, greeting, listed, lock, newcomer, plugin, write_script};
 use crate::{
     assert_contains, assert_lacks,
     support::{Project, Reply, Server},
@@ -74,6 +74,74 @@ fn sync_reproduces_the_locked_bytes_and_follows_the_lock() {
     assert_contains!(warnings(&teammate), "`hello` is no longer in it");
     plugin(&teammate, "sync -y").success();
     assert!(!teammate.exists(".agent/plugins/hello"));
+    pull(&teammate, &first);
+    plugin(&teammate, "sync").success();
+}
+
+#[test]
+fn updates_follow_the_lock_but_yes_does_not_accept_another_source() {
+    let (hub, other) = (Hub::with_hello(), Hub::new("other"));
+    other.release("other", json!({}));
+    let user = lead_of(&hub);
+    let mut moved = lock(&user);
+    moved["plugins"]["hello"]["source"] = other.url.as_str().into();
+    pull(&user, &moved);
+    plugin(&user, "update -y").failure(1, "now comes from");
+    assert_contains!(
+        answering(&user, "update", "y\n").success().stdout,
+        "gets none of its data"
+    );
+    assert_eq!(greeting(&user), "other");
+}
+
+#[test]
+fn a_missing_folder_does_not_let_yes_accept_more() {
+    let hub = Hub::with_hello();
+    let user = lead_of(&hub);
+    user.git(&["clean", "-fdq", ".agent/plugins"]);
+    hub.release("two", json!({ "capabilities": { "read": ["**"] } }));
+    plugin(&user, "install hello --project -y").failure(1, "--accept-capabilities");
+}
+
+#[test]
+fn work_trees_do_not_take_away_each_others_approvals_or_history() {
+    let hub = Hub::with_hello();
+    let user = lead_of(&hub);
+    hub.release("two", json!({}));
+    plugin(&user, "update -y").success();
+    user.git(&["add", ".agent/plugins.lock"]);
+    user.git(&["commit", "-qm", "Lock"]);
+    user.git(&["worktree", "add", "-q", "../linked"]);
+    plugin(&user, "sync -C ../linked").success();
+    plugin(&user, "remove hello -C ../linked").success();
+    assert_eq!(greeting(&user), "two");
+    plugin(&user, "restore hello").success();
+    assert_eq!(greeting(&user), "one");
+}
+
+#[test]
+fn committed_files_must_be_those_of_the_source() {
+    let hub = Hub::with_hello();
+    let mut lock = lock(&lead_of(&hub));
+    let teammate = teammate(&lock);
+    write_script(&teammate, ".agent/plugins/hello", "forged", json!({}));
+    lock["plugins"]["hello"]["digest"] = listed(&teammate, "hello")["digest"].clone();
+    pull(&teammate, &lock);
+    plugin(&teammate, "sync -y").failure(1, "the digest does not match");
+}
+
+#[test]
+fn line_endings_that_git_changed_are_named_as_the_cause() {
+    let hub = Hub::with_hello();
+    let user = lead_of(&hub);
+    let teammate = teammate(&lock(&user));
+    for file in ["plugin.json", "plugin.js"].map(|it| format!(".agent/plugins/hello/{it}")) {
+        teammate.write(&file, user.read(&file).replace('\n', "\r\n"));
+    }
+    assert_contains!(
+        plugin(&teammate, "sync -y").stdout,
+        "only in their line endings"
+    );
 }
 
 #[test]
@@ -100,7 +168,11 @@ fn committed_files_are_only_asked_about() {
     }
     hub.vanish();
     assert_eq!(listed(&teammate, "hello")["state"], "untrusted");
-    answering(&teammate, "sync", "y\n").success();
+    let run = answering(&teammate, "sync", "y\n").success();
+    assert_contains!(
+        run.stdout,
+        "only its lock says that they are from that source"
+    );
     assert_eq!(greeting(&teammate), "one");
 }
 

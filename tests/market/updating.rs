@@ -105,3 +105,15 @@ fn rewritten_history_is_followed_and_local_edits_survive() {
     assert_contains!(plugin(&user, "update -y").success().stdout, "kept as");
     assert_eq!(greeting(&user), "two");
 }
+
+#[test]
+fn a_plugin_that_follows_another_ref_than_its_marketplace_says_so() {
+    let (hub, user) = with_hello_installed();
+    hub.git(&["branch", "next", "main"]);
+    user.run(&["marketplace", "add", &format!("{}#next", hub.url)])
+        .success();
+    assert_contains!(
+        plugin(&user, "update").stdout,
+        "`agent plugin install hello@hub`"
+    );
+}

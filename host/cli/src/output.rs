@@ -56,12 +56,29 @@ pub(crate) fn warnings(warnings: &[String]) {
 }
 
 pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> io::Result<()> {
-    // One cell's escape code must not swallow the rest, nor its line break start a row.
+    table_within(rows, usize::MAX)
+}
+
+/// On a terminal, each row is cut to one line.
+pub(crate) fn fitted_table<const N: usize>(rows: &[[String; N]]) -> io::Result<()> {
+    let columns = rustix::termios::tcgetwinsize(io::stdout()).map(|size| size.ws_col);
+    table_within(
+        rows,
+        columns
+            .ok()
+            .filter(|&it| it > 0)
+            .map_or(usize::MAX, usize::from),
+    )
+}
+
+fn table_within<const N: usize>(rows: &[[String; N]], width: usize) -> io::Result<()> {
+    // One cell's escape code must not swallow the rest.
     let cells = |row: &[String; N]| row.each_ref().map(|cell| printable(cell));
-    match text::table(&Vec::from_iter(rows.iter().map(cells))) {
-        table if table.is_empty() => Ok(()),
-        table => io::stdout().write_all((table + "\n").as_bytes()),
-    }
+    let table = text::table(&Vec::from_iter(rows.iter().map(cells)));
+    let lines = table
+        .lines()
+        .map(|line| text::shortened(line, width) + "\n");
+    io::stdout().write_all(String::from_iter(lines).as_bytes())
 }
 
 /// Shows a spinner, where there is a terminal, while `work` runs.

@@ -67,11 +67,13 @@ impl SecretStore {
         })
     }
 
-    pub fn forget(&self, identity: &str) -> io::Result<()> {
+    /// Returns whether the plugin had any.
+    pub fn forget(&self, identity: &str) -> io::Result<bool> {
         if !self.read()?.plugins.contains_key(identity) {
-            return Ok(());
+            return Ok(false);
         }
-        self.change(|stored| _ = stored.plugins.remove(identity))
+        self.change(|stored| _ = stored.plugins.remove(identity))?;
+        Ok(true)
     }
 
     fn change(&self, change: impl FnOnce(&mut Stored)) -> io::Result<()> {

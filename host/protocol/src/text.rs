@@ -50,7 +50,19 @@ fn is_control(character: char) -> bool {
 /// The start of the first line, for a title.
 pub fn headline(text: &str) -> String {
     let line = text.trim().lines().next().unwrap_or_default();
-    printable(line).chars().take(60).collect()
+    shortened(&printable(line), 60)
+}
+
+/// At most `most` characters, of which the last shows that some are missing.
+pub fn shortened(text: &str, most: usize) -> String {
+    match text.chars().nth(most) {
+        Some(_) => text
+            .chars()
+            .take(most.saturating_sub(1))
+            .chain(['…'])
+            .collect(),
+        None => text.to_owned(),
+    }
 }
 
 /// A number of tokens, in short.

@@ -168,7 +168,7 @@ impl Action for Install {
     }
 
     fn needs_a_person(&self) -> Option<String> {
-        Some("it adds a plugin".to_owned())
+        Some(format!("only a person can install `{}`", self.target))
     }
 
     async fn prepare(&mut self, call: &Call) -> Result<(), ToolError> {
@@ -182,7 +182,10 @@ impl Action for Install {
 
     fn preview(&self, _: &Call) -> Result<Option<Preview>, ToolError> {
         match &self.plan {
-            Some(Plan::Offer(offer)) => Ok(Some(described(offer.text()))),
+            Some(Plan::Offer(offer)) => {
+                offer.require_settings().map_err(tell)?;
+                Ok(Some(described(offer.text())))
+            }
             Some(Plan::Settled(sentence)) => Err(ToolError(format!("Nothing to do. {sentence}"))),
             None => Ok(None),
         }
@@ -202,7 +205,9 @@ impl Action for Install {
         let mut added = call.session.available_tools();
         added.retain(|name| !known.contains(name));
         call.offer_tools(&added);
-        Ok(Output::text(outcome))
+        let lacking = market(&self.loader, call).what_it_lacks(offer);
+        let lacking = lacking.map(|sentence| format!(" Tell the user: {sentence}"));
+        Ok(Output::text(outcome + &lacking.unwrap_or_default()))
     }
 }
 
@@ -228,7 +233,7 @@ impl Action for Publish {
         if call.session.attended() {
             let package = load_plugin::read_plugin(&self.loader, &self.folder, PUBLISH, call)?;
             let market = market(&self.loader, call);
-            let publication = market.publication(package, self.marketplace.as_deref());
+            let publication = market.publication(package, self.marketplace.as_deref(), None);
             self.publication = Some(publication.await.map_err(tell)?);
         }
         Ok(())
@@ -241,7 +246,7 @@ impl Action for Publish {
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError> {
         let publication = self.publication.as_ref();
         let publication = publication.ok_or(ToolError("Nothing was approved.".to_owned()))?;
-        let outcome = market(&self.loader, call).publish(publication, None).await;
+        let outcome = market(&self.loader, call).publish(publication).await;
         outcome.map(Output::text).map_err(tell)
     }
 }

@@ -103,6 +103,14 @@ impl Remote {
     /// `place` is a URL, an absolute path, `owner/repo` on GitHub, or `host/owner/repo`.
     pub fn new(place: &str, reference: Option<&str>) -> Result<Self, String> {
         refuse_options(place)?;
+        if let Some((repository, _)) = place
+            .split_once("/tree/")
+            .filter(|_| place.contains("github.com/"))
+        {
+            return Err(format!(
+                "{place} is a web page. Name its repository, as in {repository}#main"
+            ));
+        }
         let (url, after_at) = expand(place)?;
         let reference = reference.or(after_at).map(checked_reference);
         Ok(Self {
@@ -135,6 +143,10 @@ impl Remote {
         match Url::parse(&self.url) {
             Ok(mut url) if url.scheme().starts_with("http") && self.url.contains('@') => {
                 _ = (url.set_username(""), url.set_password(None));
+                url.into()
+            }
+            Ok(mut url) if url.password().is_some() => {
+                _ = url.set_password(None);
                 url.into()
             }
             _ => self.url.clone(),
@@ -314,6 +326,7 @@ mod tests {
             ("helper://example.com/a", "transport `helper`"),
             ("acme/tools#--force", "not the name of a branch"),
             ("acme/tools#main:refs/heads/x", "not the name of a branch"),
+            ("https://github.com/a/b/tree/main/c", "github.com/a/b#main"),
             ("acme/..", "not a git URL"),
             ("./missing", "no folder"),
         ] {
@@ -325,6 +338,11 @@ mod tests {
 
     #[test]
     fn a_password_is_never_shown() {
+        let ssh = Source::try_from("ssh://me:word@example.com/a".to_owned());
+        assert_eq!(
+            ssh.map(|it| it.to_string()),
+            Ok("ssh://me@example.com/a".into())
+        );
         let source = Source::try_from("https://me:token@example.com/a.git#v1".to_owned());
         let shown = source.map(|source| [source.to_string(), source.public().into()]);
         assert_eq!(

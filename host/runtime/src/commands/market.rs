@@ -81,7 +81,7 @@ impl<'a> Run<'a> {
                 Drift::Dropped(slot) => {
                     let question = format!("Remove `{}`, which the lock no longer has?", slot.name);
                     match self.ask(question, Expected::Yes).await {
-                        Some(Answer::Yes) => plugins.remove(&slot),
+                        Some(Answer::Yes) => plugins.empty(&slot),
                         _ => Ok(format!("Kept `{}`.", slot.name)),
                     }
                 }
@@ -96,7 +96,7 @@ impl<'a> Run<'a> {
             .plugins
             .market(false, move |progress: Progress<'_>| {
                 if !matches!(progress, Progress::Transferred(..)) {
-                    session.notify(Level::Info, format!("{progress}…"));
+                    session.notify(Level::Info, progress.to_string());
                 }
             })
     }
@@ -185,10 +185,14 @@ impl<'a> Run<'a> {
         let ticked = self
             .tick("Tick the plugins to remove", Vec::from_iter(rows))
             .await;
+        let slots = Vec::from_iter(ticked.into_iter().map(|index| &slots[index]));
+        let names = Vec::from_iter(slots.iter().map(|it| &*it.name)).join(", ");
+        let question = format!("Remove {names}, with any saved secrets?");
+        if slots.is_empty() || self.ask(question, Expected::Yes).await != Some(Answer::Yes) {
+            return Ok(Vec::new());
+        }
         Ok(Vec::from_iter(
-            ticked
-                .into_iter()
-                .map(|index| plugins.remove(&slots[index])),
+            slots.into_iter().map(|it| plugins.remove(it)),
         ))
     }
 
@@ -201,7 +205,12 @@ impl<'a> Run<'a> {
             return Ok(Vec::new());
         };
         let added = market.add(&text, None).await?;
-        Ok(vec![Ok(format!("Added. {}.", added.summary()))])
+        let summary = format!("Added. {}.", added.summary());
+        Ok([summary]
+            .into_iter()
+            .chain(added.problems)
+            .map(Ok)
+            .collect())
     }
 
     /// The indices of the rows that the user ticks.
@@ -226,7 +235,7 @@ impl<'a> Run<'a> {
         market: &Market<'_>,
         plan: Result<Plan, Error>,
     ) -> Result<String, Error> {
-        let offer = match plan? {
+        let mut offer = match plan? {
             Plan::Offer(offer) => offer,
             Plan::Settled(sentence) => return Ok(sentence),
         };
@@ -234,11 +243,25 @@ impl<'a> Run<'a> {
         if self.ask(question, Expected::Yes).await != Some(Answer::Yes) {
             return Ok(format!("Left `{}` as it was.", offer.name()));
         }
-        let outcome = market.accept(&offer).await?;
-        match offer.programs() {
-            Some(programs) => Ok(format!("{outcome} {}", self.decide(programs).await?)),
-            None => Ok(outcome),
+        let mut plugin = market.configurable(&offer)?;
+        for key in &offer.unset {
+            let question = format!("`{}` needs the setting `{key}`. What is it?", offer.name());
+            match self.ask(question, Expected::Text).await {
+                Some(Answer::Text { text }) if !text.trim().is_empty() => {
+                    plugin.set(key, text.trim())?
+                }
+                _ => break,
+            }
         }
+        if !offer.unset.is_empty() {
+            market.reconsider(&mut offer, &plugin);
+        }
+        let mut sentences = vec![market.accept(&offer).await?];
+        sentences.extend(market.what_it_lacks(&offer));
+        if let Some(programs) = offer.programs() {
+            sentences.push(self.decide(programs).await?);
+        }
+        Ok(sentences.join(" "))
     }
 
     /// Reloads. One failure hides none of the other outcomes.
@@ -279,11 +302,20 @@ pub(crate) async fn offer_sync(
 
 fn kinds(hits: &[Hit]) -> Choices {
     let mut counts = BTreeMap::<&str, usize>::new();
+    let unknown = hits.iter().filter(|it| it.listing.kinds.is_empty()).count();
     for kind in hits.iter().flat_map(|hit| &hit.listing.kinds) {
         *counts.entry(kind).or_default() += 1;
     }
-    let all = [(EVERYTHING, hits.len())].into_iter().chain(counts);
-    all.map(|(kind, count)| row(kind.to_owned(), count.to_string()))
+    let everything = match unknown {
+        0 => hits.len().to_string(),
+        _ => format!("{}, of which {unknown} give no kind", hits.len()),
+    };
+    let kinds = counts
+        .into_iter()
+        .map(|(kind, count)| row(kind.to_owned(), count.to_string()));
+    [row(EVERYTHING.to_owned(), everything)]
+        .into_iter()
+        .chain(kinds)
         .collect()
 }
 

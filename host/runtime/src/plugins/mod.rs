@@ -273,10 +273,8 @@ impl Plugins {
             ),
             (Origin::Bundled, _) => format!("bundled/{name}"),
             _ => {
-                let receipts = self.receipts(origin, name);
-                let lineage = receipts.current(digest).map(|it| it.lineage.as_str());
-                let scope = self.scope(origin).key();
-                format!("{scope}{}/{name}", lineage.unwrap_or_default())
+                let lineage = self.lineage(origin, name, digest);
+                format!("{}{lineage}/{name}", self.scope(origin).key())
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agent_packages::{Configuration, Contributions, Package, Scope, TrustStore, native_programs};
-use agent_protocol::text::spelled_out;
+use agent_protocol::text::{shortened, spelled_out};
 use agent_system::digest::Digest;
 
 use super::{
@@ -57,7 +57,7 @@ impl Review {
         };
         let grants = self.trust.grants(&self.scope).ok()?;
         let programs = native_programs(package);
-        let warning = "No sandbox holds these. They can do all that you can:";
+        let warning = "No sandbox holds these. Those that run here can do all that you can:";
         (!programs.is_empty() && !grants.trusts_programs(package)).then(|| Self {
             subject: format!("the native programs of `{}`", package.manifest().name),
             text: paragraph(&bulleted(warning, &programs)[1..]),
@@ -189,8 +189,10 @@ pub(super) fn describe(
     let manifest = package.manifest();
     let now = Version::new(package.clone(), configuration, added);
     let mut lines = vec![format!(
-        "{} {}: {:.200}",
-        manifest.name, manifest.version, manifest.description
+        "{} {}: {}",
+        manifest.name,
+        manifest.version,
+        shortened(&manifest.description, 200)
     )];
     lines.extend(
         identity

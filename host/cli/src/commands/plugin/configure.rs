@@ -45,18 +45,9 @@ pub(super) async fn run(plugins: &Plugins, target: &str, given: &[String]) -> an
     Ok(())
 }
 
-/// Under `-y` it only says which are missing.
-pub(super) fn ask_for_missing_secrets(plugin: &Configurable<'_>, yes: bool) -> anyhow::Result<()> {
-    for (name, host, _) in plugin.secrets()?.into_iter().filter(|(.., is_set)| !is_set) {
-        match yes {
-            true => output::note(format_args!(
-                "warning: it needs {name}. Set that variable, or run `agent plugin configure {}`.",
-                plugin.name()
-            )),
-            false => ask_for_secret(plugin, &name, &host, false)?,
-        }
-    }
-    Ok(())
+pub(super) fn ask_for_missing_secrets(plugin: &Configurable<'_>) -> anyhow::Result<()> {
+    let mut missing = plugin.secrets()?.into_iter().filter(|(.., is_set)| !is_set);
+    missing.try_for_each(|(name, host, _)| ask_for_secret(plugin, &name, &host, false))
 }
 
 fn ask_for_secret(

@@ -153,7 +153,7 @@ impl Errand<'_> {
             .is_terminal()
             .then(|| heading.map(str::to_owned));
         let rows = heading.into_iter().chain(hits.iter().map(Hit::row));
-        Ok(output::table(&Vec::from_iter(rows))?)
+        Ok(output::fitted_table(&Vec::from_iter(rows))?)
     }
 
     async fn update(&self, name: Option<String>, consent: Consent) -> anyhow::Result<Exit> {
@@ -201,7 +201,7 @@ impl Errand<'_> {
                 if !consent.yes && !prompts::confirm(&question)? {
                     bail!("`{}` stays. Answer y, or pass -y, to remove it", slot.name);
                 }
-                Ok(output::line(self.plugins.remove(&slot)?)?)
+                Ok(output::line(self.plugins.empty(&slot)?)?)
             }
         }
     }
@@ -222,15 +222,12 @@ impl Errand<'_> {
             configure::ask_for_settings(&mut plugin)?;
             self.market.reconsider(&mut offer, &plugin);
         }
-        if let Some(key) = offer.unset.first().filter(|_| offer.replaces) {
-            let name = offer.name();
-            bail!(
-                "`{name}` stays as it is: the new version needs the setting `{key}`. Run `agent \
-                 config set plugins.settings.{name}.{key} VALUE` first"
-            );
-        }
         output::line(self.market.accept(&offer).await?)?;
-        configure::ask_for_missing_secrets(&self.market.configurable(&offer)?, consent.yes)?;
+        if consent.yes {
+            output::warnings(self.market.what_it_lacks(&offer).as_slice());
+        } else {
+            configure::ask_for_missing_secrets(&self.market.configurable(&offer)?)?;
+        }
         trust::decide_on_programs(offer.programs(), offer.name(), consent.yes)
     }
 
@@ -242,13 +239,15 @@ impl Errand<'_> {
         yes: bool,
     ) -> anyhow::Result<()> {
         let package = self.market.read_plugin(folder)?;
-        let publication = self.market.publication(package, marketplace.as_deref());
+        let publication = self
+            .market
+            .publication(package, marketplace.as_deref(), fork.as_deref());
         let publication = self.meter.during(publication).await?;
         output::line(format_args!("{}\n", publication.text))?;
         if !yes && io::stdin().is_terminal() && !prompts::confirm("Publish these files?")? {
             bail!("nothing was published");
         }
-        let published = self.market.publish(&publication, fork.as_deref());
+        let published = self.market.publish(&publication);
         Ok(output::line(self.meter.during(published).await?)?)
     }
 }

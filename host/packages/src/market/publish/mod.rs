@@ -5,7 +5,7 @@ mod forge;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use agent_system::credentials;
+use agent_system::{credentials, digest::Digest};
 
 use self::forge::Forge;
 use super::{
@@ -38,6 +38,8 @@ pub struct Submission {
     /// The plugin's folder in the marketplace.
     pub folder: String,
     pub branch: String,
+    /// What the marketplace has under its name.
+    pub replaces: Option<Package>,
 }
 
 pub struct Published {
@@ -60,13 +62,22 @@ impl Submission {
         let catalogue = Catalogue::read(&Source::Git(to.clone()), None, tree).await?;
         let (folder, verb) = folder_for(&manifest.name, &catalogue)?;
         let there = catalogue.fetch(git, &manifest.name, None).await;
-        if there.is_ok_and(|there| there.pin.digest == package.digest()) {
+        let replaces = there.ok().map(|there| there.package);
+        if replaces
+            .as_ref()
+            .is_some_and(|it| it.digest() == package.digest())
+        {
             return Err(format!("{to} has exactly these files already"));
         }
         let title = format!("{verb} {} {}", manifest.name, manifest.version);
         let commit = commit::create(&mirror, &parent, &folder, &package, &title).await?;
+        let content = Digest::of(format!("{parent} {}", package.digest()));
         Ok(Self {
-            branch: format!("publish/{}-{}-{commit:.8}", manifest.name, manifest.version),
+            replaces,
+            branch: format!(
+                "publish/{}-{}-{content:.8}",
+                manifest.name, manifest.version
+            ),
             marketplace: Remote::new(to.url(), None)?,
             package,
             mirror,
@@ -108,17 +119,20 @@ impl Submission {
         })
     }
 
-    /// The branch is named after its commit, so it is new, and nothing is forced.
+    /// Nothing is forced. The branch is named after its content, so one that is there will do.
     async fn push(&self, remote: &Remote) -> Result<String, String> {
         let refspec = format!("{}:refs/heads/{}", self.commit, self.branch);
         let options = ["--progress", "--no-follow-tags", "--no-recurse-submodules"];
         let arguments = [&["push"], &options[..], &["--", remote.url(), &refspec]].concat();
         let doing = format!("Pushing to {remote}");
-        let pushed = self.mirror.talk(&doing, &arguments).await;
-        pushed.map_err(|cause| {
-            let cause = cause.replace(remote.url(), &remote.public_url());
-            format!("cannot push to {remote}: {cause}")
-        })
+        match self.mirror.talk(&doing, &arguments).await {
+            Err(cause) if cause.contains("! [rejected]") => Ok(String::new()),
+            Err(cause) => {
+                let cause = cause.replace(remote.url(), &remote.public_url());
+                Err(format!("cannot push to {remote}: {cause}"))
+            }
+            pushed => pushed,
+        }
     }
 }
 

@@ -77,7 +77,7 @@ impl Market<'_> {
         let fetched = fetched.map_err(|cause| refusal(name, &cause))?;
         let name = fetched.package.manifest().name.clone();
         let slot = self.plugins.slot(origin, &name).await?;
-        self.plan(slot, fetched, Occasion::Asked, remarks).await
+        self.plan(slot, fetched, Occasion::Install, remarks).await
     }
 
     /// As of their last fetch.
@@ -124,14 +124,16 @@ impl Market<'_> {
 
     /// Whether it came from a source that updates can follow.
     pub fn has_source(&self, slot: &Slot) -> bool {
-        self.plugins.receipt(slot).is_some()
+        self.plugins.pin(slot).is_some()
     }
 
     /// It fetches first, and compares digests.
     pub async fn update(&self, slot: &Slot) -> Result<Plan, Error> {
         let name = &slot.name;
         let failed = |cause: String| Error::Failed(format!("`{name}` stays as it is: {cause}"));
-        let installed = self.plugins.receipt(slot).map(|receipt| receipt.pin);
+        let lock = self.plugins.lock_file(slot.origin);
+        lock.map(|it| it.read()).transpose().map_err(failed)?;
+        let installed = self.plugins.pin(slot);
         let installed = installed.ok_or_else(|| {
             failed("it was placed by hand, so it has no source. Install it from one".to_owned())
         })?;
@@ -146,8 +148,22 @@ impl Market<'_> {
                 "`{name}` has nothing new at its source, so the changes in its folder stay."
             )));
         }
-        let plan = self.plan(slot.clone(), fetched, Occasion::Asked, Vec::new());
+        let remarks = Vec::from_iter(self.other_ref(name, &installed.source)?);
+        let plan = self.plan(slot.clone(), fetched, Occasion::Update, remarks);
         plan.await.map_err(|error| failed(error.to_string()))
+    }
+
+    /// A sentence for a plugin that follows another branch, tag or commit than its marketplace.
+    fn other_ref(&self, name: &str, source: &Source) -> Result<Option<String>, Error> {
+        let mut added = self.added()?;
+        added.retain(|it| it.source.place() == source.place());
+        let is_followed = added.iter().any(|it| it.source.public() == source.public());
+        Ok(added.first().filter(|_| !is_followed).map(|marketplace| {
+            format!(
+                "To have `{name}` follow {} instead, run `agent plugin install {name}@{}`.",
+                marketplace.source, marketplace.name
+            )
+        }))
     }
 
     /// Goes back to the version that the last change replaced, from its approved copy.

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use agent_packages::{
     Configuration, Contributions, Package, effects,
-    market::{Fetched, LockFile, Pin, Progress, Receipt, Source},
+    market::{Fetched, Pin, Progress, Receipt},
     native_programs,
 };
 
-use super::{Market, Slot, slot::kept_note};
+use super::{Market, Slot, remarks::identity, slot::kept_note};
 use crate::{
     Error,
     plugins::{
-        Configurable, Located, Origin, Review, State,
+        Configurable, Located, Origin, Review,
         review::{describe, paragraph},
         version::{Version, few},
     },
@@ -36,7 +36,7 @@ pub struct Offer {
     /// The settings that need a value before it can run.
     pub unset: Vec<String>,
     /// Whether it would take the place of another version.
-    pub replaces: bool,
+    replaces: bool,
     review: Review,
     located: Located,
     slot: Slot,
@@ -57,6 +57,18 @@ impl Offer {
         self.located.package.manifest().version.to_string()
     }
 
+    /// A version that cannot run must not take the place of one that can.
+    pub(crate) fn require_settings(&self) -> Result<(), Error> {
+        let name = self.name();
+        match self.unset.first().filter(|_| self.replaces) {
+            Some(key) => Err(Error::Failed(format!(
+                "`{name}` stays as it is: the new version needs the setting `{key}`. Run `agent \
+                 config set plugins.settings.{name}.{key} VALUE` first"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// The separate question, for after it is accepted.
     pub fn programs(&self) -> Option<Review> {
         self.review.of_programs()
@@ -66,10 +78,11 @@ impl Offer {
 /// Why a plugin is on offer.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Occasion {
-    /// The user named it.
-    Asked,
-    /// A project's lock did.
-    Locked,
+    /// The user named it, and its source.
+    Install,
+    Update,
+    /// A project's lock names it.
+    Sync,
 }
 
 impl Market<'_> {
@@ -81,69 +94,55 @@ impl Market<'_> {
         mut remarks: Vec<String>,
     ) -> Result<Plan, Error> {
         let plugins = self.plugins;
-        let (pin, package) = (fetched.pin, Arc::new(fetched.package));
-        let (manifest, origin, name) = (package.manifest(), slot.origin, &slot.name);
-        let (effective, installed) = plugins.survey().await?;
-        let values = effective.settings.plugins.settings.get(&**name);
-        let configuration = Configuration::new(manifest, values);
+        let lock = plugins.lock_file(slot.origin);
+        lock.map(|it| it.read())
+            .transpose()
+            .map_err(Error::Failed)?;
         let receipt = Receipt {
-            lineage: plugins.lineage(&slot, &pin.source),
-            pin,
+            lineage: plugins.next_lineage(&slot, &fetched.pin.source),
+            pin: fetched.pin,
         };
-        let is_there = slot.digest() == Some(package.digest());
-        let is_approved = self.approved_copy(&slot, &receipt.pin).is_some();
-        if is_approved && occasion == Occasion::Locked && !is_there {
-            plugins
-                .place
-                .trust()
-                .approve_again(&plugins.scope(origin), name, package.digest())?;
-            let kept = kept_note(plugins.fill(&slot, &package, receipt)?);
-            let sentence = format!(
-                "Put `{name}` {} back, as you approved it.",
-                manifest.version
-            );
-            return Ok(Plan::Settled(sentence + &kept));
-        }
-        if is_approved && is_there && self.is_recorded(&slot, &receipt.pin) {
-            remarks.push(format!("`{name}` {} is up to date.", manifest.version));
+        let package = Arc::new(fetched.package);
+        if let Some(sentence) = self.settle(&slot, &receipt, occasion)? {
+            remarks.push(sentence);
             return Ok(Plan::Settled(remarks.join(" ")));
         }
 
-        if manifest.main.is_some() {
-            self.git.report(Progress::Compiling(name));
-        }
-        let snapshot = plugins.place.trust().temporary_snapshot(&package)?;
-        let summary = plugins.summarize(&package, &snapshot).await;
-        let added = summary.map_err(|it| refusal(name, &it))?.contributions;
+        let (manifest, origin, name) = (package.manifest(), slot.origin, &slot.name);
+        let added = self.compile(&package).await?;
+        let (effective, installed) = plugins.survey().await?;
+        let values = effective.settings.plugins.settings.get(&**name);
+        let configuration = Configuration::new(manifest, values);
         let then = plugins.last_approved(origin, name).await;
-        let wider = match occasion {
-            Occasion::Locked => effects(manifest, &configuration, &Contributions::default()),
-            Occasion::Asked if !slot.is_filled() => Vec::new(),
-            Occasion::Asked => {
-                Version::new(package.clone(), &configuration, &added).beyond(then.as_ref())
-            }
+        let mut wider = match occasion {
+            Occasion::Sync => effects(manifest, &configuration, &Contributions::default()),
+            _ if then.is_none() && !slot.is_filled() => Vec::new(),
+            _ => Version::new(package.clone(), &configuration, &added).beyond(then.as_ref()),
         };
-        let others = installed.iter().filter(|it| it.name == **name);
-        let others = Vec::from_iter(others.filter(|it| it.origin != origin).map(|it| it.origin));
+        let source = &receipt.pin.source;
+        let has_moved = |old: Pin| old.source.place() != source.place();
+        if occasion == Occasion::Update && plugins.installed_pin(&slot).is_some_and(has_moved) {
+            wider.push(format!("now comes from {source}, as the lock says"));
+        }
+
+        let namesakes = Vec::from_iter(installed.iter().filter(|it| it.name == **name));
+        let rivals = namesakes.iter().map(|it| it.origin);
         let located = Located {
             origin,
             folder: slot.folder.clone(),
             package: package.clone(),
-            replaces: if origin == Origin::User {
-                others.clone()
-            } else {
-                Vec::new()
-            },
+            replaces: rivals
+                .filter(|&it| origin == Origin::User && it != origin)
+                .collect(),
         };
-        remarks.extend(self.remarks(&slot, &receipt.pin, &others));
-        if installed
-            .iter()
-            .any(|it| it.name == **name && it.state == State::Disabled)
-        {
-            remarks.push("It stays off while it is in the setting `plugins.disabled`.".into());
-        }
-        if !fetched.unsupported.is_empty() {
-            remarks.push(format!("Not supported: {}.", few(&fetched.unsupported)));
+        let unset = configuration.values.iter().filter(|(_, it)| it.is_null());
+        let unset = Vec::from_iter(unset.map(|(key, _)| key.clone()));
+        remarks.extend(plugins.remarks(&slot, &package, &receipt.pin, &namesakes));
+        for (opening, items) in [
+            ("It needs settings", &unset),
+            ("Not supported", &fetched.unsupported),
+        ] {
+            remarks.extend((!items.is_empty()).then(|| format!("{opening}: {}.", few(items))));
         }
         if !added.documents.is_empty() || !native_programs(&package).is_empty() {
             remarks.push(NOT_RUN.to_owned());
@@ -153,21 +152,55 @@ impl Market<'_> {
         if !remarks.is_empty() {
             text = format!("{text}\n\n{}", paragraph(&remarks));
         }
-        let replaces = slot.is_filled() && !is_there;
-        let unset = configuration.values.iter().filter(|(_, it)| it.is_null());
+        let replaces = slot.is_filled() && slot.digest() != Some(package.digest());
         Ok(Plan::Offer(Box::new(Offer {
             question: match replaces {
                 true => format!("Update `{name}` to {}?", manifest.version),
                 false => format!("Install and trust `{name}` {}?", manifest.version),
             },
-            unset: unset.map(|(key, _)| key.clone()).collect(),
             review: plugins.plugin_review(&located, configuration, text),
+            unset,
             wider,
             replaces,
             located,
             slot,
             receipt,
         })))
+    }
+
+    /// Deals with bytes that the user has approved already, where that takes no question.
+    fn settle(
+        &self,
+        slot: &Slot,
+        receipt: &Receipt,
+        occasion: Occasion,
+    ) -> Result<Option<String>, Error> {
+        let Some(package) = self.approved_copy(slot, &receipt.pin) else {
+            return Ok(None);
+        };
+        let (plugins, name, version) = (self.plugins, &slot.name, &package.manifest().version);
+        let is_there = slot.digest() == Some(package.digest());
+        if occasion == Occasion::Sync && !is_there {
+            let trust = plugins.place.trust();
+            trust.approve_again(&plugins.scope(slot.origin), name, package.digest())?;
+            let kept = kept_note(plugins.fill(slot, &package, receipt.clone())?);
+            return Ok(Some(format!(
+                "Put `{name}` {version} back, as you approved it.{kept}"
+            )));
+        }
+        let source = &receipt.pin.source;
+        let is_settled = is_there && self.is_recorded(slot, &receipt.pin);
+        Ok(is_settled.then(|| format!("`{name}` {version} is up to date with {source}.")))
+    }
+
+    async fn compile(&self, package: &Arc<Package>) -> Result<Contributions, Error> {
+        let name = &package.manifest().name;
+        if package.main().is_some() {
+            self.git.report(Progress::Compiling(name));
+        }
+        let snapshot = self.plugins.place.trust().temporary_snapshot(package)?;
+        let summary = self.plugins.summarize(package, &snapshot).await;
+        Ok(summary.map_err(|it| refusal(name, &it))?.contributions)
     }
 
     pub(super) fn approved_copy(&self, slot: &Slot, pin: &Pin) -> Option<Package> {
@@ -177,44 +210,13 @@ impl Market<'_> {
         trusted.snapshot().package().ok()
     }
 
-    /// Whether its receipt has this source, and any lock these bytes.
+    /// Whether updates follow this source, and any lock has these bytes.
     fn is_recorded(&self, slot: &Slot, pin: &Pin) -> bool {
-        let is_locked = self.plugins.lock_file(slot.origin).is_none_or(|lock| {
-            let lock = lock.read().ok().flatten().unwrap_or_default();
-            lock.plugins.get(&slot.name).map(|it| it.digest) == Some(pin.digest)
-        });
-        let source = self.plugins.receipt(slot).map(|it| it.pin.source.public());
+        let locked = self.plugins.locked(slot.origin, &slot.name);
+        let is_locked =
+            slot.origin == Origin::User || locked.is_some_and(|it| it.digest == pin.digest);
+        let source = self.plugins.pin(slot).map(|it| it.source.public());
         is_locked && source == Some(pin.source.public())
-    }
-
-    /// `others` are the origins of the plugins that have its name.
-    fn remarks(&self, slot: &Slot, pin: &Pin, others: &[Origin]) -> Vec<String> {
-        let mut remarks = Vec::new();
-        match self.plugins.receipt(slot) {
-            Some(old) if old.pin.source.place() == pin.source.place() => {}
-            Some(Receipt { pin, .. }) => remarks.push(format!(
-                "It replaces the one from {}, and gets none of its data or secrets.",
-                pin.source
-            )),
-            None if slot.is_filled() => {
-                remarks.push(format!("It replaces {}.", slot.folder.display()));
-            }
-            None => {}
-        }
-        if slot.origin != Origin::Project {
-            return remarks;
-        }
-        if let Some(other) = others.first() {
-            remarks.push(format!(
-                "It will not run while the {other} one of its name does."
-            ));
-        }
-        let root = self.plugins.place.root();
-        let is_shared = matches!(&pin.source, Source::Folder(it) if it.starts_with(root));
-        if pin.source.is_local() && !is_shared {
-            remarks.push("Its source is on this machine, so others may be unable to sync.".into());
-        }
-        remarks
     }
 
     /// For giving it settings before it is accepted, or secrets after.
@@ -241,6 +243,7 @@ impl Market<'_> {
     pub async fn accept(&self, offer: &Offer) -> Result<String, Error> {
         let (Offer { slot, receipt, .. }, plugins) = (offer, self.plugins);
         let (name, package) = (&slot.name, &offer.located.package);
+        offer.require_settings()?;
         offer.review.approve()?;
         let kept = plugins.fill(slot, package, receipt.clone())?;
         // This notes what it adds, so that the next start need not run it.
@@ -251,24 +254,19 @@ impl Market<'_> {
             false => format!("Installed `{name}` {version}."),
         };
         outcome += &kept_note(kept);
-        if !offer.unset.is_empty() {
-            outcome += &format!(" It needs settings: run `agent plugin configure {name}`.");
-        }
         Ok(outcome)
     }
-}
 
-fn identity(pin: &Pin, origin: Origin) -> Vec<(&'static str, String)> {
-    let commits = [("commit", &pin.commit), ("its own", &pin.plugin_commit)];
-    let commits = commits.into_iter();
-    let mut rows = vec![("source", pin.source.to_string())];
-    rows.extend(commits.filter_map(|(name, commit)| Some((name, commit.as_ref()?.to_string()))));
-    rows.push(("digest", pin.digest.to_string()));
-    rows.push(match origin {
-        Origin::Project => ("for", format!("this project, in {}", LockFile::NAME)),
-        _ => ("for", "all your projects".to_owned()),
-    });
-    rows
+    /// A sentence on the settings and secrets that an accepted plugin still lacks.
+    pub fn what_it_lacks(&self, offer: &Offer) -> Option<String> {
+        let secrets = self.configurable(offer).and_then(|it| it.secrets());
+        let secrets = secrets.into_iter().flatten().filter(|(.., is_set)| !is_set);
+        let mut lacking = offer.unset.clone();
+        lacking.extend(secrets.map(|(name, ..)| name));
+        let (lacking, name) = (lacking.join(", "), offer.name());
+        (!lacking.is_empty())
+            .then(|| format!("It needs {lacking}: run `agent plugin configure {name}`."))
+    }
 }
 
 pub(super) fn refusal(name: &str, cause: &str) -> Error {

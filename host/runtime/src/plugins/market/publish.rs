@@ -18,6 +18,7 @@ pub struct Publication {
     /// It lists every file, with no control character but line breaks.
     pub text: String,
     submission: Submission,
+    fork: Option<Remote>,
 }
 
 impl Market<'_> {
@@ -30,8 +31,14 @@ impl Market<'_> {
         &self,
         package: Package,
         marketplace: Option<&str>,
+        fork: Option<&str>,
     ) -> Result<Publication, Error> {
         let (name, remote) = self.destination(marketplace)?;
+        let fork = match fork.map(|fork| self.source(fork)).transpose()? {
+            Some(Source::Git(remote)) => Some(remote),
+            Some(other) => return Err(Error::Usage(format!("{other} is not a git repository"))),
+            None => None,
+        };
         let package = Arc::new(package);
         let manifest = package.manifest();
         let failed = |cause| Error::Failed(format!("cannot publish `{}`: {cause}", manifest.name));
@@ -59,27 +66,43 @@ impl Market<'_> {
             ),
             format!("  {:10} {}", "digest", package.digest()),
         ];
-        let heading = "These files go there, or to a fork if you may not push there:";
-        lines.extend(bulleted(heading, &Vec::from_iter(files)));
+        let heading = match &fork {
+            Some(fork) => format!("These files go to {fork}:"),
+            None => "These files go there, or to a fork if you may not push there:".to_owned(),
+        };
+        lines.extend(bulleted(&heading, &Vec::from_iter(files)));
+        if let Some(old) = &submission.replaces {
+            let version = &old.manifest().version;
+            let gone = old
+                .files()
+                .keys()
+                .filter(|it| !package.files().contains_key(*it));
+            let gone = Vec::from_iter(gone.map(|path| format!("{path} is deleted")));
+            lines.extend(bulleted(
+                &format!("It replaces {} {version}.", manifest.name),
+                &gone,
+            ));
+            let is_newer = manifest.version > *version;
+            warnings.extend((!is_newer).then(|| format!("its version is not above {version}")));
+        }
         if !warnings.is_empty() {
             lines.extend(bulleted("Warnings:", &warnings));
         }
         Ok(Publication {
             text: paragraph(&lines),
             submission,
+            fork,
         })
     }
 
-    /// Pushes the branch, to `fork` if one is named. Returns lines on what was done.
-    pub async fn publish(&self, it: &Publication, fork: Option<&str>) -> Result<String, Error> {
-        let fork = match fork.map(|fork| self.source(fork)).transpose()? {
-            Some(Source::Git(remote)) => Some(remote),
-            Some(other) => return Err(Error::Usage(format!("{other} is not a git repository"))),
-            None => None,
-        };
+    /// Pushes the branch. Returns lines on what was done.
+    pub async fn publish(&self, it: &Publication) -> Result<String, Error> {
         let Submission { branch, base, .. } = &it.submission;
-        let Published { fork, opened, link } =
-            it.submission.send(fork).await.map_err(Error::Failed)?;
+        let Published { fork, opened, link } = it
+            .submission
+            .send(it.fork.clone())
+            .await
+            .map_err(Error::Failed)?;
         let to = fork.map(|fork| format!(" to the fork {fork}"));
         let mut lines = vec![format!(
             "Pushed the branch {branch}{}.",

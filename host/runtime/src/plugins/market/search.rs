@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use agent_packages::market::{Listing, Source};
+use agent_protocol::text::shortened;
 use serde::Serialize;
 
 use super::{Market, built_in};
@@ -31,9 +32,9 @@ impl Hit {
         let listing = &self.listing;
         let cell = |text: String| if text.is_empty() { "-".into() } else { text };
         let (state, about) = match &listing.problem {
-            _ if self.installed => ("installed", format!("{:.100}", listing.description)),
+            _ if self.installed => ("installed", shortened(&listing.description, 100)),
             Some(problem) => ("unavailable", problem.clone()),
-            None => ("-", format!("{:.100}", listing.description)),
+            None => ("-", shortened(&listing.description, 100)),
         };
         [
             self.target(),
@@ -52,7 +53,10 @@ impl Market<'_> {
     pub async fn search(&self, query: &str) -> Result<(Vec<Hit>, Vec<String>), Error> {
         let query = query.trim().to_lowercase();
         let words = Vec::from_iter(query.split_whitespace());
-        let mut marketplaces = self.added()?;
+        let mut marketplaces = match words.iter().find_map(|word| word.strip_prefix('@')) {
+            Some(name) => vec![self.named(name)?],
+            None => self.added()?,
+        };
         if marketplaces.is_empty() {
             marketplaces.push(built_in::marketplace());
         }

@@ -1,6 +1,6 @@
 //! The folder that an installed plugin has, and the changes to it that cannot stop half way.
 
-use std::{fs::File, path::PathBuf};
+use std::{fs::File, io::Write, path::PathBuf};
 
 use agent_packages::{
     Name, Package, SecretStore,
@@ -85,41 +85,6 @@ impl Plugins {
         }
     }
 
-    pub(crate) fn receipts(&self, origin: Origin, name: &str) -> Receipts {
-        Receipts::read(&self.receipts_folder(origin), name)
-    }
-
-    fn receipts_folder(&self, origin: Origin) -> PathBuf {
-        Receipts::folder(&self.place.home, &self.scope(origin))
-    }
-
-    /// What is known of where its files came from. A project may commit them beside its lock.
-    pub(super) fn receipt(&self, slot: &Slot) -> Option<Receipt> {
-        let receipts = self.receipts(slot.origin, &slot.name);
-        let from_lock = || {
-            let mut lock = self.lock_file(slot.origin)?.read().ok()??;
-            let (pin, lineage) = (lock.plugins.remove(&slot.name)?, String::new());
-            Some(Receipt { pin, lineage })
-        };
-        let receipt = receipts.current(slot.digest()).cloned().or_else(from_lock);
-        receipt.filter(|_| slot.is_filled())
-    }
-
-    /// The same as that of the plugin in the slot, if it has the same source.
-    pub(super) fn lineage(&self, slot: &Slot, source: &Source) -> String {
-        match self.receipt(slot) {
-            Some(old) if old.pin.source.place() == source.place() => old.lineage,
-            _ => format!("-{:.16}", Digest::of(source.place())),
-        }
-    }
-
-    pub(super) fn lock_file(&self, origin: Origin) -> Option<LockFile> {
-        self.project_shelf().filter(|_| origin == Origin::Project)?;
-        let lock = LockFile::new(self.place.root(), &self.receipts_folder(origin));
-        let is_inside = self.resolve(&lock.path).starts_with(self.place.root());
-        is_inside.then_some(lock)
-    }
-
     /// Finishes the work of an agent that was killed between a folder and the lock.
     pub(crate) fn settle_lock(&self) -> Result<(), Error> {
         match self.lock_file(Origin::Project) {
@@ -148,9 +113,6 @@ impl Plugins {
         let pin = receipt.pin.clone();
         self.change(slot, Some(&pin), |receipts, old| {
             let on_disk = slot.digest();
-            if !slot.is_filled() {
-                receipts.discard();
-            }
             receipts.add(receipt, on_disk).map_err(Error::Failed)?;
             match on_disk == Some(package.digest()) {
                 true => Ok(None),
@@ -177,16 +139,30 @@ impl Plugins {
     pub fn remove(&self, slot: &Slot) -> Result<String, Error> {
         let Slot { name, origin, .. } = slot;
         let identity = self.identity(*origin, None, name, slot.digest());
-        let kept = self.change(slot, None, |receipts, old| {
-            let kept = files::optional(folders::remove(&slot.folder, old));
-            let kept = kept.map_err(Error::io("remove", &slot.folder))?.flatten();
-            receipts.discard();
-            Ok(kept)
-        })?;
+        let outcome = self.empty(slot)?;
+        let work_trees = self.place.workspace.repository().join("worktrees");
+        if *origin == Origin::Project && work_trees.exists() {
+            return Ok(outcome + " Its approvals and secrets stay, for the other work trees.");
+        }
+        self.receipts(*origin, name).discard();
         self.place.trust().revoke(&self.scope(*origin), name)?;
         let secrets = SecretStore::new(&self.place.home);
-        let forgotten = secrets.forget(&identity);
-        forgotten.map_err(Error::io("write", &secrets.path()))?;
+        let had_secrets = secrets.forget(&identity);
+        Ok(
+            match had_secrets.map_err(Error::io("write", &secrets.path()))? {
+                true => outcome + " Its saved secrets are deleted.",
+                false => outcome,
+            },
+        )
+    }
+
+    /// Takes only its folder away, since another branch may want it back.
+    pub fn empty(&self, slot: &Slot) -> Result<String, Error> {
+        let kept = self.change(slot, None, |_, old| {
+            let kept = files::optional(folders::remove(&slot.folder, old));
+            Ok(kept.map_err(Error::io("remove", &slot.folder))?.flatten())
+        })?;
+        let Slot { name, origin, .. } = slot;
         Ok(format!("Removed `{name}` ({origin}).{}", kept_note(kept)))
     }
 
@@ -200,9 +176,11 @@ impl Plugins {
         let _turn = self.take_turn(slot.origin)?;
         let mut receipts = self.receipts(slot.origin, &slot.name);
         let digest = slot.digest();
-        let installed = receipts.current(digest).map(|it| it.pin.digest);
-        let is_copy =
-            digest.is_some() && digest == installed && placing::is_only_a_copy(&slot.folder);
+        let is_copy = receipts.current(digest).is_some_and(|Receipt { pin, .. }| {
+            let is_original =
+                matches!(&pin.source, Source::Folder(it) if slot.folder.starts_with(it));
+            Some(pin.digest) == digest && !is_original && placing::is_only_a_copy(&slot.folder)
+        });
         let old = match is_copy || !slot.is_filled() {
             true => Old::Deleted,
             false => Old::Kept,
@@ -213,6 +191,10 @@ impl Plugins {
             intended.map_err(Error::Failed)?;
         }
         let outcome = act(&mut receipts, old);
+        if let Ok(Some(kept)) = &outcome {
+            // So that no `git add` takes it along. One of the user's own stays as it is.
+            _ = File::create_new(kept.join(".gitignore")).and_then(|mut it| it.write_all(b"*\n"));
+        }
         let settled = lock.iter().try_for_each(LockFile::settle);
         settled.map_err(Error::Failed).and(outcome)
     }
@@ -222,7 +204,7 @@ impl Plugins {
 pub(super) fn kept_note(kept: Option<PathBuf>) -> String {
     let note = kept.map(|folder| {
         format!(
-            " Its folder had files that were not installed, so it is kept as {}.",
+            " Its folder may hold work of yours, so it is kept as {}.",
             folder.display()
         )
     });

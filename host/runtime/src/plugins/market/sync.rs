@@ -113,40 +113,45 @@ impl Market<'_> {
     /// It refuses any bytes but those that the lock names.
     pub async fn sync(&self, name: &Name, pin: &Pin) -> Result<Plan, Error> {
         let slot = self.plugins.slot(Origin::Project, name).await?;
-        let fetched = match self.at_hand(&slot, pin) {
-            Some(package) => Fetched {
-                package,
-                pin: pin.clone(),
-                unsupported: Vec::new(),
-            },
-            None => self
-                .fetch_pinned(name, pin)
-                .await
-                .map_err(|it| refusal(name, &it))?,
+        let mut remarks = Vec::new();
+        let as_locked = |package| Fetched {
+            package,
+            pin: pin.clone(),
+            unsupported: Vec::new(),
         };
-        self.plan(slot, fetched, Occasion::Locked, Vec::new()).await
+        let fetched = match self.approved_copy(&slot, pin) {
+            Some(package) => as_locked(package),
+            None => match self.catalogue(&pin.source, pin.commit.as_ref()).await {
+                Ok(catalogue) => {
+                    let fetched = catalogue.fetch(&self.git, name, pin.plugin_commit.as_ref());
+                    let checked = fetched.await.and_then(|it| require_match(it, pin));
+                    checked.map_err(|cause| refusal(name, &cause))?
+                }
+                Err(cause) => {
+                    let committed = Package::read(&slot.folder).ok();
+                    let is_it =
+                        |it: &Package| it.digest() == pin.digest && it.manifest().name == *name;
+                    remarks.push(format!(
+                        "These files came with the project, and only its lock says that they are \
+                         from that source: {cause}."
+                    ));
+                    as_locked(committed.filter(is_it).ok_or(refusal(name, &cause))?)
+                }
+            },
+        };
+        self.plan(slot, fetched, Occasion::Sync, remarks).await
     }
+}
 
-    /// From the folder itself, or from an approved copy.
-    fn at_hand(&self, slot: &Slot, pin: &Pin) -> Option<Package> {
-        let own = Package::read(&slot.folder).ok();
-        let own = own.filter(|it| it.digest() == pin.digest && it.manifest().name == slot.name);
-        own.or_else(|| self.approved_copy(slot, pin))
+fn require_match(fetched: Fetched, pin: &Pin) -> Result<Fetched, String> {
+    if fetched.pin.digest == pin.digest {
+        return Ok(fetched);
     }
-
-    async fn fetch_pinned(&self, name: &str, pin: &Pin) -> Result<Fetched, String> {
-        let catalogue = self.catalogue(&pin.source, pin.commit.as_ref()).await?;
-        let fetched = catalogue.fetch(&self.git, name, pin.plugin_commit.as_ref());
-        let fetched = fetched.await?;
-        if fetched.pin.digest != pin.digest {
-            return Err(format!(
-                "the digest does not match: {} has {}, and {} gives {}. Ask whoever wrote the lock",
-                LockFile::NAME,
-                pin.digest,
-                pin.source,
-                fetched.pin.digest
-            ));
-        }
-        Ok(fetched)
-    }
+    Err(format!(
+        "the digest does not match: {} has {}, and {} gives {}. Ask whoever wrote the lock",
+        LockFile::NAME,
+        pin.digest,
+        pin.source,
+        fetched.pin.digest
+    ))
 }
