@@ -43,6 +43,7 @@ pub(crate) async fn attach(
             Ok(Mention::File) => ("read", json!({ "path": path })),
             Ok(Mention::Folder) => ("glob", json!({ "pattern": "*", "path": path })),
             Ok(Mention::Image(image)) => {
+                session.notify(Level::Info, format!("Attached {path}."));
                 parts.push(image);
                 continue;
             }
