@@ -116,6 +116,7 @@ fn export_writes_either_format_and_replaces_no_file() {
     let export: Value = serde_json::from_str(&project.read("out/talk.JSON")).unwrap();
     assert_eq!(export["messages"].as_array().unwrap().len(), 4);
 
+    command(&project, &server, "/export ../typo/x.md", &[]).failure(1, "There is no folder");
     command(&project, &server, "/export notes.txt", &[]).failure(1, "Name another file");
     assert!(project.read("notes.txt").starts_with("word"));
 }

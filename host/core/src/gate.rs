@@ -95,6 +95,7 @@ async fn pass_as(
         rewriters: None,
         refusal: None,
         touched: Vec::new(),
+        has_started: false,
     };
     let mut result = match until(cancel, gate.run()).await {
         Some(Ok(result)) => result,
@@ -128,6 +129,7 @@ struct Gate<'a> {
     rewriters: Option<String>,
     refusal: Option<Refusal>,
     touched: Vec<Target>,
+    has_started: bool,
 }
 
 impl<'a> Gate<'a> {
@@ -160,6 +162,7 @@ impl<'a> Gate<'a> {
             .filter_map(Access::target)
             .cloned()
             .collect();
+        self.has_started = true;
         let ran = action.run(&self.call).await;
         Ok(self.review(ran).await)
     }
@@ -302,6 +305,9 @@ impl<'a> Gate<'a> {
 
     /// With the last output, unless a hook would have had to see that first.
     fn cancelled(&self) -> String {
+        if !self.has_started {
+            return "The call was cancelled before it started.".to_owned();
+        }
         let is_watched = self
             .setup
             .hooks

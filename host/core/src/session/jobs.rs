@@ -47,6 +47,7 @@ struct Queue {
     /// Each with the token that was current when it came, so that cancelling reaches it too.
     waiting: VecDeque<(Job, CancellationToken)>,
     cancel: CancellationToken,
+    is_running: bool,
     /// How many came since the user last asked for anything.
     unprompted: u32,
 }
@@ -59,8 +60,11 @@ impl Jobs {
         self.added.notify_one();
     }
 
+    /// For when the last one has ended.
     pub(crate) fn next(&self) -> Option<(Job, CancellationToken)> {
-        lock(&self.queue).waiting.pop_front()
+        let mut queue = lock(&self.queue);
+        queue.is_running = !queue.waiting.is_empty();
+        queue.waiting.pop_front()
     }
 
     /// For work that the user starts now.
@@ -99,6 +103,11 @@ impl Jobs {
 
 /// Each of these happens after any turn that is running.
 impl Session {
+    /// Whether one that is asked for now would have to wait.
+    pub fn is_working(&self) -> bool {
+        lock(&self.jobs.queue).is_running
+    }
+
     pub fn send_prompt(&self, plugin: &str, text: String) -> Result<(), String> {
         self.jobs.add_unprompted(Job::Prompt {
             prompt: vec![Part::text(text)].into(),

@@ -212,8 +212,15 @@ impl Run<'_> {
     }
 
     fn compact(&self, focus: &str) -> Result<String, Error> {
-        let queued = self.session.compact(focus.to_owned());
-        queued.map(|()| String::new()).map_err(Error::Failed)
+        self.queued(self.session.compact(focus.to_owned()))
+    }
+
+    fn queued(&self, outcome: Result<(), String>) -> Result<String, Error> {
+        outcome.map_err(Error::Failed)?;
+        Ok(match self.session.is_working() {
+            true => "It waits for the turn to end. Interrupting drops it.".to_owned(),
+            false => String::new(),
+        })
     }
 }
 

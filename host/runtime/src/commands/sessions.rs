@@ -22,8 +22,7 @@ impl Run<'_> {
         if destination == Destination::Fork && (is_empty || !is_stored) {
             return Err(Error::usage("There is no stored conversation to fork yet."));
         }
-        let queued = self.session.leave_for(destination);
-        queued.map(|()| String::new()).map_err(Error::Failed)
+        self.queued(self.session.leave_for(destination))
     }
 
     /// This workspace's, the latest first.
@@ -96,6 +95,13 @@ impl Run<'_> {
         if target.zone == Zone::Private || target.path.symlink_metadata().is_ok() {
             return Err(Error::Usage(format!(
                 "{name} exists or is the agent's own. Name another file: /export FILE."
+            )));
+        }
+        let folder = target.path.parent().filter(|folder| !folder.is_dir());
+        if let Some(folder) = folder.filter(|_| target.zone != Zone::Workspace) {
+            return Err(Error::Usage(format!(
+                "There is no folder {}. Make it first.",
+                folder.display()
             )));
         }
         let messages = self.session.history().transcript().to_vec();
