@@ -139,7 +139,8 @@ impl Server {
             false => "",
         };
         ServerError::Unreachable(format!(
-            "{} could not be reached at {}: {}. Check that the server is up and {} is right.{proxy}",
+            "{} could not be reached at {}: {}. \
+             Check that the server is up and {} is right.{proxy}",
             self.name(),
             self.endpoint.base.origin().ascii_serialization(),
             http::root_cause(&error.without_url()),

@@ -202,7 +202,8 @@ impl Dialog {
     }
 
     pub(crate) fn draw(&mut self, frame: &mut Frame, area: Rect, now: Instant, theme: &Theme) {
-        let is_expected = self.was_sought() && !self.over_draft;
+        let wants_key = matches!(self.form, Form::Secret(_));
+        let is_expected = (self.was_sought() || wants_key) && !self.over_draft;
         let wait = if is_expected {
             Duration::ZERO
         } else {
