@@ -14,7 +14,7 @@ const PNG_BASE64: &str = "iVBORw0KGgo=";
 /// A turn in which the model thinks, makes two calls at once, thinks again and answers.
 fn turn_of(api: &str) -> [Reply; 2] {
     let calls = Reply::text("I will look.")
-        .and_call("read", json!({ "path": "dot.png" }))
+        .and_call("gallery", json!({ "folder": "shots" }))
         .and_call("read", json!({ "path": "notes.txt" }));
     let thought = format!("A thought of {api}.");
     [calls, Reply::text("Seen.")].map(|reply| reply.reasoning(&thought))
@@ -29,7 +29,10 @@ fn pass_between(first: &str, second: &str) {
     let order = [first, second, first];
     let server = Server::new(order.into_iter().flat_map(turn_of));
     let project = project_with(&server, &json!({}));
+    project.add_plugin("plugins/examples/gallery");
+    project.trust_plugin("gallery");
     project.write("dot.png", PNG);
+    project.write("shots/dot.png", PNG);
     project.write("notes.txt", "Buy milk.");
     for (index, api) in order.into_iter().enumerate() {
         let (model, turns) = (format!("{api}-lab:test"), index + 1);

@@ -161,11 +161,12 @@ fn a_reply_that_the_provider_ended_early_says_why() {
 
 #[test]
 fn usage_counts_the_cache_as_input_on_both_protocols() {
-    let in_chat = json!({ "choices": [], "usage": {
+    let in_chat = json!({ "choices": [{ "delta": { "content": "Hi." } }], "usage": {
         "prompt_tokens": 100,
         "completion_tokens": 7,
         "prompt_tokens_details": { "cached_tokens": 60, "cache_write_tokens": 30 },
     } });
+    let text = json!({ "type": "text", "text": "Hi." });
     let in_messages = [
         json!({ "type": "message_start", "message": { "usage": {
             "input_tokens": 10,
@@ -173,6 +174,7 @@ fn usage_counts_the_cache_as_input_on_both_protocols() {
             "cache_read_input_tokens": 60,
             "cache_creation_input_tokens": 30,
         } } }),
+        json!({ "type": "content_block_start", "content_block": text }),
         json!({ "type": "message_delta", "usage": { "input_tokens": null, "output_tokens": 7 } }),
         json!({ "type": "message_stop" }),
     ];
@@ -194,8 +196,8 @@ fn usage_counts_the_cache_as_input_on_both_protocols() {
 
 #[test]
 fn the_system_prompt_and_the_last_two_user_turns_are_marked_for_the_cache() {
-    let call = Reply::call("glob", json!({ "pattern": "*" }));
-    let server = Server::new([call.clone(), call, Reply::text("Done.")]);
+    let call = |pattern| Reply::call("glob", json!({ "pattern": pattern }));
+    let server = Server::new([call("a"), call("b"), Reply::text("Done.")]);
     Project::new().turn(&server, &["-m", MESSAGES]).success();
     let request = server.last_request();
     let is_marked = |blocks: &Value| blocks[0]["cache_control"]["type"] == "ephemeral";
@@ -208,8 +210,8 @@ fn the_system_prompt_and_the_last_two_user_turns_are_marked_for_the_cache() {
 #[test]
 fn requests_share_connections() {
     for model in [CHAT, MESSAGES] {
-        let calls = vec![Reply::call("glob", json!({ "pattern": "*" })); 20];
-        let server = Server::new(calls.into_iter().chain([Reply::text("Done.")]));
+        let calls = (0..20).map(|n| Reply::call("glob", json!({ "pattern": format!("{n}*") })));
+        let server = Server::new(calls.chain([Reply::text("Done.")]));
         Project::new().turn(&server, &["-m", model]).success();
         assert!(server.connections() < 10, "{}", server.connections());
     }
