@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{LARGE, SMALL, chat};
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Server},
+    support::{Project, Reply, Server, Terminal},
 };
 
 const CALL: &str = r#"{"name": "shell", "arguments": {"cmd": "touch m"}}"#;
@@ -46,6 +46,19 @@ fn the_history_has_the_call_in_the_place_of_its_text() {
     assert_eq!(request.messages()[2]["content"], "I will.");
     assert_lacks!(request.text(), "It printed");
     assert_contains!(request.tool_results()[0], "nobody is here to approve");
+}
+
+#[test]
+fn the_screen_has_the_call_in_the_place_of_its_text() {
+    let text = format!("I will. <tool_call>{CALL}</tool_call>");
+    let server = Server::new([Reply::text(text), Reply::text("Answered.")]);
+    let project = Project::new();
+    project.share_compiled_code();
+    let terminal = Terminal::start(&project.command_for(&server, &[SMALL, &["Go."]].concat()));
+    let screen = terminal.wait_for("Answered.");
+    assert_contains!(screen, "I will.");
+    assert_contains!(screen, "bash touch m");
+    assert_lacks!(screen, "arguments");
 }
 
 #[test]

@@ -46,6 +46,8 @@ pub(crate) struct Transcript {
     entries: Vec<Entry>,
     /// The entries of the reply that is streaming.
     streaming: Vec<usize>,
+    /// How much of its answer has streamed, blanks aside.
+    streamed_letters: usize,
     /// The entries of the calls that have no result yet, by id.
     open_calls: HashMap<String, usize>,
     /// The Markdown of the last reply that had any.
@@ -56,6 +58,10 @@ pub(crate) struct Transcript {
     /// What the entries are laid out for.
     width: usize,
     highlighter: Highlighter,
+}
+
+fn letters(text: &str) -> usize {
+    text.split_whitespace().map(str::len).sum()
 }
 
 impl Transcript {
@@ -195,6 +201,12 @@ impl Transcript {
 
     /// Adds to the reply that is streaming, above any notices and commands since it began.
     pub(crate) fn stream(&mut self, voice: Voice, text: &str) {
+        if self.streaming.is_empty() {
+            self.streamed_letters = 0;
+        }
+        if voice == Voice::Answer {
+            self.streamed_letters += letters(text);
+        }
         let is_same = |&entry: &usize| self.entries[entry].block.voice() == Some(voice);
         let index = self.streaming.last().copied().filter(is_same);
         let index = index.unwrap_or_else(|| {
@@ -217,11 +229,15 @@ impl Transcript {
         }
     }
 
-    /// Takes back what has streamed of this reply, and says why, unless it has just said so.
-    pub(crate) fn retry_reply(&mut self, error: &str) {
+    fn void_reply(&mut self) {
         for entry in self.streaming.drain(..) {
             *self.entries[entry].block_mut() = Block::Void;
         }
+    }
+
+    /// Takes back what has streamed of this reply, and says why, unless it has just said so.
+    pub(crate) fn retry_reply(&mut self, error: &str) {
+        self.void_reply();
         let mut blocks = self.entries.iter().map(|entry| &entry.block);
         let last = blocks.rfind(|block| !matches!(block, Block::Void));
         if !matches!(last, Some(Block::Notice(_, told)) if told == error) {
@@ -231,6 +247,11 @@ impl Transcript {
 
     /// Shows the reply's text, unless it has streamed. Its calls appear as they start.
     pub(crate) fn finish_reply(&mut self, reply: &Reply) {
+        let text = reply.text();
+        // Some of what a small model wrote has turned out to be a call, or reasoning.
+        if letters(&text) < self.streamed_letters {
+            self.void_reply();
+        }
         if self.streaming.is_empty() {
             for block in &reply.content {
                 match block {
@@ -241,7 +262,6 @@ impl Transcript {
             }
         }
         self.end_reply();
-        let text = reply.text();
         if !text.trim().is_empty() {
             self.last_reply = text;
         }
