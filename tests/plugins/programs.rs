@@ -36,7 +36,7 @@ fn only_declared_argument_lists_run_and_no_shell_reads_them() {
         (exec(&["cat", "sub/f"]), r#""exec": ["cat *"]"#),
         (exec(&["/bin/echo"]), "by its name alone"),
         (exec(&[]), "no program was named"),
-        (exec(&["echo", &"x ".repeat(150_000)]), "at most 256000"),
+        (exec(&["echo", &"x ".repeat(130_000)]), "at most 256000"),
     ];
     expect(&project, &["-y"], &cases);
     assert!(!project.exists("made"));

@@ -46,7 +46,12 @@ fn a_named_folder_reloads_and_a_broken_build_leaves_the_old_one_running() {
             let whole = fs::read(project.root.join("dev/plugin.wasm")).unwrap();
             project.write("dev/plugin.wasm", &whole[..whole.len() / 2]);
         }),
-        hello(|project| fs::remove_dir_all(project.root.join("dev")).unwrap()),
+        // The same call with the same result, three times running, would end the turn.
+        step(
+            |project| fs::remove_dir_all(project.root.join("dev")).unwrap(),
+            "hello",
+            json!({ "again": true }),
+        ),
         hello(|project| _ = project.probe_at("dev", json!({}), says("three"))),
         hello(|_| {}),
     ];

@@ -80,16 +80,17 @@ fn a_full_scope_refuses_more_and_keeps_what_it_has() {
 
 #[test]
 fn rewriting_one_key_cannot_fill_the_disk_through_the_sessions_file() {
-    let rewrite = |times| {
-        let sizes = [900_000, 900_001];
+    let rewrite = |times, size| {
+        let sizes = [size, size + 1];
         repeat(
             times,
             seq(&sizes.map(|size| set("session", "k", huge(size)))),
         )
     };
-    let mut cases = vec![(rewrite(5), "one call can have at most 8000000 bytes")];
-    cases.extend(vec![(rewrite(4), "ok"); 3]);
-    cases.push((rewrite(4), "at most 32000000 bytes to one session"));
+    let too_much = rewrite(5, 900_000);
+    let mut cases = vec![(too_much, "one call can have at most 8000000 bytes")];
+    cases.extend([900_000, 900_002, 900_004].map(|size| (rewrite(4, size), "ok")));
+    cases.push((rewrite(4, 900_000), "at most 32000000 bytes to one session"));
     cases.push((set("user", "k", json!(1)), "ok"));
     expect(&granting(json!({})), &[], &cases);
 }

@@ -215,7 +215,7 @@ fn a_name_that_is_taken_goes_to_a_plugin_only_if_settings_say_so() {
     let results = project.calls(&[], &calls);
     assert_eq!(results[0], "a");
     assert_contains!(results[1], "No matches");
-    assert_contains!(results[2], "There is no tool");
+    assert_contains!(results[2], "Bad arguments for `bash`");
     let warnings = project.turn(&Server::new([Reply::text("Ok.")]), &[]).stderr;
     assert_contains!(warnings, "agent config set plugins.overrides.hello b");
 

@@ -49,7 +49,8 @@ impl Model {
             }
             count.fetch_add(1, Ordering::SeqCst);
             round += usize::from(!is_for_summary(request));
-            let read = |path| json!({ "path": path });
+            // A model that only repeated itself would be stopped.
+            let read = |path| json!({ "path": path, "limit": 2000 + round });
             let reply = match round {
                 _ if is_for_summary(request) => Reply::text(SUMMARY),
                 _ if round > rounds => Reply::text("Done."),
