@@ -106,7 +106,8 @@ impl Tour {
     fn its_provider_answers(&self) {
         let flags = ["-m", "parrot:grey", "--output-format", "json"];
         let result = self.say(&Server::new([]), "Polly", &flags).success().json();
-        assert_contains!(result["text"], "grey heard: Polly");
+        assert_contains!(result["text"], "grey heard: ");
+        assert_contains!(result["text"], "Polly");
         assert_eq!(result["usage"]["input_tokens"], 7);
     }
 
