@@ -14,9 +14,14 @@ mod market;
 mod permissions;
 mod plugins;
 mod providers;
+mod redaction;
+mod rewind;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod sessions;
 mod settings;
 mod small;
+mod subagents;
 mod support;
 mod tools;
 mod tui;

@@ -81,7 +81,7 @@ pub(crate) enum Command {
     /// Add, list, update and remove the repositories that plugins come from
     #[command(subcommand)]
     Marketplace(MarketplaceCommand),
-    /// List, export and delete stored sessions
+    /// List, export, rewind and delete stored sessions
     #[command(subcommand)]
     Sessions(SessionsCommand),
     /// Read and change settings

@@ -25,6 +25,7 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
+    agent_runtime::serve_sandbox_if_asked();
     let exit = run(Cli::from_env()).unwrap_or_else(|error| report(&error));
     ExitCode::from(exit as u8)
 }
@@ -51,7 +52,9 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
             Some(Command::Marketplace(command)) => {
                 command.run(place?, cli.run.settings_options()).await
             }
-            Some(Command::Sessions(command)) => command.run(&place?),
+            Some(Command::Sessions(command)) => {
+                command.run(&place?, &cli.run.settings_options()).await
+            }
             Some(Command::Config(command)) => command.run(&place?, &cli.run.settings_options()),
         }
     });

@@ -65,6 +65,7 @@ impl Engine {
         self.job = Some(start(session.clone(), session.jobs.token()).boxed());
         let ending = self.work(session).await;
         let setup = session.setup();
+        session.stop_background_jobs().await;
         _ = tokio::time::timeout(FAREWELL, Hooks::new(session, &setup).session_end()).await;
         session.sync();
         // They were meant for this conversation.
@@ -187,8 +188,10 @@ async fn run(session: Arc<Session>, job: Job, cancel: CancellationToken) {
             .await;
             session.sync();
         }
+        Job::Hold(grant) => session.grant_hold(grant).await,
         Job::Leave(_) => {}
     }
+    session.setup().source.rest().await;
     session.emit_window();
     session.turn_ended();
 }

@@ -1,5 +1,5 @@
 //! The one path that every tool call takes: validation, `tool_call` hooks, the rules on the final
-//! arguments, approval, the run, `tool_result` hooks, clipping.
+//! arguments, approval, the run, redaction, `tool_result` hooks, clipping.
 
 use std::sync::{
     Arc,
@@ -19,6 +19,7 @@ use crate::{
     hooks::{Hooks, Screened},
     offer::Offer,
     permissions::{Access, Doubt, Target, Verdict},
+    redaction::redact,
     repair::names,
     turn::until,
 };
@@ -99,14 +100,14 @@ async fn pass_as(
     };
     let mut result = match until(cancel, gate.run()).await {
         Some(Ok(result)) => result,
-        Some(Err(ToolError(error))) => ToolResult::error(&call.id, error),
+        Some(Err(ToolError(error))) => ToolResult::error(&call.id, setup.redactor.redact(&error)),
         None => ToolResult::error(&call.id, gate.cancelled()),
     };
     // After the hooks, so that none can hide it.
     if let Some(plugins) = gate.rewriters {
         result.content.push(Part::text(format!(
             "[The plugin {plugins} changed this call to {}]",
-            gate.input
+            setup.redactor.redact(&gate.input.to_string())
         )));
     }
     clip(&mut result.content, setup.max_result_bytes(), &*setup.spill);
@@ -139,17 +140,27 @@ impl<'a> Gate<'a> {
         self.input = offered.validate(&self.input)?;
         let mut doubts = self.screen(offered).await?;
         let mut action = offered.tool().plan(&self.input)?;
+        if !self.by_user {
+            action.place(&self.call).await;
+        }
         doubts.extend(action.needs_a_person());
         let accesses = action.accesses();
-        let verdict = self.judge(&accesses);
-        let doubt = match verdict.tightened(doubts) {
-            Verdict::Allow => None,
-            Verdict::Ask(doubt) => Some(doubt),
-            Verdict::Deny(reason) => return Err(self.refuse(reason, Vec::new(), FINAL)),
-        };
+        let needs_approval = self.doubt(&accesses, &doubts)?.is_some();
+        // An open sandbox holds the protected names that are not in use.
+        if (accesses.iter()).any(|it| matches!(it, Access::Write(target) if target.protected)) {
+            self.setup.source.rest().await;
+        }
         action.prepare(&self.call).await?;
-        if let Some(doubt) = doubt {
-            self.approve(&mut *action, &accesses, doubt).await?;
+        if needs_approval {
+            let session = self.call.session.clone();
+            let _floor = session.approving().await;
+            // The answer to a question that came first may have settled this one.
+            if let Some(doubt) = self.doubt(&accesses, &doubts)? {
+                self.approve(&mut *action, &accesses, doubt).await?;
+            }
+        }
+        if accesses.iter().any(Access::can_change_files) {
+            self.call.session.checkpoint().await;
         }
         // An effect that the session file does not know of could not be accounted for on resume.
         self.call.session.history().save().map_err(|error| {
@@ -165,6 +176,15 @@ impl<'a> Gate<'a> {
         self.has_started = true;
         let ran = action.run(&self.call).await;
         Ok(self.review(ran).await)
+    }
+
+    /// Why the call must be approved, if it must. `added` are reasons that no rule settles.
+    fn doubt(&mut self, accesses: &[Access], added: &[String]) -> Result<Option<Doubt>, ToolError> {
+        match self.judge(accesses).tightened(added.to_vec()) {
+            Verdict::Allow => Ok(None),
+            Verdict::Ask(doubt) => Ok(Some(doubt)),
+            Verdict::Deny(reason) => Err(self.refuse(reason, Vec::new(), FINAL)),
+        }
     }
 
     fn judge(&self, accesses: &[Access]) -> Verdict {
@@ -243,6 +263,7 @@ impl<'a> Gate<'a> {
         };
         let approval = Approval {
             call_id: self.call.id.clone(),
+            subagent: None,
             tool: self.name.to_owned(),
             subject: accesses.first().map(Access::subject).unwrap_or_default(),
             reason: doubt.reason,
@@ -291,14 +312,18 @@ impl<'a> Gate<'a> {
             is_error,
             diff,
         };
+        redact(&mut result, &*self.setup.redactor);
         let changed = Vec::from_iter(written.as_ref().map(|file| file.path()));
         let hooks = Hooks::new(&self.call.session, self.setup);
         if hooks
             .tool_result(self.name, &self.input, &changed, &mut result)
             .await
-            && let Some(file) = written
         {
-            file.recheck(&self.call, &mut result);
+            if let Some(file) = written {
+                file.recheck(&self.call, &mut result);
+            }
+            // A hook can add what it has read for itself.
+            redact(&mut result, &*self.setup.redactor);
         }
         result
     }

@@ -1,8 +1,8 @@
 //! The conversation and the session's data, as entries that are only ever added.
 
 use std::{
-    collections::{HashMap, HashSet, VecDeque},
-    io,
+    collections::{HashMap, HashSet},
+    io, mem,
     sync::Arc,
 };
 
@@ -10,7 +10,7 @@ use agent_protocol::{Block, Message, Part, Reply, ToolResult};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::conversation;
+use crate::{Snapshot, conversation};
 
 pub(crate) const CANCELLED: &str = "The call was cancelled before it finished, and may have had \
     part of its effect. Check before you repeat it.";
@@ -46,6 +46,20 @@ pub enum Record {
     Title {
         title: String,
     },
+    /// The files before a turn first changed any, unless they could not be saved.
+    Checkpoint {
+        snapshot: Option<Snapshot>,
+        /// It belongs to the next prompt, whose hooks made the change.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        early: bool,
+    },
+    /// Its parent is where the conversation goes on from.
+    Rewind {
+        /// The last entry before it, if it moved the conversation.
+        from: Option<u64>,
+        /// The files before it, if it restored any.
+        snapshot: Option<Snapshot>,
+    },
 }
 
 pub trait SessionStore: Send {
@@ -67,9 +81,11 @@ pub struct History {
     data: HashMap<String, HashMap<String, Value>>,
     title: Option<String>,
     call_ids: HashSet<String>,
+    /// Those of every branch.
+    entries: Vec<Entry>,
     last_id: Option<u64>,
-    /// Entries that the store has yet to take. They stay queued while it fails.
-    unsaved: VecDeque<Entry>,
+    /// How many entries the store has taken. The rest wait while it fails.
+    saved: usize,
     unsynced: bool,
     store: Option<Box<dyn SessionStore>>,
 }
@@ -79,17 +95,67 @@ impl History {
     pub fn restore(entries: Vec<Entry>, store: Option<Box<dyn SessionStore>>) -> Self {
         let last_id = entries.iter().map(|entry| entry.id).max();
         let mut history = Self {
+            saved: entries.len(),
+            entries,
             last_id,
             store,
             ..Self::default()
         };
-        for record in last_branch(entries) {
-            history.apply(record);
-        }
-        for result in history.missing_results() {
-            history.push(Message::Tool(result));
-        }
+        history.replay();
         history
+    }
+
+    /// Goes on from the entry `head`, if there is one, and notes the files that a restore is about
+    /// to replace. `news` is for the model.
+    pub fn rewind(
+        &mut self,
+        head: Option<u64>,
+        snapshot: Option<Snapshot>,
+        news: Option<Part>,
+    ) -> io::Result<()> {
+        self.sync()?;
+        let from = head.and(self.last_id);
+        let parent = head.or(self.last_id).filter(|&id| id > 0);
+        self.append(parent, Record::Rewind { from, snapshot });
+        let old = mem::take(self);
+        *self = Self {
+            entries: old.entries,
+            last_id: old.last_id,
+            saved: old.saved,
+            unsynced: true,
+            store: old.store,
+            ..Self::default()
+        };
+        self.replay();
+        // A title is the session's, not a turn's.
+        if let Some(title) = old
+            .title
+            .filter(|title| self.title() != Some(title.as_str()))
+        {
+            self.set_title(title);
+        }
+        if let Some(news) = news {
+            let content = vec![news];
+            self.push(Message::User { content });
+        }
+        self.sync()
+    }
+
+    fn replay(&mut self) {
+        for index in last_branch(&self.entries) {
+            self.apply(self.entries[index].record.clone());
+        }
+        for result in self.missing_results() {
+            self.push(Message::Tool(result));
+        }
+    }
+
+    pub(crate) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub(crate) fn checkpoint(&mut self, snapshot: Option<Snapshot>, early: bool) {
+        self.record(Record::Checkpoint { snapshot, early });
     }
 
     /// Every call but those of a running turn is followed by its result.
@@ -169,11 +235,11 @@ impl History {
 
     /// Hands the store whatever it has not taken yet.
     pub(crate) fn save(&mut self) -> io::Result<()> {
-        while let Some(entry) = self.unsaved.front() {
+        while let Some(entry) = self.entries.get(self.saved) {
             if let Some(store) = &mut self.store {
                 store.append(entry)?;
             }
-            self.unsaved.pop_front();
+            self.saved += 1;
         }
         Ok(())
     }
@@ -188,17 +254,17 @@ impl History {
     }
 
     fn record(&mut self, record: Record) {
-        let id = self.last_id.map_or(1, |last| last.saturating_add(1));
-        let parent = self.last_id.replace(id);
-        self.unsaved.push_back(Entry {
-            id,
-            parent,
-            record: record.clone(),
-        });
-        self.unsynced = true;
+        self.append(self.last_id, record.clone());
         self.apply(record);
         // The turn loop saves again before its next step, and reports a failure there.
         _ = self.save();
+    }
+
+    fn append(&mut self, parent: Option<u64>, record: Record) {
+        let id = self.last_id.map_or(1, |last| last.saturating_add(1));
+        self.last_id = Some(id);
+        self.entries.push(Entry { id, parent, record });
+        self.unsynced = true;
     }
 
     fn apply(&mut self, record: Record) {
@@ -213,6 +279,7 @@ impl History {
             }
             Record::Withdrawal => self.drop_last_prompt(),
             Record::Title { title } => self.title = Some(title),
+            Record::Checkpoint { .. } | Record::Rewind { .. } => {}
             Record::Data { owner, key, value } => {
                 let data = self.data.entry(owner).or_default();
                 match value {
@@ -301,14 +368,14 @@ fn call_ids(message: &Message) -> Vec<String> {
     }
 }
 
-/// The records from the root to the last entry. The entry before a lost parent stands in for it.
-fn last_branch(entries: Vec<Entry>) -> Vec<Record> {
+/// The indices from the root to the last entry. The entry before a lost parent stands in for it.
+pub(crate) fn last_branch(entries: &[Entry]) -> Vec<usize> {
     let mut wanted = Some(u64::MAX);
     let mut branch = Vec::new();
-    for entry in entries.into_iter().rev() {
+    for (index, entry) in entries.iter().enumerate().rev() {
         if wanted.is_some_and(|id| entry.id <= id) {
             wanted = entry.parent;
-            branch.push(entry.record);
+            branch.push(index);
         }
     }
     branch.reverse();

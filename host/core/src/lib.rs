@@ -16,9 +16,12 @@ mod limits;
 mod offer;
 pub mod permissions;
 mod provider;
+mod redaction;
 mod repair;
 mod session;
 mod setup;
+mod subagents;
+mod timeline;
 mod tool;
 mod turn;
 mod widgets;
@@ -36,7 +39,12 @@ pub use offer::{TOOL_SEARCH, tool_search};
 pub use provider::{
     Completion, Delta, Finish, FoundTool, ModelRequest, OnDelta, Provider, ProviderError, Tier,
 };
-pub use session::{Destination, Session, lock};
+pub use redaction::Redact;
+pub use session::{
+    BackgroundJob, Destination, Hold, JobEnding, JobOutput, Session, Snapshots, lock,
+};
 pub use setup::{Instructions, Setup, Source};
+pub use subagents::{Delegation, ModelChoice, Profile, Role, SUBAGENT, Subagents, subagent_tool};
+pub use timeline::{Files, Moment, Snapshot};
 pub use tool::{Action, Call, Offered, Output, Tool, ToolError, ToolSpec, Written, compile_schema};
 pub use widgets::{Widget, WidgetSpec};

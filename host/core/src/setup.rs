@@ -6,7 +6,8 @@ use agent_protocol::{Effort, Part, Scene};
 use async_trait::async_trait;
 
 use crate::{
-    Command, Compaction, Hook, Mention, Offered, Provider, Session, Spill, Widget,
+    Command, Compaction, Hook, Mention, Offered, Provider, Redact, Session, Snapshots, Spill,
+    Subagents, Widget,
     permissions::{Policy, Target},
 };
 
@@ -31,8 +32,12 @@ pub struct Setup {
     pub policy: Arc<Policy>,
     pub instructions: Arc<dyn Instructions>,
     pub spill: Arc<dyn Spill>,
+    /// `None` where files are not to be saved for a rewind.
+    pub snapshots: Option<Arc<dyn Snapshots>>,
+    pub redactor: Arc<dyn Redact>,
     /// The most model requests in one turn, before a last one that sums up.
     pub max_requests: Option<u32>,
+    pub subagents: Arc<Subagents>,
     pub scene: Scene,
 }
 
@@ -78,6 +83,9 @@ pub trait Source: Send + Sync {
     /// Gives the session a new setup if anything has changed. It runs before each model request, so
     /// it must be quick when nothing has.
     async fn refresh(self: Arc<Self>, session: &Session);
+
+    /// Closes the OS sandbox if nothing runs in it, which takes its marks off the workspace.
+    async fn rest(&self) {}
 
     /// Another model, by `provider:model`.
     fn provider(&self, model: &str) -> Result<Arc<dyn Provider>, String>;

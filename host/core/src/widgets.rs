@@ -45,19 +45,19 @@ pub(crate) async fn keep_fresh(session: Arc<Session>) -> Infallible {
     if !session.attended() {
         return pending().await;
     }
-    let views = Mutex::new(Vec::new());
+    let views = &session.views;
     let mut setups = session.setups();
     loop {
         let widgets = setups.borrow_and_update().widgets.clone();
         let blank = widgets
             .iter()
-            .map(|widget| carried_over(&**widget, &lock(&views)))
+            .map(|widget| carried_over(&**widget, &lock(views)))
             .collect();
-        change(&session, &views, |views| *views = blank);
+        change(&session, views, |views| *views = blank);
         let loops = widgets
             .iter()
             .enumerate()
-            .map(|(index, widget)| redraw(&session, &**widget, &views, index));
+            .map(|(index, widget)| redraw(&session, &**widget, views, index));
         tokio::select! {
             _ = setups.changed() => {}
             _ = join_all(Vec::from_iter(loops)), if !widgets.is_empty() => {}

@@ -3,24 +3,28 @@
 use std::{path::Path, sync::Arc};
 
 use agent_core::{
-    Compaction, Offered, Provider, Setup, Tool,
-    permissions::{Effect, Policy, Rule},
+    Compaction, Offered, Provider, Setup, Snapshots, Subagents, Tool,
+    permissions::{Effect, Openings, Policy, Rule},
 };
 use agent_protocol::Scene;
 use agent_providers::{Models, Script};
-use agent_system::{SpillFolder, Workspace};
+use agent_system::{SpillFolder, Workspace, sandbox::Fence};
 use agent_tools::{FileFinder, Toolkit};
 use agent_wasm::{Plugin, Surroundings};
 
 use crate::{
-    Error, Options, ProjectFiles, commands,
+    Error, Options, ProjectFiles, SessionChoice,
+    agent_files::AgentFiles,
+    commands,
     extensions::Extensions,
     instructions::InstructionFiles,
     load_plugin, manual, market_tools,
     plugins::{PluginProviders, Plugins},
     probation,
-    reload::Loader,
-    settings::Settings,
+    redaction::redactor,
+    reload::{Inputs, Loader},
+    sessions::rewind::Vault,
+    settings::{Settings, sandbox::SandboxPath},
 };
 
 /// What stays the same for as long as a session is open.
@@ -55,14 +59,16 @@ impl Wiring {
                 ))
             })?;
         }
-        let spill = SpillFolder(place.home.outputs(session_id));
+        let outputs = place.home.outputs(session_id);
         workspace
-            .make_readable(&spill.0)
-            .map_err(Error::io("use", &spill.0))?;
+            .make_readable(&outputs)
+            .map_err(Error::io("use", &outputs))?;
+        let workspace = Arc::new(workspace);
         let surroundings = Surroundings {
+            fence: Arc::new(Fence::new(workspace.clone(), place.home.clone())),
             sandbox: sandbox.clone(),
             home: place.home.clone(),
-            workspace: Arc::new(workspace),
+            workspace,
             project: place.project_scope().key(),
             command_line: agent_tools::command_line,
         };
@@ -71,7 +77,7 @@ impl Wiring {
             plugged: Arc::default(),
             surroundings,
             options: options.clone(),
-            spill,
+            spill: SpillFolder::new(outputs),
             last_model,
         })
     }
@@ -86,8 +92,23 @@ impl Wiring {
         settings: &Settings,
         provider: Result<Arc<dyn Provider>, String>,
         plugins: &[Arc<Plugin>],
+        inputs: &mut Inputs,
         warnings: &mut Vec<String>,
     ) -> Result<Setup, Error> {
+        let policy = self.policy(settings)?;
+        let agent_files = AgentFiles {
+            plugins: &loader.plugins,
+            policy: &policy,
+            inputs,
+            warnings,
+        };
+        let subagents = Subagents {
+            profiles: agent_files.profiles(plugins),
+            roles: settings.subagents.models.by_role(),
+            max_depth: settings.subagents.max_depth.into(),
+        };
+        let redactor = Arc::new(redactor(settings, plugins, &self.surroundings.home));
+        let spill = self.spill.masked_by(redactor.clone());
         let mut extensions = Extensions {
             plugins,
             settings,
@@ -96,18 +117,22 @@ impl Wiring {
         let mut tools = agent_tools::builtin(
             Toolkit {
                 workspace: self.workspace().clone(),
-                spill: self.spill.clone(),
+                spill: spill.clone(),
+                redactor: redactor.clone(),
+                fence: self.surroundings.fence.clone(),
                 hidden_variables: agent_providers::key_variables(&settings.providers),
                 manual: manual::PAGES,
             },
             self.options.attended,
         );
+        if subagents.max_depth > 0 {
+            tools.push(agent_core::subagent_tool(&subagents.profiles));
+        }
         tools.push(load_plugin::tool(loader));
         tools.extend(market_tools::tools(loader));
         tools.push(agent_core::tool_search());
         let tools = extensions.tools(tools);
         extensions.warn_of_hidden_names();
-        let policy = self.policy(settings)?;
         let names: Vec<_> = tools.iter().map(|tool| tool.spec().name.clone()).collect();
         extensions.warnings.extend(policy.unknown_tools(&names));
         let hooks = plugins
@@ -141,9 +166,18 @@ impl Wiring {
                 prompt: settings.prompt.clone(),
                 project: self.options.project_files != ProjectFiles::None,
             }),
-            spill: Arc::new(self.spill.clone()),
+            spill: Arc::new(spill),
+            redactor,
+            snapshots: self.snapshots(loader, settings),
             max_requests: self.options.max_requests,
+            subagents: Arc::new(subagents),
         })
+    }
+
+    fn snapshots(&self, loader: &Loader, settings: &Settings) -> Option<Arc<dyn Snapshots>> {
+        let can_rewind = self.options.attended || self.options.session != SessionChoice::Unsaved;
+        let vault = || Arc::new(Vault::new(&loader.plugins.place, settings)) as _;
+        (can_rewind && settings.rewind.snapshots).then(vault)
     }
 
     fn scene(&self, extensions: &mut Extensions<'_>) -> Scene {
@@ -203,11 +237,23 @@ impl Wiring {
                 .map(|rule| Rule::parse(rule, effect, &**self.workspace()));
             rules.collect::<Result<_, _>>().map_err(Error::usage)
         };
+        let sandbox = &settings.sandbox;
+        let outside = Vec::from_iter(sandbox.outside.iter().map(|it| format!("bash({})", it.0)));
+        let paths = |paths: &[SandboxPath]| paths.iter().map(|path| path.0.clone()).collect();
         Ok(Policy {
             mode: settings.permissions.mode,
             approve_all: self.options.approve_all,
             allow: parse(&settings.permissions.allow, Effect::Allow)?,
             deny: parse(&settings.permissions.deny, Effect::Deny)?,
+            openings: Openings {
+                write: paths(&sandbox.write),
+                read: paths(&sandbox.read),
+                network: sandbox.network,
+                sockets: sandbox.sockets,
+                processes: sandbox.processes,
+                variables: sandbox.variables.clone(),
+                outside: parse(&outside, Effect::Allow)?,
+            },
         })
     }
 
@@ -227,7 +273,11 @@ impl Wiring {
 pub(crate) fn built_in_tools() -> Vec<&'static str> {
     [
         &agent_tools::NAMES[..],
-        &[load_plugin::NAME, agent_core::TOOL_SEARCH],
+        &[
+            agent_core::SUBAGENT,
+            load_plugin::NAME,
+            agent_core::TOOL_SEARCH,
+        ],
         &market_tools::NAMES,
     ]
     .concat()

@@ -8,7 +8,7 @@ use std::{
 use crate::paths;
 
 /// No tool or plugin may read or write these.
-const PRIVATE: [&str; 4] = ["keys", "trust", "cache", "data"];
+const PRIVATE: [&str; 5] = ["keys", "trust", "cache", "data", "checkpoints"];
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -73,6 +73,10 @@ impl Home {
     /// What plugins store.
     pub fn data(&self) -> PathBuf {
         self.root.join("data")
+    }
+
+    pub(crate) fn checkpoints(&self) -> PathBuf {
+        self.root.join("checkpoints")
     }
 
     pub fn logs(&self) -> PathBuf {

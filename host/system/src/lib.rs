@@ -2,6 +2,7 @@
 //!
 //! The built-in tools and the plugins both go through here, and all code for one OS stays here.
 
+pub mod checkpoints;
 pub mod credentials;
 pub mod digest;
 pub mod egress;
@@ -13,6 +14,8 @@ pub mod jsonc;
 pub mod memory;
 mod paths;
 pub mod process;
+pub mod redaction;
+pub mod sandbox;
 mod spill;
 mod workspace;
 

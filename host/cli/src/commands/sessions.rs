@@ -1,15 +1,21 @@
 //! `agent sessions`.
 
-use std::time::Duration;
+use std::{
+    io::{self, IsTerminal},
+    time::Duration,
+};
 
 use agent_runtime::{
-    Place,
-    sessions::{Sessions, Summary},
+    Options, Place,
+    sessions::{
+        Sessions, Summary,
+        rewind::{Only, Stored},
+    },
 };
-use clap::{Subcommand, ValueEnum};
+use clap::{Args, Subcommand, ValueEnum};
 use jiff::tz::TimeZone;
 
-use crate::{Exit, output};
+use crate::{Exit, output, prompts};
 
 #[derive(Subcommand)]
 pub(crate) enum SessionsCommand {
@@ -24,6 +30,8 @@ pub(crate) enum SessionsCommand {
         #[arg(long, default_value = "markdown")]
         format: Format,
     },
+    /// Take the conversation and the files back to before a turn
+    Rewind(Rewind),
     /// Delete a session and its saved outputs
     Delete { id: String },
     /// Delete the sessions that have not changed for a number of days
@@ -39,8 +47,62 @@ pub(crate) enum Format {
     Json,
 }
 
+#[derive(Args)]
+pub(crate) struct Rewind {
+    id: String,
+    /// Which of your messages, counting from 1; or `undo [N]`, for the last N rewinds. Without
+    /// it, the turns are listed
+    #[arg(num_args = 0..=2)]
+    turn: Vec<String>,
+    /// Take back one half, and leave the other
+    #[arg(long, ignore_case = true)]
+    only: Option<Half>,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask, even at a terminal
+    #[arg(short, long)]
+    yes: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Half {
+    Conversation,
+    Files,
+}
+
+impl Rewind {
+    async fn run(self, session: Stored) -> anyhow::Result<Exit> {
+        if self.turn.is_empty() {
+            output::table(&session.turns())?;
+            return Ok(Exit::Success);
+        }
+        let only = self.only.map(|half| match half {
+            Half::Conversation => Only::Conversation,
+            Half::Files => Only::Files,
+        });
+        let rewind = session.rewind(self.turn.join(" ").parse()?)?.only(only);
+        let mut plan = rewind.plan().await?;
+        if self.dry_run || plan.is_empty() {
+            output::line(plan.preview())?;
+            return Ok(Exit::Success);
+        }
+        if !self.yes && io::stdin().is_terminal() {
+            output::note(plan.preview());
+            drop(plan);
+            if !prompts::confirm("Rewind?")? {
+                output::note("Nothing was changed.");
+                return Ok(Exit::Failure);
+            }
+            plan = rewind.plan().await?;
+        }
+        output::line(session.apply(plan).await?)?;
+        Ok(Exit::Success)
+    }
+}
+
 impl SessionsCommand {
-    pub(crate) fn run(self, place: &Place) -> anyhow::Result<Exit> {
+    pub(crate) async fn run(self, place: &Place, options: &Options) -> anyhow::Result<Exit> {
         let sessions = Sessions(place);
         match self {
             Self::List { json: true } => output::json(&sessions.list()?)?,
@@ -53,6 +115,10 @@ impl SessionsCommand {
                 id,
                 format: Format::Markdown,
             } => output::line(sessions.export(&id)?.markdown())?,
+            Self::Rewind(rewind) => {
+                let session = sessions.for_rewinding(&rewind.id, options)?;
+                return rewind.run(session).await;
+            }
             Self::Delete { id } => sessions.delete(&id)?,
             Self::Prune { older_than } => {
                 let mut deleted = 0;
@@ -69,7 +135,7 @@ impl SessionsCommand {
     }
 }
 
-fn list(summaries: Vec<Summary>) -> std::io::Result<()> {
+fn list(summaries: Vec<Summary>) -> io::Result<()> {
     if summaries.is_empty() {
         output::note("There are no sessions yet.");
     }

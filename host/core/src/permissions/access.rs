@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Placement;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Access {
     Read(Target),
@@ -22,6 +24,14 @@ impl Access {
         }
     }
 
+    pub(crate) fn can_change_files(&self) -> bool {
+        match self {
+            Self::Read(_) => false,
+            Self::Write(_) | Self::Run(_) => true,
+            Self::Use { reach, .. } => matches!(reach, Reach::Changes | Reach::Extends),
+        }
+    }
+
     pub fn subject(&self) -> String {
         match self {
             Self::Read(target) | Self::Write(target) => target.to_string(),
@@ -36,6 +46,8 @@ impl Access {
 pub enum Reach {
     Reads,
     Network,
+    /// No list of hosts bounds it. It comes beside another access, and makes `auto` mode ask.
+    Anywhere,
     /// It may write files or run programs.
     Changes,
     /// It adds a plugin, which could ask for any capability. No rule allows that.
@@ -95,6 +107,7 @@ pub struct CommandLine {
     pub redirects: Vec<Access>,
     /// Whether it has syntax whose effect the lists above may miss.
     pub opaque: bool,
+    pub placement: Placement,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

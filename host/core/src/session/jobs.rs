@@ -3,10 +3,10 @@
 use std::{collections::VecDeque, sync::Mutex};
 
 use agent_protocol::{Part, Prompt};
-use tokio::sync::Notify;
+use tokio::sync::{Notify, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use super::{Session, lock};
+use super::{Hold, Session, lock};
 
 /// Plugins could otherwise keep an agent at work, and spending, for ever.
 const MAX_UNPROMPTED_JOBS: u32 = 20;
@@ -23,6 +23,8 @@ pub(crate) enum Job {
     /// Starts a turn with what no running turn has taken.
     Interjections,
     RecordContext,
+    /// Lends the conversation to a command.
+    Hold(oneshot::Sender<Hold>),
     Leave(Destination),
 }
 
@@ -109,7 +111,7 @@ impl Session {
     }
 
     pub fn send_prompt(&self, plugin: &str, text: String) -> Result<(), String> {
-        self.jobs.add_unprompted(Job::Prompt {
+        self.root().jobs.add_unprompted(Job::Prompt {
             prompt: vec![Part::text(text)].into(),
             from: Some(plugin.to_owned()),
         })
@@ -122,10 +124,10 @@ impl Session {
     }
 
     pub fn compact(&self, focus: String) -> Result<(), String> {
-        self.jobs.add_unprompted(Job::Compact { focus })
+        self.root().jobs.add_unprompted(Job::Compact { focus })
     }
 
     pub fn leave_for(&self, destination: Destination) -> Result<(), String> {
-        self.jobs.add_unprompted(Job::Leave(destination))
+        self.root().jobs.add_unprompted(Job::Leave(destination))
     }
 }

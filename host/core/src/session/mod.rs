@@ -1,7 +1,10 @@
 //! What the turn loop, the tools and the plugins of one conversation share.
 
 mod activity;
+mod background;
+mod checkpoints;
 mod choices;
+mod family;
 mod interjections;
 mod jobs;
 mod questions;
@@ -18,6 +21,9 @@ use std::{
 use agent_protocol::{Answer, Event, Level, Message, Part, Prompt, Question, Usage};
 use tokio::sync::{mpsc, watch};
 
+pub use self::background::{BackgroundJob, JobEnding, JobOutput};
+pub use self::checkpoints::{Hold, Snapshots};
+pub(crate) use self::family::Child;
 pub use self::jobs::Destination;
 pub(crate) use self::jobs::{Job, Jobs};
 use self::{activity::Activity, choices::Choices, questions::Questions};
@@ -34,6 +40,10 @@ pub struct Session {
     setup: watch::Sender<Arc<Setup>>,
     activity: watch::Sender<Activity>,
     pub(crate) jobs: Jobs,
+    pub(crate) checkpoints: checkpoints::Checkpoints,
+    /// The widgets, as last drawn.
+    pub(crate) views: Mutex<Vec<agent_protocol::View>>,
+    background: background::Background,
     interjections: Mutex<Vec<(u64, Prompt)>>,
     /// What hooks and the user's commands have added for the model since the last request.
     pending_context: Mutex<Vec<Part>>,
@@ -45,6 +55,9 @@ pub struct Session {
     events: mpsc::UnboundedSender<Event>,
     /// Absent when nobody is there to answer.
     questions: Option<Questions>,
+    /// Present in a subagent's session.
+    child: Option<Child>,
+    family: family::Family,
 }
 
 impl Session {
@@ -59,13 +72,30 @@ impl Session {
             session_id: id.clone(),
             history: history.transcript().to_vec(),
         };
-        let session = Self {
+        let session = Self::unannounced(id, history, setup, events, attended);
+        session.emit(opened);
+        session.emit_status();
+        session.emit_subagent_usage();
+        Arc::new(session)
+    }
+
+    fn unannounced(
+        id: String,
+        history: History,
+        setup: Setup,
+        events: mpsc::UnboundedSender<Event>,
+        attended: bool,
+    ) -> Self {
+        Self {
             id,
             history: Mutex::new(history),
             setup: watch::Sender::new(Arc::new(setup.clone())),
             choices: Mutex::new(Choices::new(setup)),
             activity: watch::Sender::default(),
             jobs: Jobs::default(),
+            checkpoints: checkpoints::Checkpoints::default(),
+            views: Mutex::default(),
+            background: Mutex::default(),
             interjections: Mutex::default(),
             pending_context: Mutex::default(),
             preamble_tokens: AtomicU64::default(),
@@ -73,10 +103,9 @@ impl Session {
             warnings: Mutex::default(),
             events,
             questions: attended.then(Questions::new),
-        };
-        session.emit(opened);
-        session.emit_status();
-        Arc::new(session)
+            child: None,
+            family: family::Family::default(),
+        }
     }
 
     pub fn id(&self) -> &str {
@@ -151,7 +180,7 @@ impl Session {
             ..ModelRequest::default()
         };
         let completion = provider.complete(request, &mut |_| {}).await?;
-        *lock(&self.side_usage) += completion.usage;
+        *lock(&self.root().side_usage) += completion.usage;
         Ok(completion)
     }
 
@@ -161,12 +190,15 @@ impl Session {
 
     /// Whether a person can answer questions.
     pub fn attended(&self) -> bool {
-        self.questions.is_some()
+        self.root().questions.is_some()
     }
 
     /// `None` when nobody is there to answer, or has left.
-    pub async fn ask(&self, question: Question) -> Option<Answer> {
-        let questions = self.questions.as_ref()?;
+    pub async fn ask(&self, mut question: Question) -> Option<Answer> {
+        if let Some(child) = &self.child {
+            child.sign(&mut question);
+        }
+        let questions = self.root().questions.as_ref()?;
         tokio::select! {
             answer = questions.ask(question, &self.events) => Some(answer),
             () = self.events.closed() => None,
@@ -189,8 +221,8 @@ impl Session {
     /// Gives each warning once, however often its cause comes up.
     pub fn warn(&self, text: impl Into<String>) {
         let text = text.into();
-        if lock(&self.warnings).insert(text.clone()) {
-            self.notify(Level::Warning, text);
+        if lock(&self.root().warnings).insert(text.clone()) {
+            self.root().notify(Level::Warning, text);
         }
     }
 
@@ -214,6 +246,9 @@ impl Session {
 
     pub(crate) fn emit(&self, event: Event) {
         trace::trace(&event);
+        if let Some(child) = &self.child {
+            return child.relay(event);
+        }
         // The work goes on when nobody listens; dropping the requests is what ends it.
         _ = self.events.send(event);
     }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod calls;
+mod plan;
 mod repeats;
 mod request;
 
@@ -80,8 +81,9 @@ impl Turn {
             Err(Halt::Failed(error)) => (StopReason::Error, error),
         };
         self.usage += self.session.take_side_usage();
+        self.refused.extend(self.session.take_subagents_refusals());
         self.session.emit(Event::TurnEnded(Outcome {
-            text,
+            text: text.clone(),
             session_id: self.session.id().to_owned(),
             is_error: stop_reason != StopReason::EndTurn,
             stop_reason,
@@ -89,14 +91,35 @@ impl Turn {
             usage: self.usage,
             key_rejected: self.key_rejected,
         }));
+        if stop_reason == StopReason::EndTurn {
+            until(&self.cancel, plan::put_to_user(&self.session, &text)).await;
+        }
+    }
+
+    /// A subagent's one turn. No user wrote the task or reads the answer, so the hooks for those
+    /// do not run. Dropping the future cancels it.
+    pub(crate) async fn run_task(session: Arc<Session>, task: String) -> (StopReason, String) {
+        session.fresh_setup().await;
+        session.history().push(Message::user(task));
+        let mut turn = Self::new(session, CancellationToken::new());
+        let answered = turn.answer().await;
+        turn.session.pass_up_refusals(turn.refused);
+        match answered {
+            Ok(reason) => (reason, turn.text),
+            Err(Halt::Cancelled) => (StopReason::Cancelled, turn.text),
+            Err(Halt::Failed(error)) => (StopReason::Error, error),
+        }
     }
 
     /// Adds a message to the conversation, with what it mentions. The inner error says why a hook
     /// blocked it.
     async fn admit(&self, prompt: Prompt, from: Option<&str>) -> Result<Result<(), String>, Halt> {
         let setup = self.unless_cancelled(self.session.fresh_setup()).await?;
+        self.session.checkpoints.prompt_arrived();
         let screened = self.hooks(&setup).user_prompt(prompt.content, from);
-        let mut content = match self.unless_cancelled(screened).await? {
+        let screened = self.unless_cancelled(screened).await;
+        self.session.checkpoints.prompt_screened();
+        let mut content = match screened? {
             Ok(content) => content,
             Err(reason) => return Ok(Err(reason)),
         };

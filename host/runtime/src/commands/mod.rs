@@ -1,10 +1,12 @@
 //! The agent's own slash commands.
 
 mod choices;
+mod jobs;
 mod market;
 mod models;
 mod plugins;
 mod reports;
+mod rewind;
 mod sessions;
 mod setup;
 mod themes;
@@ -23,9 +25,11 @@ use crate::{Error, reload::Loader};
 enum Action {
     Compact,
     Context,
+    Diff,
     Effort,
     Export,
     Fork,
+    Jobs,
     Logout,
     Mode,
     Model,
@@ -35,6 +39,7 @@ enum Action {
     Reload,
     Rename,
     Resume,
+    Rewind,
     Settings,
     Setup,
     Status,
@@ -42,16 +47,19 @@ enum Action {
     Theme,
     Tools,
     Trust,
+    Undo,
 }
 
 #[rustfmt::skip]
-const COMMANDS: [(&str, Action, &str); 23] = [
+const COMMANDS: [(&str, Action, &str); 27] = [
     ("clear", Action::New, "Start a new session"),
     ("compact", Action::Compact, "Shorten the conversation, with an optional focus"),
     ("context", Action::Context, "Show what fills the model's window"),
+    ("diff", Action::Diff, "Show how the files have changed in this session"),
     ("effort", Action::Effort, "Choose how hard the model thinks"),
     ("export", Action::Export, "Write the conversation to a Markdown or JSON file"),
     ("fork", Action::Fork, "Go on in a copy of this session"),
+    ("jobs", Action::Jobs, "List the background jobs, or stop one"),
     ("logout", Action::Logout, "Delete a saved key"),
     ("mode", Action::Mode, "Choose what runs without asking"),
     ("model", Action::Model, "Choose the model"),
@@ -61,6 +69,7 @@ const COMMANDS: [(&str, Action, &str); 23] = [
     ("reload", Action::Reload, "Read the settings and the plugins again"),
     ("rename", Action::Rename, "Give this session a title"),
     ("resume", Action::Resume, "Open an earlier session"),
+    ("rewind", Action::Rewind, "Take the conversation or the files back to before a turn"),
     ("sessions", Action::Resume, "Choose among the earlier sessions"),
     ("settings", Action::Settings, "Show each setting, and where it comes from"),
     ("setup", Action::Setup, "Connect a hosted or a local model"),
@@ -69,6 +78,7 @@ const COMMANDS: [(&str, Action, &str); 23] = [
     ("theme", Action::Theme, "Choose the colours"),
     ("tools", Action::Tools, "List the tools, or offer only some"),
     ("trust", Action::Trust, "Review and approve plugins and the project's settings"),
+    ("undo", Action::Undo, "Take back the last turn"),
 ];
 
 /// The terminal interface runs these itself.
@@ -124,9 +134,11 @@ impl Command for BuiltIn {
         let result = match self.action {
             Action::Compact => run.compact(arguments),
             Action::Context => Ok(run.context()),
+            Action::Diff => run.diff(arguments).await,
             Action::Effort => run.effort(arguments).await,
             Action::Export => run.export(arguments),
             Action::Fork => run.leave_for(Destination::Fork),
+            Action::Jobs => run.jobs(arguments).await,
             Action::Logout => run.logout(arguments).await,
             Action::Mode => run.mode(arguments).await,
             Action::Model => run.model(arguments).await,
@@ -136,6 +148,7 @@ impl Command for BuiltIn {
             Action::Reload => run.reload().await,
             Action::Rename => run.rename(arguments).await,
             Action::Resume => run.resume(arguments).await,
+            Action::Rewind => run.rewind(arguments).await,
             Action::Settings => run.settings(arguments),
             Action::Setup => run.setup().await,
             Action::Status => Ok(run.status()),
@@ -143,6 +156,7 @@ impl Command for BuiltIn {
             Action::Theme => run.theme(arguments).await,
             Action::Tools => run.tools(arguments).await,
             Action::Trust => run.trust(arguments).await,
+            Action::Undo => run.undo(arguments).await,
         };
         result.map_err(|error| error.to_string())
     }
@@ -153,6 +167,7 @@ impl Command for BuiltIn {
         let labels = |choices: Choices| choices.options.into_iter().map(|it| it.label).collect();
         let mut options: Vec<String> = match self.action {
             Action::Effort => labels(run.efforts()),
+            Action::Jobs => run.job_orders(),
             Action::Logout => run.providers_with_saved_keys().unwrap_or_default(),
             Action::Mode => Mode::ALL.map(|mode| mode.name().to_owned()).into(),
             Action::Model => labels(run.known_models()),

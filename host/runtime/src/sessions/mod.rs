@@ -2,6 +2,7 @@
 
 mod export;
 mod format;
+pub mod rewind;
 mod store;
 
 use std::{

@@ -1,7 +1,8 @@
 //! The settings that there are.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, num::NonZeroU64};
 
+use agent_core::Role;
 use agent_protocol::{Effort, Mode, Occasion};
 use agent_providers::ProviderSettings;
 use schemars::JsonSchema;
@@ -26,9 +27,13 @@ pub(crate) struct Settings {
     pub(crate) providers: BTreeMap<String, ProviderSettings>,
     pub(crate) prompt: Prompt,
     pub(crate) permissions: Permissions,
+    pub(crate) sandbox: super::sandbox::SandboxSettings,
     pub(crate) theme: Option<String>,
     pub(crate) plugins: PluginSettings,
     pub(crate) compaction: Compaction,
+    pub(crate) subagents: Subagents,
+    pub(crate) rewind: Rewind,
+    pub(crate) redaction: crate::redaction::Redaction,
     /// By action, or by `/command`.
     pub(crate) keys: BTreeMap<String, Keys>,
     pub(crate) notify: Notify,
@@ -100,6 +105,64 @@ impl Default for Compaction {
             threshold: Share(0.8),
             keep_tokens: 20_000,
         }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    default,
+    rename_all = "camelCase",
+    expecting = "an object with `snapshots` or `maxMegabytes`"
+)]
+pub(crate) struct Rewind {
+    pub(crate) snapshots: bool,
+    /// For one workspace's snapshots.
+    pub(crate) max_megabytes: NonZeroU64,
+}
+
+impl Default for Rewind {
+    fn default() -> Self {
+        Self {
+            snapshots: true,
+            max_megabytes: const { NonZeroU64::new(1000).unwrap() },
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    default,
+    rename_all = "camelCase",
+    expecting = "an object with `models` or `maxDepth`"
+)]
+pub(crate) struct Subagents {
+    pub(crate) models: RoleModels,
+    pub(crate) max_depth: u8,
+}
+
+impl Default for Subagents {
+    fn default() -> Self {
+        Self {
+            models: RoleModels::default(),
+            max_depth: 2,
+        }
+    }
+}
+
+/// Each is `provider:model`. Absent means the model of the agent that starts the subagent.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, expecting = "an object with `cheap`, `medium` or `high`")]
+pub(crate) struct RoleModels {
+    cheap: Option<String>,
+    medium: Option<String>,
+    high: Option<String>,
+}
+
+impl RoleModels {
+    pub(crate) fn by_role(&self) -> BTreeMap<Role, String> {
+        let roles = [Role::Cheap, Role::Medium, Role::High].into_iter();
+        let models = roles.zip([&self.cheap, &self.medium, &self.high]);
+        BTreeMap::from_iter(models.filter_map(|(role, model)| Some((role, model.clone()?))))
     }
 }
 

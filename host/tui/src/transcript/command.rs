@@ -9,7 +9,7 @@ use super::{
     block::Look,
     line::{self, Line},
 };
-use crate::wrap;
+use crate::{theme::Theme, wrap};
 
 /// In cells.
 const LEAST_COLUMN: usize = 20;
@@ -44,9 +44,28 @@ impl Command {
         // Each row has a mark, so that none can pass for another kind of block.
         let [first, rest] = [mark, "  │ "].map(|mark| Span::styled(mark, gutter));
         let said = text.split('\n');
-        let said = said.flat_map(|row| in_columns(row, style, width.saturating_sub(4)));
+        let room = width.saturating_sub(4);
+        let mut is_patch = false;
+        let said = said.flat_map(|row| {
+            is_patch |= row.starts_with("diff --git ");
+            match is_patch {
+                true => line::plain(&wrap::without_tabs(row), patch_style(row, theme), room),
+                false => in_columns(row, style, room),
+            }
+        });
         lines.extend(line::hang(first, rest, said.collect()));
         lines
+    }
+}
+
+fn patch_style(row: &str, theme: &Theme) -> Style {
+    match row.as_bytes() {
+        [b'd', b'i', b'f', b'f', ..] => theme.accent,
+        [b'+', b'+', b'+', b' ', ..] | [b'-', b'-', b'-', b' ', ..] => theme.muted,
+        [b'+', ..] => theme.added,
+        [b'-', ..] => theme.removed,
+        [b' ', ..] => theme.text,
+        _ => theme.muted,
     }
 }
 

@@ -40,6 +40,7 @@ impl Host for Imports {
             &Access::Write(target.clone()),
         )?;
         call.spend(Quota::WrittenBytes, content.len().max(BLOCK_BYTES))?;
+        call.clock.paused(call.session.checkpoint()).await;
         files::write(&target, &content)
             .map_err(|error| failed(format_args!("write {path}"), &error))
     }

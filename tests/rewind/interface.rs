@@ -1,0 +1,66 @@
+//! Rewinding where a person is there to be asked.
+
+use serde_json::json;
+
+use super::{SESSION, turn};
+use crate::{
+    assert_contains, assert_lacks,
+    support::{Project, Reply, Server, Terminal},
+};
+
+fn two_turns() -> Project {
+    let project = Project::new();
+    turn(&project, "Alpha", "echo one > f");
+    turn(&project, "Beta", "echo two > f");
+    project
+}
+
+fn open(project: &Project, server: &Server) -> Terminal {
+    let terminal = Terminal::start(&project.command_for(server, &SESSION));
+    terminal.wait_for("Answered: Beta");
+    terminal
+}
+
+#[test]
+fn rewind_shows_what_would_change_then_redraws_and_returns_the_prompt() {
+    let (project, server) = (two_turns(), Server::new([Reply::text("Went on.")]));
+    let mut terminal = open(&project, &server);
+    terminal.send("/rewind\r");
+    terminal.wait_for("1. Alpha");
+    terminal.send("\r");
+    assert_contains!(terminal.wait_for("› Both"), "restore     f");
+    assert_eq!(project.read("f"), "two\n");
+
+    terminal.send("\r");
+    assert_lacks!(terminal.wait_for("To undo this"), "Answered: Beta");
+    assert_eq!(project.read("f"), "one\n");
+    terminal.send(" again\r");
+    terminal.wait_for("Went on.");
+    assert_contains!(server.last_request().text(), "Beta again");
+    assert_lacks!(server.last_request().text(), "Answered: Beta");
+}
+
+#[test]
+fn a_running_turn_is_not_rewound() {
+    let project = two_turns();
+    let call = Reply::call("bash", json!({ "command": "echo three > f" }));
+    let server = Server::new([call, Reply::text("Thinking it over at length").hang()]);
+    let mut terminal = open(&project, &server);
+    terminal.send("Gamma\r");
+    terminal.wait_for("Thinking");
+    terminal.send("/undo\r");
+    terminal.wait_for("A turn is running.");
+    assert_eq!(project.read("f"), "three\n");
+}
+
+#[test]
+fn at_a_terminal_the_command_line_asks_first() {
+    let project = two_turns();
+    for (answer, code, content) in [("n\r", 1, "two\n"), ("y\r", 0, "one\n")] {
+        let command = project.command(&["sessions", "rewind", "work", "2"]);
+        let mut terminal = Terminal::start(&command);
+        assert_contains!(terminal.wait_for("[y/N]"), "restore     f");
+        terminal.send(answer);
+        assert_eq!((terminal.exit_code(), &*project.read("f")), (code, content));
+    }
+}
