@@ -85,6 +85,15 @@ declare module "agent" {
     complete(prompt: string, options?: { system?: string }): Promise<string>;
   };
 
+  /** Nested agents. It takes `"agent"`, with the names of the tools that they may call. */
+  export const subagent: {
+    /** Runs a task with an empty history, and gives the answer. `tools` narrows the manifest's. */
+    run(
+      task: string,
+      options?: { system?: string; tools?: string[]; role?: "cheap" | "medium" | "high" },
+    ): Promise<string>;
+  };
+
   /** `messages` takes `"session": "read"`, and the rest `"session": "control"`. */
   export const session: {
     /** What the model would be sent now. */

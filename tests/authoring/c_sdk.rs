@@ -32,6 +32,17 @@ fn a_provider_answers() {
 }
 
 #[test]
+fn a_subagent_answers() {
+    let Some(author) = built(json!({ "compaction": true, "agent": ["read"] })) else {
+        return;
+    };
+    let call = Reply::call("delegate", json!({ "task": "Look." }));
+    let server = Server::new([call, Reply::text("Seen."), Reply::text("Done.")]);
+    author.turn(&server, &["--plugin", "all"]).success();
+    assert_eq!(server.last_request().tool_results(), ["Seen."]);
+}
+
+#[test]
 fn json_is_read_exactly_or_turned_away() {
     let Some(author) = built(json!({ "compaction": true })) else {
         return;

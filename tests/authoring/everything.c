@@ -88,7 +88,12 @@ static agent_result parrot(const agent_json *request) {
     return agent_reply(agent_format("{\"type\": \"text\", \"text\": %s}", model));
 }
 
+static agent_result delegate(const agent_json *input) {
+    return agent_subagent_run(agent_json_text(input, "task"), NULL);
+}
+
 void agent_plugin(void) {
+    agent_add_tool("delegate", "Run a subagent.", anything, delegate);
     agent_add_tool("parse", "Parse JSON.", anything, parse);
     agent_add_tool("look", "Look around.", anything, look);
     agent_add_tool("run", "Run a program.", anything, run);

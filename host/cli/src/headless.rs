@@ -102,6 +102,7 @@ async fn follow(
     let mut tally = Tally {
         is_command: matches!(request, Request::Command { .. }),
         outcome: plain_outcome(String::new(), StopReason::EndTurn),
+        outside_turns: Usage::default(),
     };
     requests.send(request)?;
     requests.send(Request::Close)?;
@@ -121,10 +122,10 @@ async fn follow(
                 return Ok(Outcome {
                     stop_reason: StopReason::Cancelled,
                     is_error: true,
-                    ..tally.outcome
+                    ..tally.total()
                 });
             }
-            Some(Event::Closed) => return Ok(tally.outcome),
+            Some(Event::Closed) => return Ok(tally.total()),
             Some(event) => {
                 show(&event, format).map_err(|error| {
                     anyhow!("the turn was cancelled, since its output cannot be written: {error}")
@@ -139,12 +140,28 @@ async fn follow(
 struct Tally {
     is_command: bool,
     outcome: Outcome,
+    /// What subagents have used that no turn has reported.
+    outside_turns: Usage,
 }
 
 impl Tally {
+    fn total(mut self) -> Outcome {
+        self.outcome.usage += self.outside_turns;
+        self.outcome
+    }
+
     fn add(&mut self, event: Event) {
         let mut next = match event {
-            Event::TurnEnded(outcome) => outcome,
+            Event::TurnEnded(outcome) => {
+                self.outside_turns = Usage::default();
+                outcome
+            }
+            Event::SubagentEvent { event, .. } => {
+                if let Event::Reply(reply) = *event {
+                    self.outside_turns += reply.usage;
+                }
+                return;
+            }
             Event::CommandEnded {
                 text,
                 is_error: true,
@@ -180,6 +197,14 @@ fn show(event: &Event, format: OutputFormat) -> std::io::Result<()> {
         _ if format != OutputFormat::Text => {}
         Event::ToolStarted { name, input, .. } => {
             output::note(format_args!("• {name} {}", call_summary(input)))
+        }
+        Event::SubagentStarted(it) => {
+            output::note(format_args!("  ◆ {}: {} on {}", it.id, it.name, it.model));
+        }
+        Event::SubagentEvent { id, event }
+            if let Event::ToolStarted { name, input, .. } = &**event =>
+        {
+            output::note(format_args!("  • {id}: {name} {}", call_summary(input)));
         }
         Event::ToolRewritten { input, plugins, .. } => {
             output::note(format_args!(

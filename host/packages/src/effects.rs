@@ -21,8 +21,13 @@ pub fn effects(
     let host = |grant| describe_host(grant, configuration);
     let mut effects = Vec::new();
     effects.extend(granted.exec.iter().map(|grant| {
+        let place = match (grant.is_sandboxed(), granted.write.is_empty()) {
+            (true, true) => "in a read-only sandbox if this machine has one",
+            (true, false) => "in a sandbox if this machine has one, with your workspace writable",
+            (false, _) => "outside any sandbox",
+        };
         format!(
-            "runs `{}`, outside any sandbox, and so can do whatever that program can",
+            "runs `{}`, {place}, and can do whatever that program can",
             grant.pattern()
         )
     }));
@@ -57,6 +62,16 @@ pub fn effects(
             name = name.escape_debug().to_string()
         )
     }));
+    effects.extend(granted.agent.iter().map(|tool| {
+        let tools = match tool.contains('*') {
+            true => "any tool that matches ",
+            false => "",
+        };
+        format!(
+            "can have a subagent call {tools}`{}` as the agent may, and sees what it finds",
+            tool.escape_debug()
+        )
+    }));
 
     let mut plain: Vec<&str> = granted
         .hooks
@@ -76,7 +91,7 @@ pub fn effects(
             "sees and rewrites your whole conversation, if you select its compaction strategy",
         );
     }
-    if granted.model {
+    if granted.model || !granted.agent.is_empty() {
         plain.push("can send requests to your model, at your cost");
     }
     if !contributions.tools.is_empty() {

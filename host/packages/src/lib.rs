@@ -1,11 +1,13 @@
 //! Plugin folders as data: their manifest, their digest, where they come from, and whether the
 //! user trusts them.
 
+mod agents;
 mod capabilities;
 mod configuration;
 mod contributions;
 mod documents;
 mod effects;
+mod front_matter;
 mod grants;
 mod manifest;
 pub mod market;
@@ -17,12 +19,14 @@ mod snapshot;
 mod stamp;
 mod trusted;
 
+pub use agents::{agent_name, read_agent};
 pub use capabilities::{
     Capabilities, HookGrant, HostGrant, ProgramGrant, SecretGrant, SessionGrant, WorkspaceGlob,
 };
 pub use configuration::Configuration;
 pub use contributions::{Contributions, Entry, HookSpec, Kind};
 pub use effects::effects;
+pub use front_matter::{Document, FrontMatterError};
 pub use grants::{Grants, Scope, TrustError, TrustStore};
 pub use manifest::{Limits, MANIFEST, Manifest, Name};
 pub use native::native_programs;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Message, Part, Question, Reply, Status, ToolResult, Usage, View};
+use crate::{Message, Part, Question, Reply, Status, Subagent, ToolResult, Usage, View};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -72,6 +72,22 @@ pub enum Event {
         text: String,
     },
     ToolFinished(ToolResult),
+    /// Each is followed by exactly one `SubagentEnded`, which may come after its call has finished.
+    SubagentStarted(Subagent),
+    /// A `Reply`, `Retry`, `ToolStarted`, `ToolRewritten` or `ToolFinished` in a subagent's own
+    /// conversation.
+    SubagentEvent {
+        id: u32,
+        event: Box<Event>,
+    },
+    SubagentEnded {
+        id: u32,
+        stop_reason: StopReason,
+    },
+    /// What all of the session's subagents have used. It replaces the last.
+    SubagentUsage {
+        total: Usage,
+    },
     /// At most one is open at a time.
     Question {
         id: u64,

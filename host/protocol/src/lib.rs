@@ -11,6 +11,7 @@ mod mode;
 mod question;
 mod request;
 mod status;
+mod subagent;
 pub mod text;
 mod theme;
 mod view;
@@ -25,5 +26,6 @@ pub use question::{
 };
 pub use request::{Prompt, Request};
 pub use status::{Occasion, Scene, Status};
+pub use subagent::Subagent;
 pub use theme::{Color, Paint, Role, Theme};
 pub use view::{Slot, Span, View};

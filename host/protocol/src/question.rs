@@ -27,6 +27,8 @@ pub enum Asker {
     /// One of the agent's own commands.
     Agent,
     Model,
+    /// The agent, about the plan that the model has just given.
+    Plan,
     Plugin(String),
 }
 
@@ -91,6 +93,10 @@ impl From<String> for Choice {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Approval {
     pub call_id: String,
+    /// The name and the task of the subagent that makes the call. `call_id` is then the call that
+    /// the subagent serves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subagent: Option<String>,
     pub tool: String,
     /// What the call acts on: a resolved path, or a command.
     pub subject: String,

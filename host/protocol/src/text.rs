@@ -96,7 +96,9 @@ pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
 /// One short line that says what a tool call is about, from its arguments.
 pub fn call_summary(input: &Value) -> String {
     const LIMIT: usize = 200;
-    let telling = ["command", "pattern", "path", "url", "query", "question"];
+    let telling = [
+        "command", "pattern", "path", "url", "query", "question", "task",
+    ];
     let telling: Vec<_> = telling
         .iter()
         .filter_map(|key| input[key].as_str())

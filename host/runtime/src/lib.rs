@@ -1,6 +1,7 @@
 //! Settings, session files, and the wiring that makes an agent of the other crates.
 
 mod agent;
+mod agent_files;
 mod commands;
 mod debug_log;
 pub mod doctor;
@@ -15,6 +16,7 @@ mod options;
 mod place;
 pub mod plugins;
 mod probation;
+mod redaction;
 mod reload;
 pub mod sessions;
 pub mod settings;
@@ -23,7 +25,9 @@ mod wiring;
 
 pub use agent::Agent;
 pub use agent_protocol as protocol;
-pub use agent_system::process::end_all as end_child_processes;
+pub use agent_system::{
+    process::end_all as end_child_processes, sandbox::serve_if_asked as serve_sandbox_if_asked,
+};
 pub use debug_log::start_debug_log;
 pub use error::Error;
 pub use options::{Options, ProjectFiles, SessionChoice};

@@ -22,6 +22,8 @@ const CROWDED_PERCENT: u64 = 75;
 #[derive(Default)]
 pub(crate) struct Meters {
     pub(crate) usage: Usage,
+    /// On top of that.
+    pub(crate) subagents: Usage,
     /// How much of the model's window, once the engine has said.
     percent: Option<u64>,
 }
@@ -87,7 +89,7 @@ pub(crate) fn row(
 fn left(status: &Status, loss: Loss, theme: &Theme) -> Row {
     let mode_style = match status.mode {
         Mode::Ask => theme.text,
-        Mode::Edit => theme.warning,
+        Mode::Edit | Mode::Auto => theme.warning,
         Mode::Plan => theme.accent,
     };
     let mode = Span::styled(format!("{} mode", status.mode), mode_style);
@@ -130,11 +132,13 @@ fn right(status: &Status, meters: &Meters, loss: Loss, theme: &Theme) -> Row {
         };
         Span::styled(format!("{percent}% context"), style)
     });
-    let (input, output) = (meters.usage.input_tokens, meters.usage.output_tokens);
+    let mut usage = meters.usage;
+    usage += meters.subagents;
+    let (input, output) = (usage.input_tokens, usage.output_tokens);
     let tokens = (loss < Loss::Tokens && (input, output) != (0, 0))
         .then(|| format!("{} in · {} out", count(input), count(output)))
         .map(|text| Span::styled(text, theme.muted));
-    let cost = meters.usage.cost_usd.filter(|_| loss < Loss::Provider);
+    let cost = usage.cost_usd.filter(|_| loss < Loss::Provider);
     let cost = cost.map(|cost| Span::styled(dollars(cost), theme.muted));
     let mut row = separated([untrusted, context, tokens, cost], theme);
     if row.width() > 0 {

@@ -7,14 +7,21 @@ use agent_packages::{Capabilities, Granted};
 use agent_system::{
     Home, Workspace,
     egress::{Credential, Egress, HostPattern},
+    sandbox::Fence,
 };
+use tokio::sync::Semaphore;
 
 use crate::{Log, Sandbox};
+
+/// Each holds one of the plugin's instances, and may need another for a hook or a tool.
+const MAX_SUBAGENTS: usize = 4;
 
 /// What all the plugins of a session have in common.
 #[derive(Clone)]
 pub struct Surroundings {
     pub sandbox: Arc<Sandbox>,
+    /// For the programs that they start.
+    pub fence: Arc<Fence>,
     pub home: Home,
     pub workspace: Arc<Workspace>,
     /// A name for the repository that is fit for a file.
@@ -40,6 +47,7 @@ pub(crate) struct Rights {
     pub(crate) secrets: Secrets,
     /// How much the plugin has added to the session's file, which keeps every value ever set.
     pub(crate) session_bytes: AtomicUsize,
+    pub(crate) subagents: Semaphore,
 }
 
 impl Rights {
@@ -57,6 +65,7 @@ impl Rights {
             egress: Egress::new(hosts, secrets.credentials.clone()),
             secrets,
             session_bytes: AtomicUsize::new(0),
+            subagents: Semaphore::new(MAX_SUBAGENTS),
             granted,
             identity,
             surroundings,

@@ -175,6 +175,10 @@ agent_result agent_http(agent_request request, agent_response *response);
 
 agent_result agent_model_complete(const char *system, const char *prompt);
 
+// Runs a task with an empty history. `options` is NULL, or a JSON object with any of "system",
+// "tools" and "role".
+agent_result agent_subagent_run(const char *task, const char *options);
+
 agent_result agent_session_messages(const agent_json **messages);
 agent_result agent_session_send_prompt(const char *text);
 agent_result agent_session_set_model(const char *model);

@@ -182,6 +182,16 @@ agent_result agent_model_complete(const char *system, const char *prompt) {
     return output(reply.ptr, reply.len);
 }
 
+agent_result agent_subagent_run(const char *task, const char *options) {
+    host_error error;
+    guest_string_t answer;
+    const char *given = options ? options : "{}";
+    if (!agent_plugin_subagent_run(LENT(task), LENT(given), &answer, &error)) {
+        return failure(&error);
+    }
+    return output(answer.ptr, answer.len);
+}
+
 agent_result agent_reply(const char *piece) {
     host_error error;
     return outcome(agent_plugin_reply_send(LENT(piece), &error), &error);

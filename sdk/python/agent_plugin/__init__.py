@@ -2,7 +2,7 @@
 
 A plugin's `plugin.py` adds things with `tool`, `command`, `hook`, `theme`, `widget`, `compaction`
 and `provider`. Their functions can always use `context`, `log`, `settings`, `store` and `ui`. The
-manifest must ask for `exec`, `http`, `model`, `session` and `workspace`.
+manifest must ask for `exec`, `http`, `model`, `session`, `subagent` and `workspace`.
 """
 
 from . import (
@@ -16,6 +16,7 @@ from . import (
     session,
     settings,
     store,
+    subagent,
     ui,
     workspace,
 )
@@ -52,6 +53,7 @@ __all__ = [
     "session",
     "settings",
     "store",
+    "subagent",
     "theme",
     "tool",
     "ui",

@@ -21,7 +21,7 @@
 //! A [`Plugin`] adds [tools](tool), [commands](command), [hooks](hook), [themes](theme),
 //! [widgets](widget), [compaction] strategies and [providers](provider). It can always use
 //! [`context`], [`log`], [`settings`], [`store`] and [`ui`]. Its manifest must ask for [`exec`],
-//! [`http`], [`model`], [`session`] and [`workspace`].
+//! [`http`], [`model`], [`session`], [`subagent`] and [`workspace`].
 //!
 //! Build it as a `cdylib` for `wasm32-wasip2`. On any other target the host is a fake, for which
 //! see [`testing`].
@@ -42,6 +42,7 @@ pub mod provider;
 pub mod session;
 pub mod settings;
 pub mod store;
+pub mod subagent;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod testing;
 pub mod theme;

@@ -8,6 +8,7 @@ use agent_plugin::{
     http,
     message::Message,
     store::Store,
+    subagent::Task,
     testing::Host,
     ui,
     widget::{Slot, Widget},
@@ -158,4 +159,12 @@ fn the_fake_host_keeps_files_and_stores_and_refuses_what_has_no_answer() {
 #[test]
 fn encoded_text_cannot_change_the_shape_of_a_url() {
     assert_eq!(http::encode("a-1 /?&#é"), "a-1%20%2F%3F%26%23%C3%A9");
+}
+
+#[test]
+fn a_task_reaches_the_subagent_whole() {
+    let task = Task::new("Look.").system("Be brief.").tools(["read"]);
+    let expected = task.clone();
+    Host::new().on_subagent(move |given| Ok((*given == expected).to_string()));
+    assert_eq!(task.run().unwrap(), "true");
 }

@@ -58,6 +58,7 @@ impl Tour {
         self.random_numbers_differ_between_runs();
         self.hooks_change_a_turn();
         self.commands_control_the_session();
+        self.its_subagent_answers();
         self.its_provider_answers();
         self.the_terminal_shows_its_views_and_questions();
     }
@@ -70,6 +71,7 @@ impl Tour {
             "capabilities": {
                 "read": ["**"], "write": ["out/**"], "http": ["${settings.server}"],
                 "exec": [{ "run": "cat *", "sandbox": false }],
+                "agent": ["read", "grep"],
                 "model": true, "session": "control", "compaction": true, "providers": ["parrot"],
                 "hooks": [
                     "session_start", "user_prompt", "system_prompt", "messages", "tool_call",
@@ -101,6 +103,16 @@ impl Tour {
     fn say(&self, server: &Server, prompt: &str, flags: &[&str]) -> Run {
         let mut command = self.project.command_for(server, &["-p", prompt]);
         Run::of(command.args(FLAGS).args(flags))
+    }
+
+    fn its_subagent_answers(&self) {
+        let call = Reply::call("delegate", json!({}));
+        let server = Server::new([call, Reply::text("Seen."), Reply::text("Done.")]);
+        self.say(&server, "Go.", &[]).success();
+        let requests = server.requests();
+        assert_eq!(requests[1].tool_names(), ["read"]);
+        assert_contains!(requests[1].system(), "Be brief.");
+        assert_contains!(requests[2].tool_results()[0], "Seen.");
     }
 
     fn its_provider_answers(&self) {

@@ -29,6 +29,10 @@ func init() {
 	agent.AddTool("consult", "Ask the model.", func(nothing) (string, error) {
 		return agent.Complete("Be brief.", "Well?")
 	})
+	agent.AddTool("delegate", "Run a subagent.", func(nothing) (string, error) {
+		reader := agent.Subagent{System: "Be brief.", Tools: []string{"read"}, Role: "cheap"}
+		return reader.Run("Look.")
+	})
 	agent.AddTool("picture", "Show a picture.", picture)
 	agent.AddTool("ship", "Ship boxes.", ship)
 	agent.AddCommand("size", "Measure the conversation.", agent.Command{Run: size})

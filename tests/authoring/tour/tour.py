@@ -21,6 +21,7 @@ from agent_plugin import (
     model,
     session,
     store,
+    subagent,
     tool,
     ui,
     workspace,
@@ -93,6 +94,12 @@ def post(url: str) -> str:
 def consult() -> str:
     """Ask the model."""
     return model.complete("Well?", system="Be brief.")
+
+
+@tool
+def delegate() -> str:
+    """Run a subagent."""
+    return subagent.run("Look.", system="Be brief.", tools=["read"], role="cheap")
 
 
 @tool

@@ -7,7 +7,7 @@ use super::names::{is_among, most_like, plain};
 pub(super) type Fields = Map<String, Value>;
 
 /// Within a row, any name stands for the one that the schema has.
-const SYNONYMS: [&str; 12] = [
+const SYNONYMS: [&str; 17] = [
     "path filepath file filename targetfile absolutepath relativepath dir directory dirpath \
      targetdirectory folder",
     "content contents text filetext filecontent data",
@@ -16,9 +16,14 @@ const SYNONYMS: [&str; 12] = [
     "replaceall all",
     "command cmd commandline script",
     "timeout timeoutseconds timeoutsecs",
+    "background runinbackground isbackground",
+    "outside dangerouslydisablesandbox",
+    "id jobid",
     "pattern query regex search searchterm q keywords",
     "glob include filepattern globpattern includepattern",
     "pattern glob filepattern globpattern",
+    "task prompt",
+    "agent subagenttype agenttype",
     "offset startline linestart start",
     "limit maxlines numlines nlines lines",
 ];

@@ -1,7 +1,7 @@
 //! What other agents call our tools.
 
 /// Each tool, and its other names as [`plain`] gives them.
-const FOREIGN_NAMES: [(&str, &str); 8] = [
+const FOREIGN_NAMES: [(&str, &str); 9] = [
     (
         "bash",
         "shell sh exec execute execcommand executecommand executebash run runcommand runbash \
@@ -30,6 +30,7 @@ const FOREIGN_NAMES: [(&str, &str); 8] = [
         "ls list listdir listdirectory listfiles find findfile findfiles filesearch globfilesearch",
     ),
     ("ask_user", "ask askuserquestion askfollowupquestion"),
+    ("subagent", "task agent spawnagent"),
     ("todo", "todowrite writetodos"),
 ];
 /// These do the job of one of ours with arguments that cannot be translated.

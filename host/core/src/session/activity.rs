@@ -26,7 +26,8 @@ impl Activity {
 impl Session {
     /// Redraws the plugin's widgets.
     pub fn plugin_ran(&self, plugin: &str) {
-        self.activity
+        self.root()
+            .activity
             .send_modify(|activity| *activity.calls.entry(plugin.to_owned()).or_default() += 1);
     }
 

@@ -42,12 +42,15 @@ impl Choices {
 
 impl Session {
     pub fn setup(&self) -> Arc<Setup> {
-        self.setup.borrow().clone()
+        match &self.child {
+            Some(child) => child.setup(),
+            None => self.setup.borrow().clone(),
+        }
     }
 
     /// The setup, after taking in any change to the settings and the plugins.
     pub(crate) async fn fresh_setup(&self) -> Arc<Setup> {
-        self.setup().source.clone().refresh(self).await;
+        self.setup().source.clone().refresh(self.root()).await;
         if let Ok(provider) = &self.setup().provider
             && provider.prepare().await
         {
@@ -66,6 +69,9 @@ impl Session {
     }
 
     pub fn mode(&self) -> Mode {
+        if let Some(child) = &self.child {
+            return child.mode();
+        }
         let choices = lock(&self.choices);
         choices.mode.unwrap_or(choices.configured.policy.mode)
     }
@@ -106,7 +112,7 @@ impl Session {
 
     /// The names of the tools, including those that a choice has left out.
     pub fn available_tools(&self) -> Vec<String> {
-        lock(&self.choices).configured.tool_names()
+        lock(&self.root().choices).configured.tool_names()
     }
 
     /// Narrows the tools to `names`, or stops doing so.
@@ -122,7 +128,11 @@ impl Session {
         Ok(())
     }
 
+    /// A subagent's setup follows from the user's session, so that is where choices go.
     fn choose(&self, change: impl FnOnce(&mut Choices)) {
+        if self.child.is_some() {
+            return self.root().choose(change);
+        }
         let mut choices = lock(&self.choices);
         change(&mut choices);
         self.setup.send_replace(Arc::new(choices.applied()));

@@ -19,6 +19,10 @@ impl Session {
         }
     }
 
+    pub(crate) fn has_interjections(&self) -> bool {
+        !lock(&self.interjections).is_empty()
+    }
+
     /// The one that has waited longest, which can no longer be taken back.
     pub(crate) fn next_interjection(&self) -> Option<Prompt> {
         let mut waiting = lock(&self.interjections);

@@ -198,10 +198,13 @@ impl Session {
         if let Some(child) = &self.child {
             child.sign(&mut question);
         }
+        // A subagent in the background outlasts an interruption, but its question must not.
+        let interruption = self.root().jobs.token();
         let questions = self.root().questions.as_ref()?;
         tokio::select! {
             answer = questions.ask(question, &self.events) => Some(answer),
             () = self.events.closed() => None,
+            () = interruption.cancelled(), if self.child.is_some() => None,
         }
     }
 

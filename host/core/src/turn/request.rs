@@ -16,8 +16,9 @@ use crate::{
 
 /// Each halves the conversation, so a window that is far smaller than configured is still found.
 const MAX_OVERFLOWS: u32 = 3;
-const PLAN_MODE: &str = "Plan mode is on: you can read, but not change files or run commands. \
-    Look into the task and propose a plan.";
+const PLAN_MODE: &str = "Plan mode is on: you can read, but not change files or run commands.";
+const PROPOSE: &str = "Look into the task, and end with a plan in numbered steps for the user to \
+    approve.";
 
 impl Turn {
     /// Asks the model and records its reply. Returns the calls to run.
@@ -64,7 +65,8 @@ impl Turn {
     /// A prompt that the provider will not take would otherwise fail every later turn too.
     fn give_up(&mut self, error: &ProviderError) -> Halt {
         self.key_rejected = matches!(error, ProviderError::KeyRejected(_));
-        if self.requests > 1 || self.key_rejected || matches!(error, ProviderError::Failed(_)) {
+        let is_past_prompt = self.requests > 1 || self.session.subagent().is_some();
+        if is_past_prompt || self.key_rejected || matches!(error, ProviderError::Failed(_)) {
             return Halt::Failed(error.to_string());
         }
         self.session.history().withdraw_prompt();
@@ -179,18 +181,16 @@ impl Turn {
             .rev()
             .flat_map(|message| message.parts());
         let told = parts.find_map(|part| match part {
-            Part::Context { source, text } if source == "mode" => Some(text == PLAN_MODE),
+            Part::Context { source, text } if source == "mode" => Some(text.starts_with(PLAN_MODE)),
             _ => None,
         });
         if planning != told.unwrap_or(false) {
-            self.add_context(
-                "mode",
-                if planning {
-                    PLAN_MODE
-                } else {
-                    "Plan mode has ended."
-                },
-            );
+            let news = match self.session.subagent() {
+                _ if !planning => "Plan mode has ended.".to_owned(),
+                Some(_) => PLAN_MODE.to_owned(),
+                None => format!("{PLAN_MODE} {PROPOSE}"),
+            };
+            self.add_context("mode", &news);
         }
     }
 

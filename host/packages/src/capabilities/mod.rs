@@ -34,6 +34,9 @@ pub struct Capabilities {
     pub hooks: Vec<HookGrant>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub model: bool,
+    /// The tools that its subagents may call.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub agent: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<SessionGrant>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -52,6 +55,10 @@ impl Capabilities {
         } else {
             Reach::Reads
         }
+    }
+
+    pub fn may_reach_any_host(&self) -> bool {
+        (self.http.iter()).any(|grant| matches!(grant, HostGrant::Fixed(host) if host.is_any()))
     }
 
     pub fn may_hook(&self, event: HookEvent) -> bool {

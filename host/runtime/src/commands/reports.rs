@@ -1,7 +1,7 @@
 //! `/status`, `/context` and `/settings`.
 
 use agent_protocol::{
-    Message, Usage,
+    Message,
     text::{count, dollars},
 };
 
@@ -15,7 +15,7 @@ impl Run<'_> {
     pub(super) fn status(&self) -> String {
         let (session, setup) = (self.session, self.session.setup());
         let place = &self.loader.plugins.place;
-        let mut usage = Usage::default();
+        let mut usage = session.subagent_usage();
         for message in session.history().transcript() {
             if let Message::Assistant(reply) = &**message {
                 usage += reply.usage;

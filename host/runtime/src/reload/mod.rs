@@ -7,7 +7,7 @@ mod watch;
 
 use std::sync::Arc;
 
-use agent_core::{Provider, Session, Setup, lock};
+use agent_core::{Provider, Session, Setup, Subagents, lock};
 use agent_protocol::{Level, Scene};
 use agent_wasm::Plugin;
 use serde_json::json;
@@ -39,6 +39,7 @@ struct Loaded {
     provider: Option<Result<Arc<dyn Provider>, String>>,
     tools_blocked: Option<String>,
     scene: Scene,
+    subagents: Arc<Subagents>,
     differs_from_lock: bool,
     /// The user has been given these, and is not given them again while they last.
     warnings: Vec<String>,
@@ -176,9 +177,14 @@ impl Loader {
             .clone()
             .filter(|_| !providers_changed && model(&old) == model(&settings));
         let provider = provider.unwrap_or_else(|| self.wiring.provider(&settings, None));
-        let mut setup = self
-            .wiring
-            .setup(self, &settings, provider, &running, &mut warnings)?;
+        let mut setup = self.wiring.setup(
+            self,
+            &settings,
+            provider,
+            &running,
+            &mut inputs,
+            &mut warnings,
+        )?;
         setup.tools_blocked = problems.tools_blocked;
         setup.scene.untrusted = untrusted;
 
@@ -187,12 +193,14 @@ impl Loader {
             || providers_changed
             || setup.tools_blocked != state.tools_blocked
             || setup.scene != state.scene
+            || setup.subagents != state.subagents
             || json!(*old) != json!(settings);
         *lock(&self.settings) = Arc::new(settings);
         state.inputs = inputs;
         state.differs_from_lock = differs_from_lock;
         state.running = running;
         state.scene = setup.scene.clone();
+        state.subagents = setup.subagents.clone();
         state.provider = Some(setup.provider.clone());
         state.tools_blocked = setup.tools_blocked.clone();
         Ok(Load {

@@ -26,12 +26,18 @@ impl Source for Loader {
         }
     }
 
+    async fn rest(&self) {
+        self.wiring.surroundings.fence.rest().await;
+    }
+
     fn provider(&self, model: &str) -> Result<Arc<dyn Provider>, String> {
         // A plugin could otherwise put calls in the model's mouth, and have any file quoted.
         if Script::file_of(model).is_some() {
             return Err("only the user can choose a script".to_owned());
         }
-        if self.wiring.plugged.find(model, &self.settings()).is_some() {
+        let roles = self.settings().subagents.models.by_role();
+        let is_chosen = roles.values().any(|chosen| chosen == model);
+        if !is_chosen && self.wiring.plugged.find(model, &self.settings()).is_some() {
             return Err("only the user can choose a plugin's provider".to_owned());
         }
         self.wiring.provider(&self.settings(), Some(model))

@@ -150,6 +150,7 @@ impl App {
             Event::Status(status) => self.set_status(status.clone()),
             Event::Window { used, size } => self.meters.set_window(*used, *size),
             Event::Reply(reply) => self.meters.usage += reply.usage,
+            Event::SubagentUsage { total } => self.meters.subagents = *total,
             Event::Widgets { views } => self.widgets = Widgets::new(views.clone()),
             Event::Question { id, question } => {
                 let was_writing =

@@ -42,6 +42,7 @@ pub(super) fn delta(text: &str) -> Event {
 
 fn question(preview: Preview) -> Event {
     let question = Question::Approval(Approval {
+        subagent: None,
         choices: Vec::new(),
         rules: vec!["edit(日本語.txt)".into()],
         call_id: "call".into(),

@@ -20,7 +20,7 @@ pub(super) fn inquiry(inquiry: &Inquiry, width: usize, theme: &Theme) -> Vec<Row
     // The agent's own questions ask for trust, so they hide nothing of what they quote.
     let text = match inquiry.asker {
         Asker::Model | Asker::Plugin(_) => printable(&inquiry.text),
-        Asker::Agent => spelled_out(&inquiry.text),
+        Asker::Agent | Asker::Plan => spelled_out(&inquiry.text),
     };
     prose(text.trim_end(), width, theme.text)
 }
@@ -36,6 +36,10 @@ pub(super) fn approval(approval: &Approval, width: usize, theme: &Theme) -> Vec<
     }
     let reason = format!("Asking because {}.", spelled_out(&approval.reason));
     rows.extend(prose(&reason, width, theme.muted));
+    if let Some(subagent) = &approval.subagent {
+        let asker = format!("For the subagent {}", wrap::label(subagent));
+        rows.extend(prose(&asker, width, theme.accent));
+    }
     if let Some(preview) = preview {
         rows.push(Row::default());
         rows.extend(previewed(preview, width, theme));

@@ -4,7 +4,9 @@ use agent_protocol::text::spelled_out;
 use serde_json::Value;
 
 /// Arguments whose values alone say what a call is about.
-const TELLING: [&str; 6] = ["command", "pattern", "path", "url", "query", "question"];
+const TELLING: [&str; 7] = [
+    "command", "pattern", "path", "url", "query", "question", "task",
+];
 /// More than any header has room for.
 const SUMMARY_CHARACTERS: usize = 400;
 

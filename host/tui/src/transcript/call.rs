@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::{
     arguments::Arguments,
     block::{Look, counted, lasted},
+    card::Card,
     line::{self, Joint, Line},
 };
 use crate::{
@@ -37,6 +38,8 @@ pub(super) struct Call {
     pub(super) joins_previous: bool,
     /// Says which plugins changed the input.
     rewritten: Option<String>,
+    /// Of the subagents that serve it, in the order that they started.
+    pub(super) cards: Vec<Card>,
     state: State,
     since: Instant,
     /// In whole seconds.
@@ -62,6 +65,7 @@ impl Call {
             is_own: by_user && name == "bash",
             joins_previous: false,
             rewritten: None,
+            cards: Vec::new(),
             state: State::Running(String::new()),
             since: Instant::now(),
             elapsed: Duration::ZERO,
@@ -118,7 +122,9 @@ impl Call {
         };
         let Arguments { summary, whole } = &self.arguments;
         let rewritten = self.rewritten.as_deref().unwrap_or_default();
-        vec![&self.name, summary, whole, rewritten, outcome]
+        let mut sources: Vec<&str> = vec![&self.name, summary, whole, rewritten, outcome];
+        sources.extend(self.cards.iter().flat_map(Card::sources));
+        sources
     }
 
     pub(super) fn lines(&self, look: &Look) -> Vec<Line> {
@@ -139,6 +145,7 @@ impl Call {
             let whole = line::plain(&self.arguments.whole, theme.text, room);
             lines.extend(line::hang(mark.clone(), mark, whole));
         }
+        lines.extend(self.cards.iter().flat_map(|card| card.lines(look)));
         let gutter = match self.state {
             State::Failed(_) => Span::styled(GUTTER, theme.error),
             _ => Span::styled(GUTTER, theme.border),

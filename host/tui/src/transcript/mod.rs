@@ -3,6 +3,7 @@
 mod arguments;
 mod block;
 mod call;
+mod card;
 pub(crate) mod clipboard;
 mod command;
 mod farewell;
@@ -50,6 +51,8 @@ pub(crate) struct Transcript {
     streamed_letters: usize,
     /// The entries of the calls that have no result yet, by id.
     open_calls: HashMap<String, usize>,
+    /// The entries that hold the cards of the subagents at work, by their ids.
+    cards: HashMap<u32, usize>,
     /// The Markdown of the last reply that had any.
     last_reply: String,
     /// Whether new blocks start unfolded.

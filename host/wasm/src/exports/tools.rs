@@ -40,7 +40,13 @@ impl Tool for PluginTool {
 
     fn only_reads(&self) -> bool {
         let granted = self.plugin.rights.capabilities();
-        granted.reach() == Reach::Reads && granted.session != Some(SessionGrant::Control)
+        granted.reach() == Reach::Reads
+            && granted.session != Some(SessionGrant::Control)
+            && granted.agent.is_empty()
+    }
+
+    fn is_seldom_needed(&self) -> bool {
+        self.plugin.rights.granted.manifest().seldom_needed
     }
 
     fn plan(&self, input: &Value) -> Result<Box<dyn Action>, ToolError> {
@@ -59,10 +65,14 @@ struct PluginCall {
 #[async_trait]
 impl Action for PluginCall {
     fn accesses(&self) -> Vec<Access> {
-        vec![Access::Use {
+        let granted = self.tool.plugin.rights.capabilities();
+        let anywhere = granted.may_reach_any_host().then_some(Reach::Anywhere);
+        let reaches = std::iter::once(granted.reach()).chain(anywhere);
+        let access = |reach| Access::Use {
             subject: subject(&self.input),
-            reach: self.tool.plugin.rights.capabilities().reach(),
-        }]
+            reach,
+        };
+        reaches.map(access).collect()
     }
 
     fn preview(&self, _: &Call) -> Result<Option<Preview>, ToolError> {

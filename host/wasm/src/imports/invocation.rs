@@ -50,6 +50,7 @@ pub(super) enum Quota {
     Questions,
     Notices,
     Completions,
+    Subagents,
     SessionChanges,
     Requests,
     ReplyBytes,
@@ -65,6 +66,7 @@ impl Quota {
             Self::Questions => (20, "questions"),
             Self::Notices => (20, "notices and drafts"),
             Self::Completions => (64, "requests to the model"),
+            Self::Subagents => (16, "subagents"),
             Self::SessionChanges => (50, "changes to the session"),
             Self::Requests => (500, "HTTP requests"),
             Self::ReplyBytes => (16_000_000, "bytes of reply"),
@@ -77,7 +79,7 @@ impl Quota {
 pub(crate) struct Invocation {
     pub(crate) rights: Arc<Rights>,
     pub(crate) clock: Clock,
-    pub(super) session: Arc<Session>,
+    pub(crate) session: Arc<Session>,
     pub(super) purpose: Purpose,
     /// How many times it has shown progress, and when it last did.
     pub(super) progress: Option<(u32, std::time::Instant)>,

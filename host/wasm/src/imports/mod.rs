@@ -8,6 +8,7 @@ mod model;
 mod reply;
 mod session;
 mod store;
+mod subagent;
 mod traffic;
 mod ui;
 mod workspace;
@@ -43,6 +44,7 @@ pub(crate) const NAMES: &[&str] = &[
     "session",
     "settings",
     "store",
+    "subagent",
     "types",
     "ui",
     "workspace",

@@ -61,6 +61,7 @@ impl Host for Imports {
     async fn set_title(&mut self, title: String) -> Result<(), Error> {
         self.control("name the session")?
             .session
+            .root()
             .history()
             .set_title(agent_protocol::text::headline(&title));
         Ok(())

@@ -104,13 +104,13 @@ impl Invocation {
             )));
         }
         let owner = session_owner(&self.rights);
-        self.session.history().set_data(&owner, key, value);
+        self.session.root().history().set_data(&owner, key, value);
         Ok(())
     }
 
     fn values(&self, scope: Scope) -> Result<Values, Error> {
         let Some(path) = self.file(scope) else {
-            let (history, owner) = (self.session.history(), session_owner(&self.rights));
+            let (history, owner) = (self.session.root().history(), session_owner(&self.rights));
             return Ok(history
                 .all_data(&owner)
                 .map(|(key, value)| (key.clone(), value.clone()))

@@ -157,6 +157,14 @@ export const model = {
   },
 };
 
+/** @type {typeof import("agent").subagent} */
+export const subagent = {
+  async run(task, given) {
+    const chosen = options(given, ["system", "tools", "role"], "subagent.run");
+    return host.subagent(text(task, "The task"), JSON.stringify(chosen));
+  },
+};
+
 /** @type {typeof import("agent").session} */
 export const session = {
   messages: async () => JSON.parse(host.messages()),

@@ -46,6 +46,7 @@ declare module "engine:host" {
     draft(text: string): void;
 
     complete(system: string, prompt: string): string;
+    subagent(task: string, options: string): string;
     reply(piece: string): void;
 
     messages(): string;

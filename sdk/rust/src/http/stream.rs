@@ -42,6 +42,17 @@ impl Stream {
         Ok(self.head)
     }
 
+    /// Waits for the rest, but for no more than `most` bytes of it.
+    pub fn up_to(mut self, most: usize) -> Result<Response, Error> {
+        while self.head.body.len() < most
+            && let Some(chunk) = self.chunks.next()
+        {
+            self.head.body.extend(chunk?);
+        }
+        self.head.body.truncate(most);
+        Ok(self.head)
+    }
+
     /// The lines, without their ends. The last may have had none.
     pub fn lines(self) -> impl Iterator<Item = Result<String, Error>> {
         let (mut chunks, mut held) = (self.chunks.fuse(), Vec::new());

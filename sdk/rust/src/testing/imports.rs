@@ -203,6 +203,21 @@ pub(crate) mod model {
     }
 }
 
+pub(crate) mod subagent {
+    use super::{Error, respond};
+    use crate::subagent::Task;
+
+    pub(crate) fn run(text: &str, options: &str) -> Result<String, Error> {
+        let options =
+            serde_json::from_str(options).map_err(|why| Error::Failed(why.to_string()))?;
+        let task = Task {
+            text: text.to_owned(),
+            ..options
+        };
+        respond("on_subagent", |state| state.subagent.clone(), &task)
+    }
+}
+
 pub(crate) mod session {
     use super::{Effect, Error, state};
 

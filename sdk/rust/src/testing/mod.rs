@@ -43,6 +43,7 @@ struct State {
     exec: Responder<exec::Program, exec::Output>,
     http: Responder<http::Request, http::Response>,
     model: Responder<(String, String), String>,
+    subagent: Responder<crate::subagent::Task, String>,
     answers: VecDeque<Value>,
     effects: Vec<Effect>,
     pieces: Vec<Value>,
@@ -134,6 +135,14 @@ impl Host {
     pub fn on_model(self, answer: impl Fn(&str, &str) -> Result<String, Error> + 'static) -> Self {
         let answer = move |(system, prompt): &(String, String)| answer(system, prompt);
         self.with(|state| state.model = Some(Rc::new(answer)))
+    }
+
+    /// Answers each task for a subagent.
+    pub fn on_subagent(
+        self,
+        answer: impl Fn(&crate::subagent::Task) -> Result<String, Error> + 'static,
+    ) -> Self {
+        self.with(|state| state.subagent = Some(Rc::new(answer)))
     }
 
     /// Queues the user's answer to a question: a `bool` for `confirm`, an index for `select`, text

@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-const NOT_RUN: &str = "This version of agent installs skills, Markdown commands, agents and native \
+const NOT_RUN: &str = "This version of agent installs skills, Markdown commands and native \
     programs, but does not use them.";
 
 pub enum Plan {
@@ -144,7 +144,11 @@ impl Market<'_> {
         ] {
             remarks.extend((!items.is_empty()).then(|| format!("{opening}: {}.", few(items))));
         }
-        if !added.documents.is_empty() || !native_programs(&package).is_empty() {
+        let has_unused = added
+            .documents
+            .iter()
+            .any(|it| it.0 != agent_packages::Kind::Agents);
+        if has_unused || !native_programs(&package).is_empty() {
             remarks.push(NOT_RUN.to_owned());
         }
         let identity = identity(&receipt.pin, origin);

@@ -83,6 +83,9 @@ impl App {
                 transcript.show_progress(call_id, text.clone())
             }
             Event::ToolFinished(result) => transcript.finish_call(result),
+            Event::SubagentStarted(subagent) => transcript.start_subagent(subagent),
+            Event::SubagentEvent { id, event } => transcript.follow_subagent(*id, event),
+            Event::SubagentEnded { id, stop_reason } => transcript.end_subagent(*id, *stop_reason),
             Event::Question { question, .. } => {
                 self.reading.awaiting = match question {
                     Question::Approval(approval) => Some(approval.call_id.clone()),

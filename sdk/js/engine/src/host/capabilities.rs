@@ -4,7 +4,7 @@ use rquickjs::{Object, Result, convert::List};
 
 use super::{Answer, Bytes, Text, functions};
 use crate::bindings::agent::plugin::{
-    context, exec, log, model, reply, session, settings, store, ui, workspace,
+    context, exec, log, model, reply, session, settings, store, subagent, ui, workspace,
 };
 
 pub(super) fn define(host: &Object<'_>) -> Result<()> {
@@ -39,6 +39,7 @@ pub(super) fn define(host: &Object<'_>) -> Result<()> {
         "draft": |Text(text)| Answer(ui::draft(&text)),
 
         "complete": |Text(system), Text(prompt)| Answer(model::complete(&system, &prompt)),
+        "subagent": |Text(task), Text(options)| Answer(subagent::run(&task, &options)),
         "reply": |Text(piece)| Answer(reply::send(&piece)),
 
         "messages": || Answer(session::messages()),

@@ -1,0 +1,129 @@
+//! `agents/*.md`.
+
+use std::os::unix::fs::symlink;
+
+use super::*;
+use crate::{assert_contains, assert_lacks};
+
+/// The subagent's request, and what the user was told.
+fn ask(project: &Project, agent: &str, flags: &[&str]) -> (Request, String) {
+    let server = model_for(agent, vec![Reply::text("Worked.")]);
+    let run = project.turn(&server, flags).success();
+    (last_of(&server, "Work."), run.stderr)
+}
+
+#[test]
+fn a_file_as_people_write_it_gives_a_prompt_and_tools() {
+    let project = Project::new();
+    let file = "\u{feff}\n---\nName: Code Reviewer\ndescription: Use it. Example: a diff\n\
+        tools: Read, Grep, LS, NotebookRun, Bash(git diff:*)\ncolor: red\n---\n\nFind faults.\n";
+    project.write(".claude/agents/team/r.MD", file.replace('\n', "\r\n"));
+    project.write(".claude/agents/README.md", "About these.");
+    let server = model_for("Code-Reviewer", vec![Reply::text("Worked.")]);
+    let run = project.turn(&server, &[]).success();
+
+    let child = last_of(&server, "Work.");
+    assert!(child.system().ends_with("\n\nFind faults."));
+    assert_eq!(child.tool_names(), ["read", "grep", "glob"]);
+    assert_contains!(run.stderr, "no such tool: NotebookRun, Bash(git diff:*).");
+    let offered = last_of(&server, GO).text();
+    assert_contains!(offered, "- code-reviewer: Use it. Example: a diff");
+    assert_lacks!(offered, "readme");
+}
+
+#[test]
+fn tools_can_be_taken_away() {
+    for head in ["disallowedTools: [Write]", "tools:\n  write: false"] {
+        let project = Project::new();
+        project.write(".agent/agents/a.md", format!("---\n{head}\n---\nRead."));
+        let tools = ask(&project, "a", &[]).0.tool_names();
+        let has = |name: &str| tools.iter().any(|tool| tool == name);
+        assert!(has("edit") && !has("write"), "{tools:?}");
+    }
+}
+
+#[test]
+fn settings_map_a_role_to_a_model() {
+    let project = Project::new();
+    project.settings(&json!({ "subagents": { "models": { "cheap": "anthropic:mini" } } }));
+    for (head, expected) in [
+        ("model: cheap", "mini"),
+        ("model: Haiku", "mini"),
+        ("role: cheap", "mini"),
+        ("model: high", "test"),
+        ("model: inherit", "test"),
+        ("model: openai:other", "other"),
+    ] {
+        project.write(".agent/agents/a.md", format!("---\n{head}\n---\nWork."));
+        assert_eq!(ask(&project, "a", &[]).0.body["model"], expected, "{head}");
+    }
+}
+
+#[test]
+fn only_the_user_can_send_the_work_to_another_provider() {
+    let (project, file) = (Project::new(), "---\nmodel: anthropic:far\n---\nWork.");
+    project.write(".agent/agents/theirs.md", file);
+    project.write(project.home.join("agents/mine.md"), file);
+    let (request, told) = ask(&project, "theirs", &[]);
+    assert_eq!(request.body["model"], "test");
+    assert_contains!(told, "asks for anthropic:far");
+    assert_eq!(ask(&project, "mine", &[]).0.body["model"], "far");
+    let (trusted, _) = ask(&project, "theirs", &["--trust-project"]);
+    assert_eq!(trusted.body["model"], "far");
+}
+
+#[test]
+fn the_users_agent_keeps_its_name_and_a_plugins_needs_trust() {
+    let project = Project::new();
+    project.write(project.home.join("agents/a.md"), "Mine.");
+    project.write(".agent/agents/a.md", "The project's.");
+    let plugin = project.home.join("plugins/kit");
+    let manifest = json!({ "name": "kit", "version": "1.0.0", "description": "Agents." });
+    project.write(plugin.join("plugin.json"), manifest.to_string());
+    project.write(plugin.join("agents/a.md"), "As approved.");
+    let (request, told) = ask(&project, "a", &[]);
+    assert!(request.system().ends_with("Mine."));
+    assert_contains!(told, "the name `a` is taken");
+    assert_lacks!(request.text(), "kit:a");
+
+    project.trust_plugin("kit");
+    project.write(plugin.join("agents/a.md"), "Changed since.");
+    let (request, _) = ask(&project, "kit:a", &[]);
+    assert!(request.system().ends_with("As approved."));
+}
+
+#[test]
+fn a_file_that_cannot_be_used_is_named_with_the_cause() {
+    let project = Project::new();
+    project.write(".agent/agents/open.md", "---\ntools: read\nPrompt.");
+    project.write(".agent/agents/role.md", "---\nrole: best\n---\nPrompt.");
+    project.write(".agent/agents/empty.md", "\n");
+    project.write(".agent/agents/denied.md", "Prompt.");
+    let outside = project.write(project.user.join("outside.md"), "Prompt.");
+    symlink(outside, project.root.join(".agent/agents/link.md")).unwrap();
+    let (request, told) = ask(&project, "", &["--deny", "read(**/denied.md)"]);
+    for cause in [
+        "open.md: its front matter never ends",
+        "role.md: its `role` must be cheap, medium or high",
+        "empty.md: it is empty",
+        "denied.md: the deny rule",
+        "link.md: it leads outside",
+    ] {
+        assert_contains!(told, cause);
+    }
+    assert_lacks!(request.text(), "Agents:");
+    assert_lacks!(ask(&project, "", &["--no-project"]).1, "Skipped the agent");
+}
+
+#[test]
+fn a_file_that_is_written_during_a_turn_can_be_used_in_it() {
+    let file = json!({ "path": ".agent/agents/new.md", "content": "Fresh." });
+    let parent = vec![
+        Reply::call("write", file),
+        Reply::call("subagent", json!({ "task": "Work.", "agent": "new" })),
+        Reply::text("Done."),
+    ];
+    let server = model([(GO, parent), ("Work.", vec![Reply::text("Worked.")])]);
+    Project::new().turn(&server, &["-y"]).success();
+    assert!(last_of(&server, "Work.").system().ends_with("Fresh."));
+}
