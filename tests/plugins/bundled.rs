@@ -1,6 +1,8 @@
 //! The plugins that come with `agent`.
 
 mod compaction;
+mod memory;
+mod web;
 
 use serde_json::{Value, json};
 

@@ -30,7 +30,10 @@ impl Configuration {
             .collect();
         let mut hosts = BTreeMap::new();
         for key in manifest.capabilities.host_settings() {
-            let Some(value) = values.get(key).filter(|value| !value.is_null()) else {
+            // Where the default is empty, the plugin can do without that server.
+            let is_optional = manifest.settings.get(key).is_some_and(|it| it == "");
+            let is_set = |value: &&Value| !(value.is_null() || (is_optional && *value == ""));
+            let Some(value) = values.get(key).filter(is_set) else {
                 continue;
             };
             match value.as_str().map_or(

@@ -27,6 +27,9 @@ pub struct Manifest {
     /// What searches show of it. `agent plugin check` verifies it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kinds: Option<Vec<Kind>>,
+    /// Whether a small model is better off not seeing its tools until it searches.
+    #[serde(default, rename = "seldomNeeded", skip_serializing_if = "std::ops::Not::not")]
+    pub seldom_needed: bool,
     #[serde(default)]
     pub capabilities: Capabilities,
     #[serde(default)]
@@ -37,13 +40,14 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub const KEYS: [&str; 9] = [
+    pub const KEYS: [&str; 10] = [
         "name",
         "version",
         "description",
         "main",
         "requires",
         "kinds",
+        "seldomNeeded",
         "capabilities",
         "limits",
         "settings",

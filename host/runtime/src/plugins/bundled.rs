@@ -15,7 +15,9 @@ macro_rules! embed {
     };
 }
 
-static PLUGINS: &[(&str, EmbeddedFiles)] = embed!("guard", "prune", "summary", "themes", "todo");
+static PLUGINS: &[(&str, EmbeddedFiles)] = embed!(
+    "guard", "memory", "prune", "summary", "themes", "todo", "web"
+);
 
 /// What each adds, so that start-up runs none of them. `agent plugin check` gives these values, and
 /// a test keeps the file equal to them.

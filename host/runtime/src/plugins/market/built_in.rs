@@ -21,7 +21,7 @@ macro_rules! embed {
 
 /// A bundled plugin runs already, so its manifest is enough.
 pub(super) static FILES: EmbeddedFiles = embed!(
-    bundled: "guard", "prune", "summary", "themes", "todo";
+    bundled: "guard", "memory", "prune", "summary", "themes", "todo", "web";
     others: "outline", "examples/ci-status", "examples/context-meter", "examples/formatter",
         "examples/gallery", "examples/lockfiles", "examples/recent", "examples/seaglass",
         "examples/snippets", "examples/tickets", "examples/cohere";
