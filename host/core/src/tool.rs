@@ -55,6 +55,9 @@ pub trait Action: Send + Sync {
     /// The main access comes first.
     fn accesses(&self) -> Vec<Access>;
 
+    /// Decides where a model's call would run, before it is judged.
+    async fn place(&mut self, _call: &Call) {}
+
     /// Why only a person can approve it, as a clause. No rule and no `-y` settles that.
     fn needs_a_person(&self) -> Option<String> {
         None
@@ -105,6 +108,7 @@ impl Call {
 
     /// Shows `text` in place of the last progress.
     pub fn progress(&self, text: String) {
+        let text = self.session.setup().redactor.redact(&text).into_owned();
         lock(&self.last_progress).clone_from(&text);
         self.session.emit(Event::ToolProgress {
             call_id: self.id.clone(),

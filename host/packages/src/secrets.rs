@@ -53,6 +53,12 @@ impl SecretStore {
             .map(|saved| saved.value))
     }
 
+    /// Those of every plugin, so that they can be masked.
+    pub fn values(&self) -> io::Result<Vec<String>> {
+        let saved = self.read()?.plugins.into_values().flatten();
+        Ok(saved.map(|(_, saved)| saved.value).collect())
+    }
+
     pub fn set(
         &self,
         identity: &str,

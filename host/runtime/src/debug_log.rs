@@ -10,8 +10,9 @@ use std::{
     sync::Mutex,
 };
 
+use agent_core::Redact;
 use agent_protocol::text::printable;
-use agent_system::{Home, credentials::Redactor, files};
+use agent_system::{Home, files, redaction::Redactor};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, fmt, layer::SubscriberExt};
 
@@ -40,8 +41,7 @@ pub fn start_debug_log() -> Result<(), Error> {
             asked.display()
         ))
     })?;
-    let redactor = Redactor::for_environment();
-    let lines = fmt::layer().with_writer(Mutex::new(Redacted { file, redactor }));
+    let lines = fmt::layer().with_writer(Mutex::new(Redacted { file }));
     // Other crates log headers and bodies.
     let ours = Targets::new().with_target("agent", Level::DEBUG);
     let subscriber = tracing_subscriber::registry().with(lines).with(ours);
@@ -60,12 +60,12 @@ fn usual_path() -> io::Result<PathBuf> {
 /// Takes each line in one write, so no secret is split between two.
 struct Redacted {
     file: File,
-    redactor: Redactor,
 }
 
 impl Write for Redacted {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let text = self.redactor.redact(&String::from_utf8_lossy(line));
+        let text = String::from_utf8_lossy(line);
+        let text = Redactor::for_logs().redact(&text);
         let text = printable(text.trim_end()).replace('\n', " ") + "\n";
         // A full disk must not put a complaint in the middle of the screen.
         _ = self.file.write_all(text.as_bytes());

@@ -1,30 +1,16 @@
 //! Recognises keys and tokens by their usual names and shapes.
 
-use std::{cmp::Reverse, env, sync::LazyLock};
+use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-const SHAPES: [(&str, &str); 10] = [
+use crate::redaction::shapes::TOKENS;
+
+/// Stricter than redaction is, since a false alarm here stops the user.
+const SHAPES: [(&str, &str); 2] = [
     (
         "a private key",
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\\[rn]|\s)+[\w+/:, -]{16}",
-    ),
-    ("an AWS key", r"\b(AKIA|ASIA)[0-9A-Z]{16}\b"),
-    (
-        "a GitHub token",
-        r"\b(gh[pousr]_\w{30,}|github_pat_\w{40,})",
-    ),
-    ("a GitLab token", r"\bglpat-[\w-]{20,}"),
-    ("a Google key", r"\bAIza[\w-]{35}"),
-    ("a Slack token", r"\bxox[abeprs]-\d[\w-]{15,}"),
-    ("a Stripe key", r"\b[rs]k_live_\w{20,}"),
-    (
-        "an npm token",
-        r"\bnpm_[A-Za-z0-9]{36}|_authToken=[\w-]{16,}",
-    ),
-    (
-        "an API key",
-        r"\bsk-((ant|proj|or)-[\w-]{20,}|[A-Za-z0-9]{32,})",
     ),
     (
         "a URL with a password",
@@ -50,58 +36,17 @@ fn compile(pattern: &str) -> Option<Regex> {
 
 /// Why a file seems to hold a secret. The words never quote it.
 pub fn in_file(path: &str, content: &[u8]) -> Option<String> {
-    let found = PATTERNS.iter().find_map(|(what, pattern)| {
-        let before = &content[..pattern.find(content)?.start()];
-        let line = before.split(|&byte| byte == b'\n').count();
-        Some(format!("{what} on line {line}"))
+    let own = PATTERNS.iter();
+    let own = own.filter_map(|(what, pattern)| Some((*what, pattern.find(content)?.start())));
+    let tokens = TOKENS.iter();
+    let tokens = tokens.filter_map(|shape| Some((shape.name, shape.find(content).first()?.start)));
+    let found = own.chain(tokens).next().map(|(what, start)| {
+        let line = content[..start].split(|&byte| byte == b'\n').count();
+        format!("{what} on line {line}")
     });
     let is_sample = SAMPLES.iter().any(|end| path.to_lowercase().ends_with(end));
     let is_named = NAME.iter().any(|name| name.is_match(path.as_bytes()));
     found.or_else(|| (is_named && !is_sample).then(|| "by its name".to_owned()))
-}
-
-/// Takes secrets out of text: those of a known shape, and the values of variables named like one.
-pub struct Redactor {
-    values: Vec<String>,
-    shapes: Vec<Regex>,
-}
-
-impl Redactor {
-    const MARK: &str = "[redacted]";
-    const WORDS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL"];
-    /// A shorter value, such as `true`, would blot out ordinary words.
-    const SHORTEST: usize = 8;
-    /// These are too loose to refuse a file for, but losing a word of a log costs little.
-    const LOOSE_SHAPES: [&str; 3] = [
-        r"-----BEGIN [A-Z ]*PRIVATE KEY.*",
-        r"\b[a-z][a-z0-9+]*://[^/\s@]+@",
-        r"(?i)\bBearer\s+[\w.~+/=-]{8,}",
-    ];
-
-    pub fn for_environment() -> Self {
-        let secrets = env::vars_os().filter_map(|(name, value)| {
-            let (name, value) = (name.to_str()?.to_uppercase(), value.to_str()?.trim());
-            let is_secret = Self::WORDS.iter().any(|word| name.contains(word));
-            (is_secret && value.len() >= Self::SHORTEST).then(|| value.to_owned())
-        });
-        // A log quotes its strings.
-        let forms = secrets.flat_map(|value| [value.escape_debug().to_string(), value]);
-        let mut values = Vec::from_iter(forms);
-        values.sort_by_key(|value| Reverse(value.len()));
-        let shapes = Self::LOOSE_SHAPES.into_iter().chain(SHAPES.map(|it| it.1));
-        let shapes = shapes.filter_map(compile).collect();
-        Self { values, shapes }
-    }
-
-    pub fn redact(&self, text: &str) -> String {
-        let without_value = |text: String, value| text.replace(value, Self::MARK);
-        let values = self.values.iter().map(String::as_str);
-        let mut bytes = values.fold(text.to_owned(), without_value).into_bytes();
-        for shape in &self.shapes {
-            bytes = shape.replace_all(&bytes, Self::MARK.as_bytes()).into();
-        }
-        String::from_utf8_lossy(&bytes).into_owned()
-    }
 }
 
 #[cfg(test)]
@@ -113,6 +58,7 @@ mod tests {
         let filler = |count| "A1".repeat(count);
         let secrets = [
             format!("-----BEGIN RSA {0} KEY-----\r\n{1}", "PRIVATE", filler(32)),
+            format!("postgres://app:{}@example.com", filler(8)),
             format!("AKIA{}", filler(8)),
             format!("ghp_{}", filler(18)),
             format!("glpat-{}", filler(10)),
@@ -121,9 +67,9 @@ mod tests {
             format!("sk_live_{}", filler(12)),
             format!("npm_{}", filler(18)),
             format!("sk-ant-{}", filler(20)),
-            format!("postgres://app:{}@example.com", filler(8)),
         ];
-        for ((what, _), secret) in SHAPES.iter().zip(secrets) {
+        let names = SHAPES.map(|(name, _)| name).into_iter();
+        for (what, secret) in names.chain(TOKENS.iter().map(|it| it.name)).zip(secrets) {
             let found = in_file("plugin.js", format!("\nkey = \"{secret}\"").as_bytes());
             assert_eq!(found, Some(format!("{what} on line 2")));
         }

@@ -14,29 +14,32 @@ mod sizes;
 use std::sync::Arc;
 
 use agent_core::{Tool, ToolError, permissions::Target};
-use agent_system::{SpillFolder, Workspace};
+use agent_system::{SpillFolder, Workspace, sandbox::Fence};
 
-pub use crate::{bash::command_line, manual::Manual, search::FileFinder};
+pub use crate::{bash::{command_line, list_jobs}, manual::Manual, search::FileFinder};
 use crate::{
     builtin::{Builtin, offer},
     manual::WithManual,
 };
 
 /// The names of the [`builtin`] tools, in their order.
-pub const NAMES: [&str; 7] = [
+pub const NAMES: [&str; 8] = [
     files::Read::NAME,
     files::Write::NAME,
     files::Edit::NAME,
     bash::Bash::NAME,
     search::Grep::NAME,
     search::Glob::NAME,
+    bash::Job::NAME,
     ask::AskUser::NAME,
 ];
 
 /// What the tools work with.
 pub struct Toolkit {
     pub workspace: Arc<Workspace>,
+    pub fence: Arc<Fence>,
     pub spill: SpillFolder,
+    pub redactor: Arc<agent_system::redaction::Redactor>,
     /// The environment variables that commands do not inherit.
     pub hidden_variables: Vec<String>,
     pub manual: Manual,
@@ -55,6 +58,7 @@ pub fn builtin(toolkit: Toolkit, attended: bool) -> Vec<Arc<dyn Tool>> {
         offer::<bash::Bash>(&toolkit),
         offer::<search::Grep>(&toolkit),
         offer::<search::Glob>(&toolkit),
+        offer::<bash::Job>(&toolkit),
     ];
     tools.extend(attended.then(|| offer::<ask::AskUser>(&toolkit)));
     tools

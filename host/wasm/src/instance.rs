@@ -115,7 +115,8 @@ impl Instance {
         let imports = &mut self.store.data_mut().imports;
         let output = imports.output.take();
         if let Some(invocation) = imports.invocation.take().filter(|_| !output.is_empty()) {
-            invocation.rights.log().append(&output);
+            let redactor = &invocation.session.setup().redactor;
+            invocation.rights.log().append(&redactor.redact(&output));
         }
         output
     }

@@ -6,8 +6,9 @@ use std::{
     path::PathBuf,
 };
 
+use agent_core::Redact;
 use agent_protocol::text::printable;
-use agent_system::{Home, files};
+use agent_system::{Home, files, redaction::Redactor};
 
 /// Past this, the file replaces the one older file that is kept.
 const MAX_BYTES: u64 = 500_000;
@@ -33,7 +34,8 @@ impl Log {
 
     fn try_append(&self, text: &str) -> io::Result<()> {
         let now = format!("{:.0}", jiff::Timestamp::now());
-        let lines: String = printable(text)
+        let lines: String = Redactor::for_logs()
+            .redact(&printable(text))
             .lines()
             .map(|line| format!("{now} {line}\n"))
             .collect();

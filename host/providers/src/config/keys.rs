@@ -63,6 +63,12 @@ impl KeyStore {
         Ok(self.read()?.providers.into_keys().collect())
     }
 
+    /// The keys themselves, so that they can be masked.
+    pub fn values(&self) -> Result<Vec<String>, ConfigError> {
+        let saved = self.read()?.providers.into_values();
+        Ok(saved.map(|saved| saved.key).collect())
+    }
+
     pub(crate) fn get(&self, provider: &str) -> Result<Option<SavedKey>, ConfigError> {
         Ok(self.read()?.providers.remove(provider))
     }

@@ -19,7 +19,8 @@ const SAFE_KEYS: [&str; 5] = [
     "plugins.required",
 ];
 /// Lists that every layer adds to.
-pub(super) const ADDITIVE_KEYS: [&str; 2] = ["permissions.deny", "plugins.required"];
+pub(super) const ADDITIVE_KEYS: [&str; 3] =
+    ["permissions.deny", "plugins.required", "redaction.patterns"];
 
 pub(super) struct Layer {
     /// A file's path, or the option that set it.

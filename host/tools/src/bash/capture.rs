@@ -9,6 +9,7 @@ use crate::sizes::Sizes;
 
 const NEWS_LINES: usize = 10;
 const NEWS_BYTES: usize = 2000;
+const LONGEST_WORD: usize = 1000;
 
 pub(super) struct Capture {
     /// The head, and straight after it the tail.
@@ -54,12 +55,21 @@ impl Capture {
         if std::mem::replace(&mut self.reported, self.total) == self.total {
             return None;
         }
-        let text = shown(&self.kept[self.kept.len().saturating_sub(NEWS_BYTES)..]);
+        let text = shown(match self.kept.len().saturating_sub(NEWS_BYTES) {
+            0 => &self.kept,
+            start => less_first_word(&self.kept[start..]),
+        });
         let lines: Vec<_> = text.lines().collect();
         Some(lines[lines.len().saturating_sub(NEWS_LINES)..].join("\n"))
     }
 
-    pub(super) fn text(&self) -> String {
+    /// The text, after which it starts afresh.
+    pub(super) fn take(&mut self) -> String {
+        let fresh = Self::new(self.folder.clone(), self.sizes);
+        std::mem::replace(self, fresh).text()
+    }
+
+    fn text(&self) -> String {
         let rest = match &self.spill {
             None => return shown(&self.kept),
             Some(Err(error)) => format!("They could not be saved ({error}); filter the output."),
@@ -74,13 +84,27 @@ impl Capture {
             ),
         };
         let (head, tail) = self.kept.split_at(self.sizes.command_head);
-        let omitted = self.total - self.kept.len() as u64;
+        let (head, tail) = (less_last_word(head), less_first_word(tail));
+        let omitted = self.total - (head.len() + tail.len()) as u64;
         format!(
             "{}\n[{omitted} bytes left out. {rest}]\n{}",
             shown(head),
             shown(tail)
         )
     }
+}
+
+/// A secret that is cut in two would not be masked, so a cut goes between words if it can.
+fn less_first_word(bytes: &[u8]) -> &[u8] {
+    let mut start = bytes.iter().take(LONGEST_WORD);
+    &bytes[start
+        .position(u8::is_ascii_whitespace)
+        .map_or(0, |at| at + 1)..]
+}
+
+fn less_last_word(bytes: &[u8]) -> &[u8] {
+    let mut end = bytes.iter().rev().take(LONGEST_WORD);
+    &bytes[..bytes.len() - end.position(u8::is_ascii_whitespace).unwrap_or(0)]
 }
 
 fn shown(bytes: &[u8]) -> String {

@@ -1,10 +1,10 @@
 //! A file's content before and after a call.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use agent_core::{Call, Output, ToolError, Written};
 use agent_protocol::{Part, Preview, ToolResult};
-use agent_system::{digest::Digest, files};
+use agent_system::{digest::Digest, files, redaction::Redactor};
 use similar::TextDiff;
 
 use super::{NamedFile, text::Text};
@@ -23,11 +23,13 @@ pub(super) struct Change {
     pub(super) summary: String,
     /// Whether the model can tell all that the file holds afterwards.
     pub(super) foreseen: bool,
+    pub(super) redactor: Arc<Redactor>,
 }
 
 impl Change {
+    /// Unmasked, since a person must see what they approve.
     pub(super) fn preview(&self) -> Preview {
-        Preview::Diff(self.diff().unwrap_or_default())
+        Preview::Diff(diff(&self.before, &self.after, MAX_DIFF_BYTES).unwrap_or_default())
     }
 
     /// It never awaits, so a cancellation cannot come between the write and its record.
@@ -48,8 +50,10 @@ impl Change {
         }
     }
 
+    /// Masked first, since a few lines of context may not give a secret away as one.
     fn diff(&self) -> Option<String> {
-        diff(&self.before, &self.after, MAX_DIFF_BYTES)
+        let [before, after] = [&self.before, &self.after].map(|it| self.redactor.mask(it));
+        diff(&before, &after, MAX_DIFF_BYTES)
     }
 
     /// Extends the change to what the file holds now. Returns whether that is new content.
@@ -73,7 +77,8 @@ impl Change {
     /// Tells the model how the file came to differ from what the call wrote.
     fn sequel(&self, now: &[u8]) -> String {
         let file = &self.file;
-        let (written, now) = (Text::new(&self.after), Text::new(now));
+        let (written, now) = (self.redactor.mask(&self.after), self.redactor.mask(now));
+        let (written, now) = (Text::new(&written), Text::new(&now));
         match diff(written.plain(), now.plain(), MAX_TOLD_BYTES) {
             Some(diff) => format!("{file} was then changed by a hook:\n{}", diff.trim_end()),
             None => format!("A hook then changed only the line endings or encoding of {file}."),
@@ -135,6 +140,7 @@ mod tests {
             after: b"b\n".into(),
             summary: String::new(),
             foreseen: true,
+            redactor: Arc::default(),
         };
         let mut result = ToolResult {
             call_id: String::new(),

@@ -9,7 +9,7 @@ mod write;
 use std::{fmt, io};
 
 use agent_core::{Call, ToolError, permissions::Target};
-use agent_system::{digest::Digest, files};
+use agent_system::{digest::Digest, files, redaction::LostSecret};
 
 pub(crate) use self::{edit::Edit, read::Read, write::Write};
 use crate::Toolkit;
@@ -71,6 +71,14 @@ impl NamedFile {
             FileTooLarge => format!("Cannot {verb} {self}: {error}. Use bash for this file."),
             _ => format!("Cannot {verb} {self}: {error}. Use another file, or tell the user."),
         })
+    }
+
+    fn lost_secret(&self, problem: &LostSecret) -> ToolError {
+        ToolError(format!(
+            "{self} was not changed: {problem}. Read the file again, and copy its masks exactly or \
+             edit around them. Leave out any mask from elsewhere; only the user can put that \
+             secret here."
+        ))
     }
 
     /// `head` is the start of the file, or all of it.

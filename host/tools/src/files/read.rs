@@ -7,7 +7,7 @@ use std::{
 };
 
 use agent_core::{Action, Call, Output, ToolError, permissions::Access};
-use agent_system::{Workspace, digest::Digest, files};
+use agent_system::{Workspace, digest::Digest, files, redaction::Redactor};
 use async_trait::async_trait;
 use bstr::ByteSlice;
 use serde::Deserialize;
@@ -26,6 +26,8 @@ use crate::{
 const MAX_LINE_BYTES: usize = 2000;
 /// How much of a file tells whether it is text.
 const HEAD_BYTES: usize = 8192;
+/// More than a private key has.
+const SECRET_LINES: usize = 200;
 
 #[derive(Deserialize)]
 pub(crate) struct Arguments {
@@ -39,6 +41,7 @@ pub(crate) struct Read {
     first: usize,
     limit: Option<usize>,
     workspace: Arc<Workspace>,
+    redactor: Arc<Redactor>,
 }
 
 impl Builtin for Read {
@@ -63,6 +66,7 @@ impl Builtin for Read {
             first: arguments.offset.unwrap_or(1).max(1),
             limit: arguments.limit,
             workspace: toolkit.workspace.clone(),
+            redactor: toolkit.redactor.clone(),
         })
     }
 }
@@ -95,7 +99,7 @@ impl Read {
         match self.file.content() {
             Ok(content) => {
                 let total = content.lines_with_terminator().count();
-                let text = self.show(&content[..], Some(total), sizes)?;
+                let text = self.show(&self.masked(&content, sizes)[..], Some(total), sizes)?;
                 Ok((text, Some(Digest::of(&content))))
             }
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
@@ -104,6 +108,24 @@ impl Read {
                 Ok((self.show(reader, None, sizes)?, None))
             }
             Err(error) => Err(failure(error)),
+        }
+    }
+
+    /// The gate sees only the page, which may start inside a key or cut a token in two.
+    fn masked<'a>(&self, content: &'a [u8], sizes: Sizes) -> Cow<'a, [u8]> {
+        let offset = |line| -> usize {
+            let lines = content.lines_with_terminator().take(line);
+            lines.map(<[u8]>::len).sum()
+        };
+        let limit = self.limit.unwrap_or(sizes.page_lines);
+        let last = self.first.saturating_add(limit);
+        let start = offset(self.first.saturating_sub(SECRET_LINES));
+        let end = offset(last.saturating_add(SECRET_LINES));
+        match self.redactor.mask(&content[start..end]) {
+            Cow::Borrowed(_) => Cow::Borrowed(content),
+            Cow::Owned(masked) => [&content[..start], &masked, &content[end..]]
+                .concat()
+                .into(),
         }
     }
 

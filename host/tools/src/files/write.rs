@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use agent_core::{Action, Call, Output, ToolError, permissions::Access};
 use agent_protocol::Preview;
-use agent_system::files;
+use agent_system::{files, redaction::Redactor};
 use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -21,6 +21,7 @@ pub(crate) struct Arguments {
 pub(crate) struct Write {
     file: NamedFile,
     content: String,
+    redactor: Arc<Redactor>,
 }
 
 impl Builtin for Write {
@@ -44,7 +45,11 @@ impl Builtin for Write {
             )));
         }
         let file = NamedFile::new(&path, toolkit)?;
-        Ok(Self { file, content })
+        Ok(Self {
+            file,
+            content,
+            redactor: toolkit.redactor.clone(),
+        })
     }
 }
 
@@ -85,12 +90,17 @@ impl Write {
         } else {
             ""
         };
+        let lost = |problem| file.lost_secret(&problem);
+        let after = self.redactor.unmask(&text.restyle(&self.content), &before);
+        let after = after.map_err(lost)?;
+        self.redactor.require_kept(&before, &after).map_err(lost)?;
         Ok(Change {
             file: file.clone(),
-            after: text.restyle(&self.content),
+            after,
             before,
             summary: format!("{verb} {file}.{note}"),
             foreseen: true,
+            redactor: self.redactor.clone(),
         })
     }
 

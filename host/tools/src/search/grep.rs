@@ -3,7 +3,7 @@
 use std::{fs::File, io, sync::Arc};
 
 use agent_core::{Action, Call, Output, ToolError, permissions::Access};
-use agent_system::Workspace;
+use agent_system::redaction::Redactor;
 use async_trait::async_trait;
 use bstr::ByteSlice;
 use grep_matcher::Matcher;
@@ -80,13 +80,13 @@ impl Action for Grep {
             scope,
             toolkit,
         } = *self;
-        let workspace = toolkit.workspace.clone();
-        catch_slip(&scope.start, Self::NAME, &workspace, call).await?;
+        let shared = toolkit.clone();
+        catch_slip(&scope.start, Self::NAME, &toolkit.workspace, call).await?;
         let walk = Walk::new(Self::NAME, scope, toolkit, call);
         blocking(move |stop| {
             let matcher = compile(&pattern)?;
             walk.run(stop, || {
-                let mut scanner = Scanner::new(matcher.clone(), &workspace, stop);
+                let mut scanner = Scanner::new(matcher.clone(), &shared, stop);
                 move |file: &DirEntry| scanner.scan(file)
             })
         })
@@ -113,12 +113,12 @@ fn compile(pattern: &str) -> Result<RegexMatcher, ToolError> {
 struct Scanner<'a> {
     searcher: Searcher,
     matcher: RegexMatcher,
-    workspace: &'a Workspace,
+    toolkit: &'a Toolkit,
     stop: &'a CancellationToken,
 }
 
 impl<'a> Scanner<'a> {
-    fn new(matcher: RegexMatcher, workspace: &'a Workspace, stop: &'a CancellationToken) -> Self {
+    fn new(matcher: RegexMatcher, toolkit: &'a Toolkit, stop: &'a CancellationToken) -> Self {
         let searcher = SearcherBuilder::new()
             .binary_detection(BinaryDetection::quit(0))
             .heap_limit(Some(MAX_LINE_BYTES))
@@ -126,7 +126,7 @@ impl<'a> Scanner<'a> {
         Self {
             searcher,
             matcher,
-            workspace,
+            toolkit,
             stop,
         }
     }
@@ -138,8 +138,9 @@ impl<'a> Scanner<'a> {
         }
         let mut shown = None;
         let sink = sinks::Bytes(|number, line| {
-            let path = shown.get_or_insert_with(|| self.workspace.shown(entry.path()));
-            lines += &format!("{path}:{number}:{}\n", excerpt(line, &self.matcher));
+            let path = shown.get_or_insert_with(|| self.toolkit.workspace.shown(entry.path()));
+            let excerpt = excerpt(line, &self.matcher, &self.toolkit.redactor);
+            lines += &format!("{path}:{number}:{excerpt}\n");
             Ok(lines.len() <= MAX_KEPT_BYTES)
         });
         let file = Stoppable(File::open(entry.path())?, self.stop);
@@ -149,8 +150,12 @@ impl<'a> Scanner<'a> {
 }
 
 /// The line, or of a long one the part around its first match.
-fn excerpt(line: &[u8], matcher: &RegexMatcher) -> String {
+fn excerpt(line: &[u8], matcher: &RegexMatcher, redactor: &Redactor) -> String {
     let line = line.lines().next().unwrap_or_default();
+    // The gate sees the line only once it is cut, and comes after its path.
+    let needs_masks = line.len() > MAX_EXCERPT_BYTES || redactor.has_patterns();
+    let masked = needs_masks.then(|| redactor.mask(line));
+    let line = masked.as_deref().unwrap_or(line);
     if line.len() <= MAX_EXCERPT_BYTES {
         return line.to_str_lossy().into_owned();
     }

@@ -10,7 +10,7 @@ use agent_core::{
     permissions::{Access, Zone},
 };
 use agent_protocol::Preview;
-use agent_system::Workspace;
+use agent_system::{Workspace, redaction::Redactor};
 use async_trait::async_trait;
 use bstr::ByteSlice;
 use serde::Deserialize;
@@ -39,6 +39,7 @@ pub(crate) struct Edit {
     file: NamedFile,
     arguments: Arguments,
     workspace: Arc<Workspace>,
+    redactor: Arc<Redactor>,
 }
 
 impl Builtin for Edit {
@@ -65,6 +66,7 @@ impl Builtin for Edit {
             file,
             arguments,
             workspace: toolkit.workspace.clone(),
+            redactor: toolkit.redactor.clone(),
         })
     }
 }
@@ -103,9 +105,15 @@ impl Edit {
             .content()
             .map_err(|error| file.failure("edit", &error))?;
         file.require_text(&before)?;
+        let text = Text::new(&before);
+        let lost = |problem| file.lost_secret(&problem);
+        let unmask = |given: &str| self.redactor.unmask(&text.comparable(given), &before);
+        let old = unmask(&self.arguments.old_text).map_err(lost)?;
+        let new = unmask(&self.arguments.new_text).map_err(lost)?;
         let (after, places) = self
-            .replace(&Text::new(&before))
+            .replace(&text, &old, &new)
             .map_err(|problem| ToolError(format!("{file} was not changed: {problem}")))?;
+        self.redactor.require_kept(&before, &after).map_err(lost)?;
         let knowledge = file.knowledge(call, &before);
         let warning = match knowledge {
             Knowledge::Stale => " It had changed since you last read it.",
@@ -117,14 +125,13 @@ impl Edit {
             before,
             after,
             summary,
+            redactor: self.redactor.clone(),
             foreseen: knowledge == Knowledge::Current,
         })
     }
 
     /// The new content and where it differs, or else what the model should mend.
-    fn replace(&self, text: &Text) -> Result<(Vec<u8>, String), String> {
-        let old = text.comparable(&self.arguments.old_text);
-        let new = text.comparable(&self.arguments.new_text);
+    fn replace(&self, text: &Text, old: &[u8], new: &[u8]) -> Result<(Vec<u8>, String), String> {
         if old.is_empty() {
             return Err("old_text is empty. Quote the text beside which to insert, \
                 or use write for a whole file."
@@ -136,9 +143,9 @@ impl Edit {
                 .to_owned());
         }
         let plain = text.plain();
-        let starts = self.exact_matches(plain, &old)?;
+        let starts = self.exact_matches(plain, old)?;
         if starts.is_empty() {
-            return replace_loosely(text, &old, &new);
+            return replace_loosely(text, old, new, &self.redactor);
         }
         let growth = starts
             .len()
@@ -150,7 +157,7 @@ impl Edit {
         }
         let replacements = starts.iter().map(|&start| Replacement {
             range: start..start + old.len(),
-            new: &new,
+            new,
         });
         Ok((
             text.replace(&Vec::from_iter(replacements)),
@@ -179,13 +186,20 @@ impl Edit {
     }
 }
 
-fn replace_loosely(text: &Text, old: &[u8], new: &[u8]) -> Result<(Vec<u8>, String), String> {
+fn replace_loosely(
+    text: &Text,
+    old: &[u8],
+    new: &[u8],
+    redactor: &Redactor,
+) -> Result<(Vec<u8>, String), String> {
     let plain = text.plain();
     let found = tabs::find(plain, old);
     let starts: Vec<_> = found.iter().map(|found| found.range.start).collect();
     let places = lines_of(plain, &starts);
+    // Quoting cuts long lines, and the gate would not know half of a secret.
+    let masked = || redactor.mask(plain);
     match &found[..] {
-        [] => Err(closest::explain(plain, old)),
+        [] => Err(closest::explain(&masked(), &redactor.mask(old))),
         [only] => {
             let after = text.replace(&[Replacement {
                 range: only.range.clone(),
@@ -198,7 +212,7 @@ fn replace_loosely(text: &Text, old: &[u8], new: &[u8]) -> Result<(Vec<u8>, Stri
         }
         _ => Err(format!(
             "old_text does not occur, but with tabs for spaces it would, at {places}. {}",
-            closest::show(plain, line_of(plain, starts[0]) - 1, old),
+            closest::show(&masked(), line_of(plain, starts[0]) - 1, old),
         )),
     }
 }

@@ -1,0 +1,53 @@
+//! The `redaction` settings, and the keys that the agent itself knows of.
+
+use std::{env, sync::Arc};
+
+use agent_packages::SecretStore;
+use agent_providers::KeyStore;
+use agent_system::{
+    Home,
+    redaction::{Pattern, Redactor},
+};
+use agent_wasm::Plugin;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::settings::Settings;
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, expecting = "an object with `enabled` or `patterns`")]
+pub(crate) struct Redaction {
+    enabled: bool,
+    /// Regular expressions.
+    #[schemars(with = "Vec<String>")]
+    patterns: Vec<Pattern>,
+}
+
+impl Default for Redaction {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            patterns: Vec::new(),
+        }
+    }
+}
+
+pub(crate) fn redactor(settings: &Settings, plugins: &[Arc<Plugin>], home: &Home) -> Redactor {
+    let Redaction { enabled, patterns } = settings.redaction.clone();
+    if !enabled {
+        return Redactor::default();
+    }
+    let mut variables = agent_providers::key_variables(&settings.providers);
+    for plugin in plugins {
+        let secrets = &plugin.granted().manifest().capabilities.secrets;
+        variables.extend(secrets.keys().cloned());
+    }
+    let (providers, plugins) = (KeyStore::new(home), SecretStore::new(home));
+    // A store that cannot be read is reported by whatever needs a key from it.
+    Redactor::new(patterns, move || {
+        let mut keys = Vec::from_iter(variables.iter().flat_map(env::var));
+        keys.extend(providers.values().unwrap_or_default());
+        keys.extend(plugins.values().unwrap_or_default());
+        keys
+    })
+}
