@@ -195,7 +195,7 @@ fn wrong_usage_exits_2_with_its_cause_and_leaves_no_session() {
         (&["-p"][..], "there is no prompt"),
         (&["-p", "  "], "there is no prompt"),
         (&["Hello"], "agent -p"),
-        (&["-p", "x", "--mode", "fast"], "ask, edit, plan"),
+        (&["-p", "x", "--mode", "fast"], "ask, edit, auto, plan"),
         (&["-p", "x", "--tools", "raed"], "Choose from read"),
         (&["-p", "x", "--allow", "bash(ls"], "must end in `)`"),
         (&["-p", "x", "--set", "model"], "KEY=VALUE"),

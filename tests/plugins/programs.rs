@@ -66,7 +66,8 @@ fn a_program_never_comes_from_the_workspace_and_sees_no_key() {
 #[test]
 fn all_that_a_program_started_ends_with_the_call() {
     let project = Project::new();
-    let fields = json!({ "capabilities": { "exec": ["sh *"] }, "limits": { "timeoutMs": 2000 } });
+    let grant = json!({ "run": "sh *", "sandbox": false });
+    let fields = json!({ "capabilities": { "exec": [grant] }, "limits": { "timeoutMs": 2000 } });
     project.trusted_probe("probe", fields, json!({}));
     let mut steps = ["", "; wait"].into_iter().map(|ending| -> Value {
         exec(&["sh", "-c", &format!("sleep 300 & echo $! > pid{ending}")])

@@ -129,7 +129,7 @@ fn what_would_be_a_guess_gets_an_error_that_says_what_to_call() {
         ["read", { "pth": "a" }, "Write `path` in place of `pth`."],
         ["read", { "path": "a", "limit": "ten" }, "`limit` is not of type \"integer\""],
         ["bash", { "command": "touch m", "cmd": "ls" }, "'cmd' was unexpected"],
-        ["bash", { "command": "touch m", "background": true }, "'background' was unexpected"],
+        ["bash", { "command": "touch m", "detach": true }, "'detach' was unexpected"],
     ]);
     let project = Project::new();
     for case in cases.as_array().unwrap() {

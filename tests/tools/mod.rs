@@ -2,6 +2,7 @@
 
 mod bash;
 mod edit;
+mod jobs;
 mod processes;
 mod read;
 mod search;

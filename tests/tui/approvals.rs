@@ -123,9 +123,9 @@ fn shift_tab_changes_what_asks() {
     let (project, server) = (Project::new(), edits_notes());
     project.write("notes.txt", "two\n");
     let mut terminal = open(&project, &server, &[]);
-    for mode in ["edit mode", "plan mode", "ask mode", "edit mode"] {
+    for mode in ["edit", "auto", "plan", "ask", "edit"].map(|it| format!("{it} mode")) {
         terminal.send("\x1b[Z");
-        terminal.wait_for(mode);
+        terminal.wait_for(&mode);
     }
     terminal.send("Go.\r");
     settled(&terminal, "Done.");

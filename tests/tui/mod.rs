@@ -2,6 +2,7 @@
 
 mod approvals;
 mod attention;
+mod autonomy;
 mod bindings;
 mod commands;
 mod inquiries;

@@ -12,17 +12,20 @@ pub enum Mode {
     Ask,
     /// Edits in the workspace run; commands ask.
     Edit,
+    /// Edits in the workspace run, and commands run inside the OS sandbox.
+    Auto,
     /// Nothing may change.
     Plan,
 }
 
 impl Mode {
-    pub const ALL: [Self; 3] = [Self::Ask, Self::Edit, Self::Plan];
+    pub const ALL: [Self; 4] = [Self::Ask, Self::Edit, Self::Auto, Self::Plan];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Ask => "ask",
             Self::Edit => "edit",
+            Self::Auto => "auto",
             Self::Plan => "plan",
         }
     }
@@ -32,6 +35,7 @@ impl Mode {
         match self {
             Self::Ask => "edits and commands ask first",
             Self::Edit => "edits in the workspace run, and commands ask",
+            Self::Auto => "edits run, and commands run in a sandbox",
             Self::Plan => "nothing may change",
         }
     }

@@ -7,12 +7,12 @@ use std::{
 
 use agent_core::permissions::{Anchors, Target, Zone};
 
-use crate::{Home, files, paths};
+use crate::{Home, files, paths, sandbox::is_placeholder};
 
 const MAX_POINTER_BYTES: u64 = 8192;
 
 /// Names under which a write could change what git or an agent runs.
-const PROTECTED: [&str; 5] = [".git", ".agent", ".agents", ".claude", ".mcp.json"];
+pub(crate) const PROTECTED: [&str; 5] = [".git", ".agent", ".agents", ".claude", ".mcp.json"];
 
 /// Every path held here has its links resolved.
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ impl Workspace {
         let root = cwd
             .ancestors()
             .take_while(below_home)
-            .find(|folder| folder.join(".git").exists());
+            .find(|folder| folder.join(".git").exists() && !is_placeholder(&folder.join(".git")));
         let root = root.unwrap_or(&cwd).to_owned();
         let links = PROTECTED
             .iter()
@@ -87,7 +87,7 @@ impl Workspace {
     /// work trees share, or else the root.
     pub fn repository(&self) -> PathBuf {
         let dot_git = self.root.join(".git");
-        if dot_git.is_dir() {
+        if dot_git.is_dir() && !is_placeholder(&dot_git) {
             return dot_git;
         }
         shared_git_directory(&dot_git).unwrap_or_else(|| self.root.clone())
@@ -145,7 +145,7 @@ impl Workspace {
             || (path.starts_with("/proc") && path.ends_with("environ"))
     }
 
-    fn roots(&self) -> impl Iterator<Item = &PathBuf> {
+    pub(crate) fn roots(&self) -> impl Iterator<Item = &PathBuf> {
         std::iter::once(&self.root).chain(&self.added)
     }
 

@@ -5,6 +5,7 @@ mod command_pattern;
 mod path_pattern;
 mod policy;
 mod rule;
+mod sandbox;
 mod unknown_tools;
 mod wildcard;
 
@@ -12,4 +13,5 @@ pub use access::{Access, Command, CommandLine, Reach, Target, Zone};
 pub use path_pattern::Anchors;
 pub use policy::{Doubt, Policy, Verdict};
 pub use rule::{Effect, Rule, RuleError};
+pub use sandbox::{Openings, Placement};
 pub use wildcard::wildcard_match;

@@ -82,6 +82,10 @@ impl PathPattern {
             .collect())
     }
 
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// A pattern that matches a folder covers all that is in it.
     pub(super) fn covers(&self, path: &Path) -> bool {
         match (&self.rest, self.below_folder(path)) {

@@ -2,16 +2,20 @@
 
 use agent_protocol::Mode;
 
-use super::{Access, CommandLine, Reach, Rule, Target, Zone, command_pattern, path_pattern};
+use super::{
+    Access, CommandLine, Openings, Placement, Reach, Rule, Target, Zone, command_pattern,
+    path_pattern,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
     /// The mode that a session starts in.
     pub mode: Mode,
-    /// Whether every question of the policy's own is answered with yes.
+    /// Whether the policy's own questions are answered with yes, but for leaving the sandbox.
     pub approve_all: bool,
     pub allow: Vec<Rule>,
     pub deny: Vec<Rule>,
+    pub openings: Openings,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,11 +87,11 @@ impl Policy {
         }
         let doubts = accesses
             .iter()
+            .filter(|access| !self.approve_all || leaves_sandbox(access))
             .filter_map(|access| self.doubt(mode, tool, access));
-        match doubts.reduce(Doubt::and) {
-            Some(doubt) if !self.approve_all => Verdict::Ask(doubt),
-            _ => Verdict::Allow,
-        }
+        doubts
+            .reduce(Doubt::and)
+            .map_or(Verdict::Allow, Verdict::Ask)
     }
 
     /// Why `tool` may not have this access, whoever approves.
@@ -127,7 +131,7 @@ impl Policy {
         match access {
             Access::Read(target) => self.read_doubt(tool, target),
             Access::Write(target) => self.write_doubt(mode, tool, target),
-            Access::Run(line) => self.run_doubt(mode, tool, line),
+            Access::Run(line) => self.placed_doubt(mode, tool, line),
             Access::Use {
                 reach: Reach::Reads,
                 ..
@@ -141,8 +145,10 @@ impl Policy {
                     .allow
                     .iter()
                     .any(|rule| rule.names(tool) && rule.matches_text(subject));
-                let reason = match reach {
-                    Reach::Network => "it may use the network",
+                let reason = match (reach, mode) {
+                    (Reach::Anywhere, Mode::Auto) => "it may reach any host",
+                    (Reach::Anywhere, _) | (_, Mode::Auto) => return None,
+                    (Reach::Network, _) => "it may use the network",
                     _ => "it may change files or run programs",
                 };
                 (!allowed).then(|| Doubt::new(reason, [tool.to_owned()]))
@@ -166,7 +172,8 @@ impl Policy {
         if target.protected {
             return Some(Doubt::new(format!("{target} is a protected path"), []));
         }
-        if (inside && mode == Mode::Edit) || self.allows_path("write", tool, target) {
+        let edits_run = matches!(mode, Mode::Edit | Mode::Auto);
+        if (inside && edits_run) || self.allows_path("write", tool, target) {
             return None;
         }
         let reason = if inside {
@@ -175,6 +182,23 @@ impl Policy {
             outside(target)
         };
         Some(Doubt::new(reason, [path_rule("write", target)]))
+    }
+
+    fn placed_doubt(&self, mode: Mode, tool: &str, line: &CommandLine) -> Option<Doubt> {
+        match (line.placement, mode) {
+            (Placement::Inside, Mode::Auto) => None,
+            (Placement::Listed, Mode::Auto) => {
+                let redirects = line.redirects.iter();
+                let doubts = redirects.filter_map(|redirect| self.doubt(mode, tool, redirect));
+                doubts.reduce(Doubt::and)
+            }
+            (Placement::Leaving, _) => Some(Doubt::new("it would run outside the sandbox", [])),
+            (Placement::Unavailable, _) => self.run_doubt(mode, tool, line).map(|doubt| Doubt {
+                reason: format!("there is no sandbox here; {}", doubt.reason),
+                ..doubt
+            }),
+            _ => self.run_doubt(mode, tool, line),
+        }
     }
 
     fn run_doubt(&self, mode: Mode, tool: &str, line: &CommandLine) -> Option<Doubt> {
@@ -233,6 +257,11 @@ fn denies(rule: &Rule, tool: &str, access: &Access) -> bool {
         }
         Access::Use { subject, .. } => rule.names(tool) && rule.matches_text(subject),
     }
+}
+
+fn leaves_sandbox(access: &Access) -> bool {
+    let leaving = [Placement::Leaving, Placement::Unavailable];
+    matches!(access, Access::Run(line) if leaving.contains(&line.placement))
 }
 
 fn outside(target: &Target) -> String {

@@ -1,5 +1,7 @@
 //! One allow or deny rule: `tool` or `tool(pattern)`.
 
+use std::path::{Path, PathBuf};
+
 use super::{
     Anchors, Command, Target, Zone, command_pattern, path_pattern::PathPattern, wildcard_match,
 };
@@ -94,9 +96,19 @@ impl Rule {
             .is_none_or(|pattern| wildcard_match(pattern, text))
     }
 
+    /// Where the paths that it covers start.
+    pub(super) fn places(&self, root: &Path) -> Vec<PathBuf> {
+        let folders = self.paths.iter().map(PathPattern::folder);
+        let whole = (!self.has_pattern()).then_some(root);
+        folders.chain(whole).map(Path::to_owned).collect()
+    }
+
+    pub(super) fn covers(&self, path: &Path) -> bool {
+        !self.has_pattern() || self.paths.iter().any(|pattern| pattern.covers(path))
+    }
+
     pub(super) fn matches_target(&self, target: &Target) -> bool {
-        let covers =
-            |path| !self.has_pattern() || self.paths.iter().any(|pattern| pattern.covers(path));
+        let covers = |path| self.covers(path);
         match self.effect {
             Effect::Allow => {
                 (target.zone == Zone::Workspace || self.leaves_workspace) && covers(&target.path)

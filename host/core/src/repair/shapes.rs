@@ -107,9 +107,6 @@ impl Shape<'_> {
         if let Some(milliseconds) = self.take("timeoutms", integer) {
             self.set("timeout", milliseconds as f64 / 1000.0);
         }
-        self.take("runinbackground isbackground background", |flag| {
-            (flag == false).then_some(())
-        });
         let Some(mut line) = self.fields.get("command").and_then(command_line) else {
             return;
         };

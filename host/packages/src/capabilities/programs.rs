@@ -51,6 +51,10 @@ impl ProgramGrant {
         &self.run
     }
 
+    pub fn is_sandboxed(&self) -> bool {
+        self.sandbox
+    }
+
     pub fn program(&self) -> &str {
         self.run.split(' ').next().unwrap_or_default()
     }

@@ -3,6 +3,7 @@
 mod file;
 mod keys;
 mod layer;
+pub(crate) mod sandbox;
 mod shape;
 
 use serde::Deserialize;

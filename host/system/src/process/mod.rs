@@ -1,5 +1,6 @@
 //! Child processes that have no terminal and do not outlive the agent.
 
+mod leader;
 mod output;
 mod program;
 mod reaper;
@@ -9,16 +10,15 @@ mod tests;
 use std::{
     io,
     process::{ExitStatus, Stdio},
-    time::Duration,
 };
 
-use tokio::{
-    io::AsyncWriteExt,
-    process::{Child, Command},
-};
+use tokio::{io::AsyncWriteExt, net::unix::pipe::Sender, process::Command};
 
-use self::{
-    output::Output,
+use self::output::Output;
+#[cfg(target_os = "linux")]
+pub(crate) use self::reaper::{end_session, spawn_in_session};
+pub(crate) use self::{
+    leader::{Leader, Streams},
     reaper::{Watched, spawn_watched},
 };
 pub use self::{
@@ -31,35 +31,28 @@ pub use self::{
 /// Dropping it before it exits kills all that it started. What it leaves running in the background
 /// when it exits ends with the agent.
 pub struct Process {
-    child: Child,
+    leader: Leader,
     output: Output,
-    watched: Watched,
 }
 
 impl Process {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
-        let (reader, writer) = io::pipe()?;
-        command
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone()?)
-            .stderr(writer);
-        let output = Output::new(reader)?;
-        let (child, watched) = spawn_watched(command)?;
-        Ok(Self {
-            child,
-            output,
-            watched,
-        })
+    pub fn spawn(command: Command) -> io::Result<Self> {
+        let (output, streams) = Streams::merged()?;
+        Ok(Self::new(Leader::spawn(command, streams)?, output))
+    }
+
+    pub(crate) fn new(leader: Leader, output: Output) -> Self {
+        Self { leader, output }
     }
 
     /// Passes on the output until the program itself exits, whoever else still holds the pipe.
     pub async fn finish(mut self, mut on_output: impl FnMut(&[u8])) -> io::Result<ExitStatus> {
         let status = tokio::select! {
-            status = self.child.wait() => status?,
+            status = self.leader.wait() => status?,
             Err(error) = self.output.forward(&mut on_output) => return Err(error),
         };
         self.output.drain(on_output);
-        tokio::spawn(tend_background(self.output, self.watched));
+        self.leader.leave(self.output).await;
         Ok(status)
     }
 }
@@ -68,43 +61,66 @@ impl Process {
 ///
 /// All that it started is killed when it exits, or when the future is dropped.
 pub async fn run(
-    mut command: Command,
+    command: Command,
     stdin: Vec<u8>,
     limit: usize,
 ) -> io::Result<std::process::Output> {
-    let ((out, out_writer), (err, err_writer)) = (io::pipe()?, io::pipe()?);
-    let (mut out, mut err) = (Output::new(out)?, Output::new(err)?);
-    command
-        .stdin(Stdio::piped())
-        .stdout(out_writer)
-        .stderr(err_writer);
-    let (mut child, watched) = spawn_watched(command)?;
-    let input = child.stdin.take();
-    let feed = async move {
-        if let Some(mut input) = input {
+    let (captured, streams) = Captured::open()?;
+    let leader = Leader::spawn(command, streams)?;
+    captured.finish(leader, stdin, limit).await
+}
+
+/// Our ends of a program's three streams.
+pub(crate) struct Captured {
+    input: Sender,
+    out: Output,
+    err: Output,
+}
+
+impl Captured {
+    pub(crate) fn open() -> io::Result<(Self, Streams)> {
+        let (stdin, input) = io::pipe()?;
+        let ((out, stdout), (err, stderr)) = (io::pipe()?, io::pipe()?);
+        let captured = Self {
+            input: Sender::from_owned_fd(input.into())?,
+            out: Output::new(out)?,
+            err: Output::new(err)?,
+        };
+        let streams = Streams([stdin.into(), stdout.into(), stderr.into()]);
+        Ok((captured, streams))
+    }
+
+    pub(crate) async fn finish(
+        self,
+        mut leader: Leader,
+        stdin: Vec<u8>,
+        limit: usize,
+    ) -> io::Result<std::process::Output> {
+        let (mut input, mut out, mut err) = (self.input, self.out, self.err);
+        let feed = async move {
             // A program need not read all of its input.
             _ = input.write_all(&stdin).await;
-        }
-        Ok(())
-    };
-    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-    let streams = futures::future::try_join3(
-        feed,
-        out.forward(keep(&mut stdout, limit)),
-        err.forward(keep(&mut stderr, limit)),
-    );
-    let status = tokio::select! {
-        status = child.wait() => status?,
-        Err(error) = streams => return Err(error),
-    };
-    drop(watched);
-    out.drain(keep(&mut stdout, limit));
-    err.drain(keep(&mut stderr, limit));
-    Ok(std::process::Output {
-        status,
-        stdout,
-        stderr,
-    })
+            Ok(())
+        };
+        let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+        let streams = futures::future::try_join3(
+            feed,
+            out.forward(keep(&mut stdout, limit)),
+            err.forward(keep(&mut stderr, limit)),
+        );
+        let status = tokio::select! {
+            status = leader.wait() => status?,
+            Err(error) = streams => return Err(error),
+        };
+        drop(leader);
+        out.drain(keep(&mut stdout, limit));
+        err.drain(keep(&mut stderr, limit));
+        Ok(std::process::Output {
+            status,
+            stdout,
+            stderr,
+        })
+    }
 }
 
 /// Runs a program that may ask the user for a password on the terminal, and passes on its output
@@ -130,14 +146,4 @@ pub async fn run_on_terminal(
 
 fn keep(kept: &mut Vec<u8>, limit: usize) -> impl FnMut(&[u8]) {
     move |chunk| kept.extend_from_slice(&chunk[..chunk.len().min(limit - kept.len())])
-}
-
-/// Discards what background processes write, so that they neither block nor die of a closed pipe,
-/// and stops watching them once they are gone, since their id may then be given to a stranger.
-async fn tend_background(mut output: Output, watched: Watched) {
-    _ = output.forward(|_| {}).await;
-    while watched.has_members().await {
-        tokio::time::sleep(Duration::from_secs(2)).await;
-    }
-    watched.release();
 }

@@ -8,7 +8,7 @@ const CHUNK: usize = 64 * 1024;
 /// The most that a pipe can hold on Linux without privilege.
 const MAX_PIPE_BYTES: usize = 1024 * 1024;
 
-pub(super) struct Output {
+pub(crate) struct Output {
     pipe: Receiver,
     chunk: Vec<u8>,
 }

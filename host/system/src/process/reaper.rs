@@ -21,7 +21,7 @@ static REAPER: Mutex<Option<Child>> = Mutex::new(None);
     unsafe_code,
     reason = "the standard library has no stable way to start a session"
 )]
-pub(super) fn spawn_watched(
+pub(crate) fn spawn_watched(
     mut command: tokio::process::Command,
 ) -> io::Result<(tokio::process::Child, Watched)> {
     // Held throughout, so that the next order is about this same child.
@@ -57,21 +57,49 @@ fn orders(reaper: &mut Option<Child>) -> io::Result<&mut ChildStdin> {
         .as_mut()
         .is_none_or(|child| !matches!(child.try_wait(), Ok(None)))
     {
-        let child = Command::new("/bin/sh")
-            .args(["-c", "eval \"$SCRIPT\"", "agent-reaper"])
-            .env_clear()
-            .env("SCRIPT", include_str!("reaper.sh"))
-            .current_dir("/")
-            // Out of the agent's group, it is not hit by what is aimed at that.
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        *reaper = Some(child);
+        *reaper = Some(start()?);
     }
     let pipe = reaper.as_mut().and_then(|child| child.stdin.as_mut());
     pipe.ok_or(io::ErrorKind::BrokenPipe.into())
+}
+
+fn start() -> io::Result<Child> {
+    Command::new("/bin/sh")
+        .args(["-c", "eval \"$SCRIPT\"", "agent-reaper"])
+        .env_clear()
+        .env("SCRIPT", include_str!("reaper.sh"))
+        .current_dir("/")
+        // Out of the agent's group, it is not hit by what is aimed at that.
+        .process_group(0)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+}
+
+/// For a sandbox's server, which collects its children itself and needs no lasting reaper.
+#[cfg(target_os = "linux")]
+#[expect(
+    unsafe_code,
+    reason = "the standard library has no stable way to start a session"
+)]
+pub(crate) fn spawn_in_session(mut command: Command) -> io::Result<Pid> {
+    let detach = || Ok(rustix::process::setsid().map(|_| ())?);
+    // SAFETY: the closure makes one system call, and neither allocates nor locks.
+    let child = unsafe { command.pre_exec(detach) }.spawn()?;
+    Ok(Pid::from_child(&child))
+}
+
+/// Kills a session and its descendants before it returns.
+#[cfg(target_os = "linux")]
+pub(crate) fn end_session(leader: Pid) {
+    if let Ok(mut reaper) = start() {
+        if let Some(orders) = &mut reaper.stdin {
+            _ = writeln!(orders, "end {}", leader.as_raw_nonzero());
+        }
+        _ = reaper.wait();
+    }
+    _ = kill_process_group(leader, Signal::KILL);
 }
 
 /// Ends every child that is left, and waits until they are gone. For a program about to exit.
@@ -91,7 +119,7 @@ fn tell(order: &str, leader: Pid) -> io::Result<()> {
 }
 
 /// A session that the reaper knows of. Dropping it kills the session and its descendants.
-pub(super) struct Watched {
+pub(crate) struct Watched {
     leader: Pid,
 }
 
@@ -106,7 +134,7 @@ impl Watched {
     }
 
     /// For a session that has ended by itself.
-    pub(super) fn release(self) {
+    pub(crate) fn release(self) {
         _ = tell("forget", self.leader);
         std::mem::forget(self);
     }

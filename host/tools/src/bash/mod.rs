@@ -1,22 +1,27 @@
 //! The `bash` tool.
 
 mod capture;
+mod hint;
+mod job;
 mod line;
 
 use std::{
-    io,
+    env, io,
     os::unix::process::ExitStatusExt,
     pin::pin,
     process::ExitStatus,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
 use agent_core::{
-    Action, Call, Output, ToolError, lock,
-    permissions::{Access, CommandLine},
+    Action, Call, JobOutput, Output, ToolError, lock,
+    permissions::{Access, CommandLine, Placement},
 };
-use agent_protocol::Preview;
+use agent_protocol::{Mode, Preview};
 use agent_system::process::{Process, find_program};
 use async_trait::async_trait;
 use serde::Deserialize;
@@ -24,7 +29,8 @@ use serde_json::{Value, json};
 use tokio::{process::Command, time};
 
 use self::capture::Capture;
-pub use self::line::command_line;
+pub(crate) use self::job::Job;
+pub use self::{job::list_jobs, line::command_line};
 use crate::{Toolkit, builtin::Builtin, sizes::Sizes};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -51,11 +57,17 @@ const UNATTENDED: [(&str, &str); 12] = [
 pub(crate) struct Arguments {
     command: String,
     timeout: Option<f64>,
+    #[serde(default)]
+    background: bool,
+    #[serde(default)]
+    outside: bool,
 }
 
 pub(crate) struct Bash {
     line: CommandLine,
-    timeout: Duration,
+    timeout: Option<Duration>,
+    background: bool,
+    wants_outside: bool,
     toolkit: Arc<Toolkit>,
 }
 
@@ -72,23 +84,17 @@ impl Builtin for Bash {
         json!({
             "command": { "type": "string" },
             "timeout": { "type": "number", "description": "Seconds; default 120" },
+            "background": { "type": "boolean" },
+            "outside": { "type": "boolean", "description": "If the sandbox blocked it" },
         })
     }
 
     fn plan(arguments: Arguments, toolkit: &Arc<Toolkit>) -> Result<Self, ToolError> {
-        let timeout = match arguments.timeout {
-            None => DEFAULT_TIMEOUT,
-            Some(seconds) if seconds > 0.0 => {
-                Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
-            }
-            Some(_) => {
-                let problem = "The timeout must be more than 0 seconds. Leave it out for 120.";
-                return Err(ToolError(problem.to_owned()));
-            }
-        };
         Ok(Self {
+            timeout: duration(arguments.timeout)?,
             line: line::parse(&arguments.command, &toolkit.workspace)?,
-            timeout,
+            background: arguments.background,
+            wants_outside: arguments.outside,
             toolkit: toolkit.clone(),
         })
     }
@@ -100,38 +106,70 @@ impl Action for Bash {
         vec![Access::Run(self.line.clone())]
     }
 
+    async fn place(&mut self, call: &Call) {
+        if call.session.mode() != Mode::Auto {
+            return;
+        }
+        self.line.placement = if call.session.setup().policy.lists_outside(&self.line) {
+            Placement::Listed
+        } else if let Err(why) = self.toolkit.fence.probe().await {
+            let warning = format!("There is no sandbox, so commands ask first. {why}");
+            call.session.warn(warning);
+            Placement::Unavailable
+        } else if self.wants_outside {
+            Placement::Leaving
+        } else {
+            Placement::Inside
+        };
+    }
+
     fn preview(&self, _call: &Call) -> Result<Option<Preview>, ToolError> {
         Ok(Some(Preview::Command(self.line.text.clone())))
     }
 
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError> {
-        let process = Process::spawn(self.command()).map_err(|error| {
-            let folder = self.toolkit.workspace.cwd().display();
-            ToolError(format!(
-                "Cannot start a shell in {folder}: {error}. Tell the user."
-            ))
-        })?;
-        let capture = Mutex::new(Capture::new(self.toolkit.spill.clone(), Sizes::of(call)));
-        let ended = time::timeout(self.timeout, follow(process, &capture, call)).await;
-        let output = lock(&capture).text();
-        let ending = match ended {
-            Ok(Ok(status)) if status.success() && output.is_empty() => {
-                return Ok(Output::text("[No output.]"));
-            }
-            Ok(Ok(status)) if status.success() => return Ok(Output::text(output)),
-            Ok(Ok(status)) => describe(status),
-            Ok(Err(error)) => format!("Lost track of the command: {error}. Check what it did."),
-            Err(_) => format!(
-                "Timed out after {} s, and was killed. If it needs longer, raise `timeout`.",
-                self.timeout.as_secs_f64()
-            ),
+        let process = self.start(call).await?;
+        let printed = Printed {
+            capture: Mutex::new(Capture::new(self.toolkit.spill.clone(), Sizes::of(call))),
+            is_sandboxed: self.line.placement == Placement::Inside,
+            has_failed: AtomicBool::new(false),
         };
-        let separator = if output.is_empty() { "" } else { "\n" };
-        Err(ToolError(format!("{output}{separator}[{ending}]")))
+        if self.background {
+            return Ok(self.detach(process, Arc::new(printed), call));
+        }
+        let timeout = self.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let following = follow(process, &printed.capture, call);
+        let ending = printed.conclude(timeout, following).await;
+        match (ending, printed.take()) {
+            (Ok(()), output) if output.is_empty() => Ok(Output::text("[No output.]")),
+            (Ok(()), output) => Ok(Output::text(output)),
+            (Err(ending), output) if output.is_empty() => Err(ToolError(format!("[{ending}]"))),
+            (Err(ending), output) => Err(ToolError(format!("{output}\n[{ending}]"))),
+        }
     }
 }
 
 impl Bash {
+    async fn start(&self, call: &Call) -> Result<Process, ToolError> {
+        let fence = &self.toolkit.fence;
+        if self.line.placement == Placement::Inside {
+            let policy = call.session.setup().policy.clone();
+            return fence.spawn(self.command(), &policy).await.map_err(|error| {
+                ToolError(format!(
+                    "Nothing ran, since the sandbox did not open: {error}. Try again, or ask the \
+                     user by calling bash with \"outside\": true."
+                ))
+            });
+        }
+        fence.rest().await;
+        Process::spawn(self.command()).map_err(|error| {
+            let folder = self.toolkit.workspace.cwd().display();
+            ToolError(format!(
+                "Cannot start a shell in {folder}: {error}. Tell the user."
+            ))
+        })
+    }
+
     fn command(&self) -> Command {
         let workspace = &self.toolkit.workspace;
         // A project must not supply the shell, but a workspace at `/` holds the system's own.
@@ -140,6 +178,9 @@ impl Bash {
         command
             .args(["-c", "--", &self.line.text])
             .current_dir(workspace.cwd())
+            // The sandbox passes on only what is set here.
+            .env_clear()
+            .envs(env::vars_os())
             .env("PWD", workspace.cwd())
             .envs(UNATTENDED);
         for name in &self.toolkit.hidden_variables {
@@ -147,6 +188,68 @@ impl Bash {
         }
         command
     }
+
+    fn detach(&self, process: Process, printed: Arc<Printed>, call: &Call) -> Output {
+        let (output, timeout) = (printed.clone(), self.timeout.unwrap_or(Duration::MAX));
+        let work = async move {
+            let finish = process.finish(|bytes| lock(&printed.capture).push(bytes));
+            let ending = printed.conclude(timeout, finish).await;
+            ending.map(|()| "Exit status 0.".to_owned())
+        };
+        let id = call.session.start_job(self.line.text.clone(), output, work);
+        Output::text(format!(
+            "Started job {id}. You are told when it ends. Until then, call job with \
+             {{\"action\": \"read\", \"id\": {id}}}, or \"wait\" or \"stop\"."
+        ))
+    }
+}
+
+/// What a command has printed.
+struct Printed {
+    capture: Mutex<Capture>,
+    is_sandboxed: bool,
+    has_failed: AtomicBool,
+}
+
+impl Printed {
+    /// Waits for the command's end. An error is a sentence on how it failed.
+    async fn conclude(
+        &self,
+        timeout: Duration,
+        finish: impl Future<Output = io::Result<ExitStatus>>,
+    ) -> Result<(), String> {
+        let failure = match time::timeout(timeout, finish).await {
+            Ok(Ok(status)) if status.success() => return Ok(()),
+            Ok(Ok(status)) => describe(status),
+            Ok(Err(error)) => format!("Lost track of the command: {error}. Check what it did."),
+            Err(_) => format!(
+                "Timed out after {} s, and was killed. If it needs longer, raise `timeout`.",
+                timeout.as_secs_f64()
+            ),
+        };
+        self.has_failed.store(true, Ordering::Relaxed);
+        Err(failure)
+    }
+}
+
+impl JobOutput for Printed {
+    fn take(&self) -> String {
+        let output = lock(&self.capture).take();
+        let has_failed = self.has_failed.load(Ordering::Relaxed);
+        let hint = (self.is_sandboxed).then(|| hint::for_output(&output, has_failed));
+        match hint.flatten() {
+            Some(hint) => format!("{output}\n{hint}"),
+            None => output,
+        }
+    }
+}
+
+fn duration(seconds: Option<f64>) -> Result<Option<Duration>, ToolError> {
+    if seconds.is_some_and(|seconds| seconds <= 0.0) {
+        let problem = "The timeout must be more than 0 seconds. Leave it out for the default.";
+        return Err(ToolError(problem.to_owned()));
+    }
+    Ok(seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)))
 }
 
 /// Captures the output, and shows its latest lines as they come.

@@ -1,10 +1,11 @@
 //! The `exec` capability.
 
-use std::os::unix::process::ExitStatusExt;
+use std::{io, os::unix::process::ExitStatusExt};
 
 use agent_core::permissions::Access;
-use agent_system::process;
+use agent_system::{process, sandbox::Files};
 use serde_json::json;
+use tokio::process::Command;
 
 use super::{
     Error, Imports, Invocation, failed, require_size, undeclared,
@@ -36,6 +37,7 @@ impl Host for Imports {
             )));
         }
 
+        call.clock.paused(call.session.checkpoint()).await;
         let workspace = call.rights.workspace();
         let missing = || {
             Error::Failed(format!(
@@ -45,7 +47,8 @@ impl Host for Imports {
         let mut command =
             process::minimal_command(program, workspace.root()).ok_or_else(missing)?;
         command.args(rest).current_dir(&folder.path);
-        let output = process::run(command, stdin, MAX_OUTPUT_BYTES)
+        let output = call
+            .run_program(command, &arguments, stdin)
             .await
             .map_err(|error| failed(what, &error))?;
         let code = output
@@ -61,6 +64,34 @@ impl Host for Imports {
 }
 
 impl Invocation {
+    /// In the sandbox, unless there is none or a grant says otherwise.
+    async fn run_program(
+        &self,
+        command: Command,
+        arguments: &[String],
+        stdin: Vec<u8>,
+    ) -> io::Result<std::process::Output> {
+        let (granted, fence) = (self.rights.capabilities(), &self.rights.surroundings.fence);
+        let mut grants = granted.exec.iter();
+        if grants.any(|grant| !grant.is_sandboxed() && grant.matches(arguments)) {
+            return process::run(command, stdin, MAX_OUTPUT_BYTES).await;
+        }
+        if let Err(why) = fence.probe().await {
+            let plugin = self.rights.name();
+            self.session.warn(format!(
+                "The plugin `{plugin}` runs its programs with no sandbox. {why}"
+            ));
+            return process::run(command, stdin, MAX_OUTPUT_BYTES).await;
+        }
+        let files = match granted.write.is_empty() {
+            true => Files::ReadOnly,
+            false => Files::Writable,
+        };
+        let policy = self.session.setup().policy.clone();
+        let running = fence.run(command, &policy, files, stdin, MAX_OUTPUT_BYTES);
+        running.await
+    }
+
     fn permit_program(&self, what: &str, program: &str, arguments: &[String]) -> Result<(), Error> {
         if program.contains('/') {
             return Err(Error::Refused(format!(
