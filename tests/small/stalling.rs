@@ -45,6 +45,16 @@ fn calls_that_alternate_are_stopped_too() {
 }
 
 #[test]
+fn polling_with_a_pause_is_no_repeat_until_it_has_gone_on_for_long() {
+    for commands in [&["sleep 0; echo no"][..], &["sleep 0", "echo no"]] {
+        let server = circling(commands);
+        let run = Project::new().turn(&server, &["-y"]).success();
+        assert_eq!(run.stdout, "I am stuck.\n");
+        assert_lacks!(server.requests()[30].text(), NUDGE);
+    }
+}
+
+#[test]
 fn a_call_in_the_forced_answer_does_not_run() {
     let mut replies = vec![bash("echo a"); 3];
     replies.extend([bash("touch m"), Reply::text("Done.")]);

@@ -9,6 +9,9 @@ use std::{
 
 use agent_protocol::{Part, ToolCall, ToolResult};
 
+/// How many rounds of waiting may pass with nothing new before they count as repeats.
+const MAX_WAITS: u32 = 30;
+
 /// The calls of one turn, each with its result.
 #[derive(Default)]
 pub(super) struct Repeats {
@@ -16,6 +19,9 @@ pub(super) struct Repeats {
     /// tests again after an edit is no repeat, even if they fail as before.
     counts: HashMap<u64, u32>,
     round: HashSet<u64>,
+    /// Whether a call of this round let time pass, after which a result may differ.
+    has_waited: bool,
+    waits: u32,
 }
 
 pub(super) enum Progress {
@@ -45,6 +51,7 @@ impl Repeats {
             }
         }
         self.round.insert(hasher.finish());
+        self.has_waited |= waits(call);
     }
 
     pub(super) fn is_stuck(&self) -> bool {
@@ -54,7 +61,13 @@ impl Repeats {
     /// Judges the calls of one reply together, since none was made knowing another's result.
     pub(super) fn end_round(&mut self) -> Progress {
         let round = mem::take(&mut self.round);
-        if round.iter().any(|call| !self.counts.contains_key(call)) {
+        let is_new = round.iter().any(|call| !self.counts.contains_key(call));
+        let has_waited = mem::take(&mut self.has_waited);
+        self.waits = match is_new {
+            true => 0,
+            false => self.waits + u32::from(has_waited),
+        };
+        if is_new || (has_waited && self.waits < MAX_WAITS) {
             self.counts.values_mut().for_each(|count| *count = 0);
         }
         for &call in &round {
@@ -67,5 +80,15 @@ impl Repeats {
         } else {
             Progress::Made
         }
+    }
+}
+
+fn waits(call: &ToolCall) -> bool {
+    let argument = |name: &str| call.input[name].as_str().unwrap_or_default();
+    let mut words = argument("command").split([' ', '\n', ';', '&', '|', '(']);
+    match call.name.as_str() {
+        "bash" => words.any(|word| word == "sleep"),
+        "job" => argument("action") == "wait",
+        _ => false,
     }
 }
