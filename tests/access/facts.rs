@@ -1,19 +1,7 @@
-//! What is listed, learned and chosen without the interface.
+//! What is learned and chosen without the interface.
 
 use super::*;
-use crate::{assert_contains, support::Run};
-
-#[test]
-fn every_page_of_a_list_is_shown() {
-    let (project, server) = (Project::new(), Server::new([]));
-    let mut pages = vec![
-        json!({ "data": [{ "id": "b", "max_input_tokens": 1_000_000 }], "has_more": false }),
-        json!({ "data": [{ "id": "a" }, { "id": "embed-1" }], "has_more": true, "last_id": "a" }),
-    ];
-    server.route("/v1/models", move |_| Reply::json(pages.pop().unwrap()));
-    let run = Run::of(&mut project.command_for(&server, &["models", "Anthropic"])).success();
-    assert_eq!(run.stdout, "anthropic:a\nanthropic:b  1M window\n");
-}
+use crate::{assert_contains, assert_lacks, support::Run};
 
 #[test]
 fn a_server_is_asked_about_its_model_once_the_conversation_is_long() {
@@ -55,6 +43,8 @@ fn a_saved_model_and_effort_hold_in_the_next_run() {
     for line in ["/model lab:other --save", "/effort HIGH --save", "Go."] {
         project.run(&["-p", line]).success();
     }
+    let misspelt = project.run(&["-p", "/model lab:other -save"]);
+    assert_contains!(misspelt.stderr, "`-save` is no part");
     let body = server.last_request().body;
     assert_eq!(
         [&body["model"], &body["reasoning_effort"]],
@@ -63,14 +53,17 @@ fn a_saved_model_and_effort_hold_in_the_next_run() {
 }
 
 #[test]
-fn the_doctor_passes_a_sound_setup_and_gives_a_fix_for_a_rejected_key() {
-    let server = llama_cpp([Reply::text("Hello."), Reply::error(401, "bad key")]);
-    let project = with_lab(&server);
-    let report = project.run(&["doctor"]).success().stdout;
-    for finding in ["small tier", "16k tokens, by the server", "ok    sandbox"] {
-        assert_contains!(report, finding);
+fn secrets_written_into_the_settings_reach_neither_an_error_nor_the_log() {
+    let echo = "in-the-query, in-a-header and 2026-10-21 are wrong";
+    let (project, server) = (Project::new(), Server::new([]));
+    server.route("/v1/chat/completions", move |_| Reply::error(400, echo));
+    let url = format!("{}/v1?key=in-the-query&version=2026-10-21", server.url());
+    let lab = json!({ "baseUrl": url, "headers": { "X-Token": "in-a-header" } });
+    project.settings(&json!({ "model": "lab:tiny", "providers": { "lab": lab } }));
+    let run = Run::of(project.command(&["-p", "Go."]).env("AGENT_LOG", "1"));
+    let run = run.failure(1, "[key], [key] and 2026-10-21");
+    for text in [run.stderr, project.read(project.home.join("debug.log"))] {
+        assert_lacks!(text, "in-the-query");
+        assert_lacks!(text, "in-a-header");
     }
-    let report = project.run(&["doctor"]).failure(1, "").stdout;
-    assert_contains!(report, "FAIL  credentials");
-    assert_contains!(report, "providers.lab.apiKeyEnv");
 }

@@ -67,7 +67,8 @@ fn a_rejected_key_is_replaced_by_a_saved_one_that_goes_to_no_other_server() {
     let mut terminal = Terminal::start(&project.command_for(&server, &["Go."]));
     enter_at(&mut terminal, "› OpenAI");
     enter_at(&mut terminal, "› test");
-    terminal.wait_for("Paste a valid key");
+    terminal.wait_for(&format!("Paste a valid key for {}", server.url()));
+    assert_lacks!(terminal.output(), "platform.openai.com");
     terminal.paste(KEY);
     enter_at(&mut terminal, "•••••");
     terminal.wait_for("openai:test answers");
@@ -80,6 +81,28 @@ fn a_rejected_key_is_replaced_by_a_saved_one_that_goes_to_no_other_server() {
     let logout = Run::of(&mut project.command_for(&server, &["-p", "/logout openai"]));
     assert_contains!(logout.success().stdout, "OPENAI_API_KEY now applies");
     project.turn(&server, &[]).failure(1, "401");
+}
+
+#[test]
+fn another_server_is_added_by_its_bare_address_and_a_key() {
+    let (project, server) = (Project::new(), wanting_the_key());
+    let list = json!({ "data": [{ "id": "only" }] });
+    server.route("/v1/models", move |_| Reply::json(list.clone()));
+    let mut terminal = Terminal::start(&project.command(&["setup"]));
+    terminal.wait_for("Another server");
+    terminal.send("Another");
+    enter_at(&mut terminal, "› Another server");
+    terminal.wait_for("The server's address");
+    terminal.wait_for("Esc declines");
+    let address = server.url().replace("http://", "");
+    terminal.paste(&address);
+    enter_at(&mut terminal, &address);
+    terminal.wait_for(&format!("key for {}", server.url()));
+    terminal.paste(KEY);
+    enter_at(&mut terminal, "•••••");
+    terminal.wait_for("local:only answers");
+    let run = project.run(&["-p", "Go."]).success();
+    assert_eq!(run.stdout, "Welcome in.\n");
 }
 
 #[test]

@@ -36,6 +36,8 @@ const KEY_SIGNS: [&str; 5] = [
     "invalid_api_key",
     "authentication_error",
 ];
+/// Ollama's and OpenRouter's words for a model that takes no tools.
+const NO_TOOLS_SIGNS: [&str; 2] = ["does not support tools", "that support tool use"];
 /// For errors inside a stream, which have no status to go by.
 const TRANSIENT_SIGNS: [&str; 13] = [
     "overloaded",
@@ -255,6 +257,9 @@ impl Report {
     fn advise(&self, endpoint: &Endpoint) -> String {
         let is_ollama = endpoint.protocol.framing() == Framing::Lines;
         match (self.cause, self.hint.wait) {
+            _ if NO_TOOLS_SIGNS.iter().any(|sign| self.words.contains(sign)) => {
+                "agent needs a model that can call tools. Choose another with `agent setup`.".into()
+            }
             (Cause::Transient, Some(wait)) if wait.as_secs() > 0 => {
                 format!("Try again in {} s, or use another model.", wait.as_secs())
             }

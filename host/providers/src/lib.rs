@@ -12,7 +12,7 @@ mod wire;
 
 pub use config::{
     Api, BUILT_INS, BuiltIn, ConfigError, Facts, KeySource, KeyStore, ModelSettings, NO_MODEL,
-    Prices, ProviderSettings, WindowSource, key_owner_urls, key_variables,
+    Prices, ProviderSettings, WindowSource, base_url, key_owner_urls, key_variables,
 };
 pub use models::{
     KnownProvider, Listed, LocalServer, Models, Profile, PullProgress, ServerError, SignIn, try_out,

@@ -23,6 +23,8 @@ const RETRIES: u32 = 3;
 /// Shorter keys are placeholders, such as `none`, and hiding them would garble a message.
 const SHORTEST_SECRET: usize = 8;
 const KEY_HEADERS: [&str; 4] = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
+/// Parts of the names of headers and query parameters that hold a secret.
+const SECRET_SIGNS: [&str; 7] = ["auth", "cookie", "key", "pass", "secret", "sig", "token"];
 const PROXY_VARIABLES: [&str; 3] = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"];
 
 /// It holds keys, so it is not `Debug`.
@@ -92,13 +94,14 @@ impl Endpoint {
         let headers = sources.headers(protocol.headers(&model, key.as_ref()))?;
         let key_advice = sources.key_advice(key.as_ref());
         if vendor.is_some() && !KEY_HEADERS.iter().any(|name| headers.contains_key(*name)) {
-            return Err(ConfigError(format!("{origin} needs a key. {key_advice}")));
+            let name = &origin.provider;
+            return Err(ConfigError(format!("{name} needs a key. {key_advice}")));
         }
         let is_set = |name: &&str| env.get(name).or(env.get(&name.to_lowercase())).is_some();
         let idle_seconds = settings.idle_timeout.map_or(IDLE_SECONDS, NonZeroU64::get);
         Ok(Self {
             key_source: key.as_ref().map(|key| key.source.clone()),
-            secrets: sources.secrets(key, &headers),
+            secrets: sources.secrets(key, &headers, &url),
             model,
             tier: Tier::default(),
             window_source: WindowSource::Default,
@@ -298,7 +301,7 @@ impl<'a> Sources<'a> {
             (Some(KeySource::Saved), _) => "Replace the saved key with `agent setup`.".to_owned(),
             (None, Some(variable)) => format!("Set {variable} to your key, or run `agent setup`."),
             (None, None) => format!(
-                "Put your key in an environment variable, and name that in {}.",
+                "Save a key with `agent setup`, or name the variable that holds it in {}.",
                 setting(self.name, "apiKeyEnv"),
             ),
         }
@@ -331,15 +334,21 @@ impl<'a> Sources<'a> {
         Ok(headers)
     }
 
-    fn secrets(&self, key: Option<Key>, headers: &HeaderMap) -> Vec<String> {
+    fn secrets(&self, key: Option<Key>, headers: &HeaderMap, url: &Url) -> Vec<String> {
         let templates = self.settings.headers.values();
         let names = templates.flat_map(|template| variables::references(template));
         let names = names.filter(|name| variables::is_secret(name));
         let mut secrets: Vec<_> = names.filter_map(|name| self.env.get(name)).collect();
         secrets.extend(key.map(|key| key.value));
-        let sent = KEY_HEADERS.iter().filter_map(|name| headers.get(*name));
-        let sent = sent.filter_map(|value| value.to_str().ok()?.rsplit(' ').next());
-        secrets.extend(sent.map(str::to_owned));
+        let is_secret = |name: &str| {
+            let name = name.to_lowercase();
+            SECRET_SIGNS.iter().any(|sign| name.contains(sign))
+        };
+        let sent = headers.iter().filter(|(name, _)| is_secret(name.as_str()));
+        let sent = sent.filter_map(|(_, value)| value.to_str().ok()?.rsplit(' ').next());
+        secrets.extend(sent.chain(url.password()).map(str::to_owned));
+        let in_query = url.query_pairs().filter(|(name, _)| is_secret(name));
+        secrets.extend(in_query.map(|(_, value)| value.into_owned()));
         secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
         secrets
     }

@@ -1,7 +1,10 @@
 //! What is known about one model, from the settings, its server and its id.
 
 use agent_core::Tier;
-use agent_protocol::{Usage, text::count};
+use agent_protocol::{
+    Usage,
+    text::{count, dollars},
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
@@ -50,7 +53,10 @@ impl Facts {
             ..1_000_000_000 => format!("{}M", parameters / 1_000_000),
             _ => format!("{:.1}B", parameters as f64 / 1e9).replace(".0", ""),
         });
-        let price = |prices: Prices| format!("${:.2} in, ${:.2} out", prices.input, prices.output);
+        let price = |Prices { input, output, .. }| match input + output > 0.0 {
+            true => format!("{} in, {} out", dollars(input), dollars(output)),
+            false => "free".to_owned(),
+        };
         let words = [
             self.window.map(|size| format!("{} window", count(size))),
             size,

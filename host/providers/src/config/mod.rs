@@ -1,5 +1,6 @@
 //! From a model's name, the settings and the environment to all that a request needs.
 
+mod address;
 mod built_in;
 mod endpoint;
 mod facts;
@@ -12,6 +13,7 @@ mod settings;
 mod tests;
 mod variables;
 
+pub use address::base_url;
 pub use built_in::{BUILT_INS, BuiltIn};
 pub use endpoint::KeySource;
 pub(crate) use endpoint::{Endpoint, Key};

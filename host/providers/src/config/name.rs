@@ -58,6 +58,15 @@ fn unclear(name: &str, known: BTreeSet<&str>) -> ConfigError {
         Some((provider, _)) => (format!("There is no provider {provider:?}"), provider),
         None => (format!("It is not clear who provides {name:?}"), "NAME"),
     };
+    // Ollama's ids have a colon of their own, followed by a size or `latest`.
+    let is_tag = |tag: &str| tag == "latest" || tag.starts_with(|c: char| c.is_ascii_digit());
+    if name.split_once(':').is_some_and(|(_, tag)| is_tag(tag)) {
+        let name = name.escape_debug();
+        let known = Vec::from_iter(known).join(", ");
+        return ConfigError(format!(
+            "{problem}. Put one of {known} in front, as in ollama:{name}."
+        ));
+    }
     ConfigError(format!(
         "{problem}. Write PROVIDER:MODEL, where PROVIDER is one of {}; or add a provider with \
          `agent config set providers.{}.baseUrl http://HOST:PORT/v1`.",

@@ -64,6 +64,7 @@ fn a_mistake_is_told_with_what_to_set() {
             "anthropic, gemini, ollama, openai, openrouter;",
         ),
         ("antropic:x", &lab(json!({})), "no provider \"antropic\""),
+        ("qwen3:4b", &none, "as in ollama:qwen3:4b"),
         ("openai:", &none, "Write openai:MODEL"),
         ("lab", &lab(json!({})), "Write lab:MODEL"),
         ("claude-x", &none, "Set ANTHROPIC_API_KEY"),

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::config::{Facts, Prices, parameters_in};
 
 /// The window in force comes before the one that the model was trained for.
-const WINDOW: [&str; 8] = [
+const WINDOW: [&str; 9] = [
     "/meta/n_ctx",
     "/default_generation_settings/n_ctx",
     "/loaded_context_length",
@@ -14,6 +14,7 @@ const WINDOW: [&str; 8] = [
     "/inputTokenLimit",
     "/context_length",
     "/context_window",
+    "/max_context_length",
 ];
 const MAX_OUTPUT: [&str; 3] = [
     "/max_tokens",

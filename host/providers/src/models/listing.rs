@@ -38,6 +38,12 @@ impl Server {
     pub(super) async fn list(&self) -> Result<Vec<Listed>, ServerError> {
         let entries = self.entries().await?;
         let mut listed = Vec::from_iter(entries.iter().filter_map(entry::listed));
+        let detailed = self.lm_studio_models(entries.first()).await;
+        for told in detailed.iter().flatten().filter_map(entry::listed) {
+            if let Some(model) = listed.iter_mut().find(|it| it.id == told.id) {
+                model.facts = model.facts.or(told.facts);
+            }
+        }
         let mut seen = HashSet::new();
         listed.retain(|model| seen.insert(model.id.clone()));
         Ok(listed)
@@ -60,7 +66,12 @@ impl Server {
             let page = self.get(url.clone()).await?;
             let items = [&page["data"], &page["models"], &page];
             let items = items.into_iter().find_map(Value::as_array);
-            entries.extend_from_slice(items.ok_or_else(|| self.lacks(url.path()))?);
+            match items {
+                Some(items) => entries.extend_from_slice(items),
+                // Google leaves an empty list out.
+                None if cursor.is_some() && page.is_object() => {}
+                None => return Err(self.lacks(url.path())),
+            }
             match self.cursor(&page) {
                 next @ Some(_) if next != cursor => cursor = next,
                 _ => break,
@@ -110,14 +121,14 @@ impl Server {
         if entry["owned_by"] == "llamacpp" {
             return Some(facts(&self.get(self.own_url("/props")).await.ok()?));
         }
-        let models = self.lm_studio_models(entry).await?;
-        let mut models = models.as_array()?.iter();
-        models.find(|it| it["id"] == entry["id"]).map(facts)
+        let models = self.lm_studio_models(Some(entry)).await?;
+        models.iter().find(|it| it["id"] == entry["id"]).map(facts)
     }
 
-    async fn lm_studio_models(&self, entry: &Value) -> Option<Value> {
-        (entry["owned_by"] == "organization_owner").then_some(())?;
-        let mut page = self.get(self.own_url("/api/v0/models")).await.ok()?;
-        Some(page.get_mut("data")?.take())
+    /// `sample` is an entry of the ordinary list, which shows whose that is.
+    async fn lm_studio_models(&self, sample: Option<&Value>) -> Option<Vec<Value>> {
+        (sample?["owned_by"] == "organization_owner").then_some(())?;
+        let page = self.get(self.own_url("/api/v0/models")).await.ok()?;
+        page["data"].as_array().cloned()
     }
 }

@@ -6,7 +6,7 @@ use futures::future::join_all;
 use reqwest::Url;
 
 use super::{ENV, Listed, Models};
-use crate::config::{Api, Endpoint, ProviderSettings};
+use crate::config::{Api, Endpoint, ProviderSettings, base_url};
 
 /// Addresses, separated by commas, to look at in place of the usual ones.
 const VARIABLE: &str = "AGENT_LOCAL_SERVERS";
@@ -15,6 +15,9 @@ const USUAL: &str = "http://127.0.0.1:11434, http://127.0.0.1:1234, http://127.0
 const PATIENCE: Duration = Duration::from_secs(3);
 /// No settings describe this provider, so no key goes to whatever listens at an address.
 const STRANGER: &str = "local";
+/// Each one's name in the settings, and its title.
+const LLAMA_CPP: (&str, &str) = ("llamacpp", "llama.cpp");
+const LM_STUDIO: (&str, &str) = ("lmstudio", "LM Studio");
 
 pub struct LocalServer {
     /// The name to give it in the settings.
@@ -26,6 +29,12 @@ pub struct LocalServer {
 }
 
 impl LocalServer {
+    /// For a provider that setup has named after its kind of server.
+    pub fn title_of(provider: &str) -> Option<&'static str> {
+        let mut kinds = [LLAMA_CPP, LM_STUDIO].into_iter();
+        kinds.find_map(|(name, title)| (name == provider).then_some(title))
+    }
+
     pub fn address(&self) -> &str {
         let address = self.url.trim_start_matches("http://");
         address.trim_end_matches("/v1")
@@ -40,7 +49,9 @@ impl Models {
         let url_of = |name: &str| Endpoint::url_of(name, &self.settings(name), ENV).ok();
         let taken = Vec::from_iter(providers.iter().filter_map(|it| url_of(&it.name)));
         let addresses = ENV.get(VARIABLE).unwrap_or_else(|| USUAL.to_owned());
-        let urls = addresses.split(',').filter_map(|it| Url::parse(it).ok());
+        // This passes over `none`.
+        let urls = addresses.split(',').filter(|it| it.contains(':'));
+        let urls = urls.filter_map(|it| Url::parse(&base_url(it).ok()?).ok());
         let urls = urls.filter(|url| taken.iter().all(|other| other.origin() != url.origin()));
         let looks = urls.map(|url| tokio::time::timeout(PATIENCE, look_at(url)));
         let found = join_all(looks).await.into_iter().flatten().flatten();
@@ -66,8 +77,8 @@ async fn look_at(url: Url) -> Option<LocalServer> {
     let page = compatible.get(compatible.url("/models")).await;
     let page = page.unwrap_or_default();
     let (provider, title) = match page["data"][0]["owned_by"].as_str() {
-        Some("llamacpp") => ("llamacpp", "llama.cpp"),
-        Some("organization_owner") => ("lmstudio", "LM Studio"),
+        Some("llamacpp") => LLAMA_CPP,
+        Some("organization_owner") => LM_STUDIO,
         _ => match server(Api::Ollama, &root)?.list().await {
             Ok(models) => {
                 return Some(LocalServer {

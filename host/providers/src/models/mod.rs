@@ -165,6 +165,13 @@ impl Models {
         KeyStore::new(&self.home)
     }
 
+    /// Where its requests go, unless that is a hosted provider's own server.
+    pub fn other_server(&self, provider: &str) -> Option<String> {
+        let endpoint = self.any_endpoint(provider).ok()?;
+        let origin = endpoint.base.origin().ascii_serialization();
+        endpoint.model.vendor.is_none().then_some(origin)
+    }
+
     /// Whether its server can download models.
     pub fn can_pull(&self, provider: &str) -> bool {
         (self.any_endpoint(provider)).is_ok_and(|endpoint| endpoint.api == Api::Ollama)

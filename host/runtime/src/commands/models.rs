@@ -73,6 +73,11 @@ impl Run<'_> {
 
     pub(super) async fn model(&self, arguments: &str) -> Result<String, Error> {
         let (typed, save) = without_save(arguments);
+        if let Some(flag) = typed.split_whitespace().find(|it| it.starts_with('-')) {
+            return Err(Error::Usage(format!(
+                "`{flag}` is no part of a model's name. Write /model PROVIDER:MODEL [{SAVE}]."
+            )));
+        }
         let model = match self.session.setup().model() {
             Some(current) if save && typed.is_empty() => current,
             _ if !typed.is_empty() => typed,

@@ -38,9 +38,13 @@ impl Attempt<'_> {
 
     async fn pasted_key(&self, is_another: bool) -> Result<String, Setback> {
         let which = if is_another { "a valid" } else { "your" };
-        let mut question = format!("Paste {which} key for {}.", title_of(&self.provider));
-        if let Some(page) = BuiltIn::named(&self.provider).and_then(|it| it.key_page) {
-            question += &format!("\nYou can make one at {page}");
+        // Under a hosted provider's name, people would paste its key for a stranger's server.
+        let server = self.models.other_server(&self.provider);
+        let whose = server.as_deref().unwrap_or(title_of(&self.provider));
+        let mut question = format!("Paste {which} key for {whose}");
+        match BuiltIn::named(&self.provider).and_then(|it| it.key_page) {
+            Some(page) if server.is_none() => question += &format!(".\nYou can make one at {page}"),
+            _ => question += "\nIt is sent to that server alone.",
         }
         self.run.ask_for_text(question, Expected::Secret).await
     }

@@ -62,7 +62,7 @@ impl Run<'_> {
 
     /// The model that has answered. `None` if the way leads elsewhere.
     async fn follow(&self, way: Way) -> Result<Option<(Attempt<'_>, String)>, Setback> {
-        let needs_key = matches!(way, Way::Hosted(_));
+        let (is_hosted, is_typed) = (matches!(way, Way::Hosted(_)), matches!(way, Way::Address));
         let (provider, address) = match way {
             Way::SetUp(name) => (name, None),
             Way::Hosted(built_in) => (built_in.name.to_owned(), None),
@@ -82,7 +82,8 @@ impl Run<'_> {
         if let Some(address) = attempt.address.clone() {
             attempt.models.set_address(&attempt.provider, address);
         }
-        if needs_key {
+        // A typed address may be a hosted provider's.
+        if is_hosted || (is_typed && attempt.models.other_server(&attempt.provider).is_none()) {
             attempt.get_key(None).await?;
         }
         let mut chosen = None;

@@ -1,7 +1,9 @@
 //! The first question: where the model is to come from.
 
 use agent_protocol::{Choice, Choices, Expected};
-use agent_providers::{BUILT_INS, BuiltIn, KeySource, KnownProvider, LocalServer, Models};
+use agent_providers::{
+    BUILT_INS, BuiltIn, KeySource, KnownProvider, LocalServer, Models, base_url,
+};
 
 use super::{Pick, Run, Setback};
 
@@ -58,10 +60,7 @@ impl Run<'_> {
     pub(super) async fn ask_for_address(&self) -> Result<String, Setback> {
         let question = "The server's address, such as http://127.0.0.1:8000/v1".to_owned();
         let typed = self.ask_for_text(question, Expected::Text).await?;
-        let (scheme, rest) = typed.split_once("://").unwrap_or(("http", &typed));
-        let rest = rest.trim_end_matches('/');
-        let version = if rest.contains('/') { "" } else { "/v1" };
-        Ok(format!("{scheme}://{rest}{version}"))
+        base_url(&typed).map_err(Setback::failed)
     }
 
     pub(super) fn unused_name(&self) -> String {
@@ -74,14 +73,16 @@ impl Run<'_> {
 }
 
 pub(super) fn title_of(provider: &str) -> &str {
-    BuiltIn::named(provider).map_or(provider, |built_in| built_in.title)
+    let built_in = BuiltIn::named(provider).map(|built_in| built_in.title);
+    (built_in.or(LocalServer::title_of(provider))).unwrap_or(provider)
 }
 
 fn set_up_way(provider: &KnownProvider) -> (Way, Choice) {
+    let host = &provider.state;
     let detail = match &provider.key {
-        Some(KeySource::Variable(variable)) => format!("with the key in {variable}"),
-        Some(KeySource::Saved) => "with the saved key".to_owned(),
-        None => format!("at {}", provider.state),
+        Some(KeySource::Variable(variable)) => format!("at {host}, with the key in {variable}"),
+        Some(KeySource::Saved) => format!("at {host}, with the saved key"),
+        None => format!("at {host}"),
     };
     let choice = row(title_of(&provider.name), &detail);
     (Way::SetUp(provider.name.clone()), choice)
