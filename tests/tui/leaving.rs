@@ -100,7 +100,8 @@ fn editing(project: &Project) -> Terminal {
     let script = r#"trap 'echo "Interrupted."' INT; echo "Editing."
         until read line; do :; done; echo "$line" > "$1""#;
     let editor = format!("sh {}", project.write("editor", script).display());
-    let mut terminal = Terminal::start(project.command(&[]).env("EDITOR", editor));
+    let mut agent = project.command_for(&Server::new([]), &[]);
+    let mut terminal = Terminal::start(agent.env("EDITOR", editor));
     terminal.wait_for(EMPTY_PROMPT);
     terminal.send("draft\x07");
     terminal.wait_for("Editing.");
@@ -134,6 +135,9 @@ fn ctrl_z_gives_the_shell_its_terminal_until_the_job_goes_on() {
     let project = Project::new();
     let script = r#"set -m; "$0"; echo "Back in the shell."; read line; fg"#;
     let mut shell = project.program("sh");
+    // With no model, setup would open and take the keys.
+    project.write("replies.json", r#"{ "version": 1, "replies": [] }"#);
+    shell.env("AGENT_MODEL", "script:replies.json");
     let mut terminal = Terminal::start(shell.args(["-c", script, env!("CARGO_BIN_EXE_agent")]));
     terminal.wait_for(EMPTY_PROMPT);
     terminal.send("my draft\x1a");
