@@ -57,7 +57,7 @@ fn write_marketplace(root: &Path, plugins: usize) {
         let manifest = json!({
             "name": format!("plugin-{number}"),
             "version": "1.2.3",
-            "description": format!("Tells the model about the {subject}, in the way of team {number}."),
+            "description": format!("Tells the model about the {subject}, for team {number}."),
             "main": "plugin.js",
             "kinds": ["tools", "commands"],
             "capabilities": { "read": ["docs/**"], "http": ["api.example.com"] },

@@ -395,7 +395,10 @@ fn mistakes_in_plugin_settings_are_named() {
         .run(&["plugin", "configure", "guard", "patterns=deploy"])
         .failure(2, "same kind as its default, []");
     project.settings(&json!({
-        "plugins": { "disabled": ["tdoo", "elsewhere"], "settings": { "guard": { "pattern": [] } } },
+        "plugins": {
+            "disabled": ["tdoo", "elsewhere"],
+            "settings": { "guard": { "pattern": [] } },
+        },
         "compaction": { "strategy": "prun" },
     }));
     let warnings = project

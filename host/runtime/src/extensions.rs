@@ -91,7 +91,7 @@ impl Extensions<'_> {
 
     pub(crate) fn strategy(&mut self) -> Result<Arc<dyn Compactor>, String> {
         let name = &self.settings.compaction.strategy;
-        // Otherwise a plugin could be handed the conversation by the default, which nobody selected.
+        // Otherwise the default, which nobody selected, could hand a plugin the conversation.
         let may_provide =
             |plugin: &&Arc<Plugin>| !is_bundled(name) || plugin.name().eq_ignore_ascii_case(name);
         let strategy = self

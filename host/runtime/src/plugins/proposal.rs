@@ -228,7 +228,7 @@ impl Plugins {
     }
 }
 
-/// Files for people and editors. Only their names are shown, so that the code is not lost among them.
+/// Files for people and editors. Only their names are shown, so that the code stands out.
 fn is_paperwork(path: &str) -> bool {
     let known = [
         "README.md",

@@ -119,8 +119,9 @@ impl Plugins {
         }
     }
 
-    /// The one on disk if that is approved, or else the one that last ran from this folder. No change
-    /// to the files, not even of the plugin's name, unloads a guard or puts a weaker one in its place.
+    /// The one on disk if that is approved, or else the one that last ran from this folder. No
+    /// change to the files, not even of the plugin's name, unloads a guard or puts a weaker one in
+    /// its place.
     fn version_to_run(
         &self,
         folder: &Path,

@@ -6,7 +6,11 @@ use agent_packages::{
 };
 
 macro_rules! embed {
-    (bundled: $($bundled:literal),*; others: $($folder:literal),*; scripts: $($script:literal),*) => {
+    (
+        bundled: $($bundled:literal),*;
+        others: $($folder:literal),*;
+        scripts: $($script:literal),*
+    ) => {
         &[
             $(embed!($bundled / "plugin.json"),)*
             $(embed!($folder / "plugin.json"), embed!($folder / "plugin.wasm"),)*
