@@ -1,5 +1,7 @@
 //! What each kind of rewind does to the conversation and to the files.
 
+use serde_json::json;
+
 use super::{exported, rewind, slash, turn};
 use crate::{assert_contains, assert_lacks, support::Project};
 
@@ -75,9 +77,13 @@ fn the_model_is_told_when_only_the_files_went_back() {
 #[test]
 fn a_rewind_reaches_past_a_compaction() {
     let project = three_turns();
-    project.share_compiled_code();
-    project.settings(&serde_json::json!({ "compaction": { "strategy": "prune" } }));
-    slash(&project, "/compact");
+    let file = project.home.join("sessions/work.jsonl");
+    let summary = json!({ "role": "user", "content": [{ "type": "text", "text": "Summed up." }] });
+    let entry = json!({ "id": 100, "parent": 99, "type": "compaction", "messages": [summary] });
+    project.write(&file, format!("{}{entry}\n", project.read(&file)));
+    let sent = turn(&project, "Go on.", "").1.last_request().text();
+    assert_lacks!(sent, "Answered: Beta");
+
     rewind(&project, &["3"]).success();
     let sent = turn(&project, "Delta", "").1.last_request().text();
     assert_contains!(sent, "Answered: Beta");
