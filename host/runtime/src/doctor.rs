@@ -2,10 +2,11 @@
 
 use std::{os::unix::fs::PermissionsExt, path::Path, time::Duration};
 
-use agent_core::{ProviderError, Setup, Tier};
+use agent_core::{History, ProviderError, Session, Setup, Tier};
 use agent_protocol::text::count;
 use agent_providers::{KeySource, KeyStore, Profile, WindowSource, try_out};
-use agent_system::process::minimal_command;
+use agent_system::{process::minimal_command, sandbox::Fence};
+use tokio::sync::mpsc;
 
 use crate::{
     Options, Place,
@@ -50,6 +51,7 @@ pub async fn examine(place: Place, options: Options, report: Report<'_>) {
         }
     }
     git(place.root(), report).await;
+    auto_mode(&place, report).await;
     match Plugins::new(place, options).try_sandbox().await {
         Ok(()) => report(
             Health::Ok,
@@ -85,8 +87,11 @@ async fn model(loader: &Loader, setup: &Setup, report: Report<'_>) {
         }
     };
     let origin = provider.origin();
-    // A script and a plugin's provider have no server to ask.
-    let profile = loader.models().profile(&origin.to_string()).await.ok();
+    // A plugin's provider runs on behalf of a session.
+    let (id, history) = ("doctor".to_owned(), History::default());
+    let (events, _unread) = mpsc::unbounded_channel();
+    let session = Session::new(id, history, setup.clone(), events, false);
+    loader.wiring.plugged.serve(&session);
     let answered = match tokio::time::timeout(PATIENCE, try_out(&**provider)).await {
         Ok(Err(ProviderError::KeyRejected(problem))) => Err(("credentials", problem)),
         Ok(answered) => answered.map_err(|error| ("model", error.to_string())),
@@ -99,7 +104,11 @@ async fn model(loader: &Loader, setup: &Setup, report: Report<'_>) {
         return report(Health::Failure, subject, problem);
     }
     report(Health::Ok, "model", format!("{origin} answers."));
-    let Some(profile) = profile else { return };
+    // LM Studio tells the window in force only once a request has loaded the model.
+    let Ok(profile) = loader.models().profile(&origin.to_string()).await else {
+        // A script and a plugin's provider have no server to ask.
+        return;
+    };
     let credentials = match &profile.key {
         Some(KeySource::Variable(variable)) => format!("The key in {variable} is accepted."),
         Some(KeySource::Saved) => "The saved key is accepted.".to_owned(),
@@ -177,6 +186,18 @@ async fn plugins(plugins: &Plugins, load: Load, report: Report<'_>) {
         };
         report(health, "plugins", warning);
     }
+}
+
+async fn auto_mode(place: &Place, report: Report<'_>) {
+    let fence = Fence::new(place.workspace.clone().into(), place.home.clone());
+    let (health, finding) = match fence.probe().await {
+        Ok(()) => (Health::Ok, "Commands run in the OS sandbox.".to_owned()),
+        Err(why) => (
+            Health::Warning,
+            format!("Commands will ask first, and plugins' programs run unconfined.\n{why}"),
+        ),
+    };
+    report(health, "auto mode", finding);
 }
 
 async fn git(workspace: &Path, report: Report<'_>) {
