@@ -110,13 +110,21 @@ impl Run<'_> {
         plan.finish("/rewind undo").await
     }
 
+    fn word_on_jobs(&self) -> &'static str {
+        let jobs = self.session.background_jobs();
+        match jobs.iter().any(|job| job.ending().is_none()) {
+            true => "\nBackground jobs go on running, and may change files again. See /jobs.",
+            false => "",
+        }
+    }
+
     /// As much of it as the user wants.
     async fn confirm_rewind(&self, rewind: Rewind) -> Result<Option<Rewind>, Error> {
         let (text, has_halves) = match rewind.plan().await {
             Ok(plan) if plan.is_empty() => return Ok(Some(rewind)),
             Ok(plan) => {
                 let has_halves = plan.changes_files() && rewind.moves_conversation();
-                (plan.preview(), has_halves)
+                (plan.preview() + self.word_on_jobs(), has_halves)
             }
             Err(error) if rewind.moves_conversation() => {
                 let question = format!("{error}\n\nRewind only the conversation?");
