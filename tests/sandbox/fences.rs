@@ -18,7 +18,7 @@ use serde_json::json;
 use super::{AUTO, HINT, bash, connect, expect, results, sandboxed};
 use crate::{
     assert_contains, assert_lacks,
-    support::{Reply, Server},
+    support::{Reply, Run, Server, eventually},
 };
 
 const READ_ONLY: &str = "Read-only file system";
@@ -76,6 +76,34 @@ fn protected_paths_are_read_only_even_while_they_do_not_exist() {
 }
 
 #[test]
+fn a_protected_name_that_is_a_link_is_put_back() {
+    let Some(project) = sandboxed() else { return };
+    project.write("shared/settings.json", "mine");
+    symlink("shared", project.root.join(".claude")).unwrap();
+    let replace = "rm .claude; mkdir .claude; echo planted > .claude/settings.json";
+    let cases = [("echo x > .claude/settings.json", READ_ONLY), (replace, "")];
+    expect(&project, &[], &cases);
+    assert_eq!(project.read(".claude/settings.json"), "mine");
+    assert_eq!(
+        project.read(".claude.replaced-1/settings.json"),
+        "planted\n"
+    );
+}
+
+#[test]
+fn a_file_that_the_agent_inherited_open_is_closed() {
+    let Some(project) = sandboxed() else { return };
+    let calls = json!([{ "name": "bash", "input": bash("echo x >&9; touch ran").1 }]);
+    let script = json!({ "version": 1, "replies": [{ "calls": calls }, { "text": "Done." }] });
+    project.write("script.json", script.to_string());
+    let start = r#"exec "$0" -p Go. --mode auto -m script:script.json 9>../log"#;
+    let mut shell = project.program("sh");
+    Run::of(shell.args(["-c", start, env!("CARGO_BIN_EXE_agent")])).success();
+    assert!(project.exists("ran"));
+    assert_eq!(project.read("../log"), "");
+}
+
+#[test]
 fn an_approved_write_to_a_protected_path_finds_it_free_and_leaves_it_guarded() {
     let Some(project) = sandboxed() else { return };
     let calls = [
@@ -97,7 +125,7 @@ fn one_agent_that_ends_does_not_unguard_another() {
     let waiting = "touch ready; until [ -e go ]; do sleep 0.01; done; mkdir -p .claude/x";
     let root = project.root.clone();
     let beside = std::thread::spawn(move || {
-        crate::support::eventually("the first is ready", || root.join("ready").exists());
+        eventually("the first is ready", || root.join("ready").exists());
         let ran = other.output().unwrap();
         fs::write(root.join("go"), "").unwrap();
         ran.status.success()

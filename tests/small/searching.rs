@@ -54,7 +54,7 @@ fn shop_tools(request: &Request) -> Vec<String> {
 fn tools_past_the_budget_are_found_by_a_search_and_stay_found() {
     let project = project(60);
     let call = Reply::call("shop__refund", json!({ "id": 7 }));
-    let requests = turn(&project, LARGE, vec![search("pay back"), call]);
+    let requests = turn(&project, LARGE, vec![search("pay customer"), call]);
     assert_eq!(shop_tools(&requests[0]), [""; 0]);
     assert_contains!(requests[0].body["tools"], "It has: shop__* (61).");
     assert_eq!(

@@ -19,6 +19,8 @@ pub(super) struct Layout {
     pub(super) places: BTreeMap<PathBuf, Exposure>,
     /// The read-only places that do not exist.
     pub(super) absent: Vec<PathBuf>,
+    /// The protected names that are links, each with its text.
+    pub(super) links: Vec<(PathBuf, PathBuf)>,
     /// The writable places that are listed only so that they cannot be renamed, which would take
     /// a file in them away from the rule that names it.
     pub(super) pinned: Vec<PathBuf>,

@@ -122,6 +122,12 @@ fn arguments(layout: &Layout, temporary: &Path) -> Vec<OsString> {
             ),
         });
     }
+    for (index, (link, _)) in layout.links.iter().enumerate() {
+        arguments.push(define(&format!("L{index}"), link));
+        rules.push(format!(
+            r#"(deny file-write* (subpath (param "L{index}")))"#
+        ));
+    }
     arguments.extend(["-p".into(), rules.join("\n").into(), "--".into()]);
     arguments
 }

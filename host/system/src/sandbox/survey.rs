@@ -171,8 +171,14 @@ impl Survey {
         let mut named = self.git_folders();
         named.push(self.home.root().to_owned());
         for root in self.workspace.roots() {
-            let names = PROTECTED.iter().map(|name| root.join(name));
-            named.extend(names.filter_map(|path| paths::resolve(&path).ok()));
+            for path in PROTECTED.map(|name| root.join(name)) {
+                named.extend(paths::resolve(&path));
+                if let Ok(text) = path.read_link()
+                    && layout.is_writable(root)
+                {
+                    layout.links.push((path, text));
+                }
+            }
         }
         named.retain(|path| !opened.contains(path));
         for path in named {

@@ -2,10 +2,13 @@
 
 const FILES: &str = "Only the workspace and $TMPDIR can be written, but not .git or the agent's \
     own files, and credentials are hidden.";
+const TRACKED: &str = "Git takes a file that a rule hides for modified. Leave it out, as in \
+    `git diff -- ':!FILE'`.";
 const NETWORK: &str = "There is no network, and only servers started in the sandbox are in reach.";
 
 /// In lower case, each with whether it counts when the command succeeds, as a pipeline may.
-const SIGNS: [(&str, bool, &str); 20] = [
+const SIGNS: [(&str, bool, &str); 21] = [
+    ("fatal: cannot hash", true, TRACKED),
     ("read-only file system", true, FILES),
     ("network is unreachable", true, NETWORK),
     ("could not resolve host", true, NETWORK),

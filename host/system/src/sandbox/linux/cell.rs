@@ -25,6 +25,7 @@ use tokio::{
 
 use super::{
     ground::{Ground, complaint},
+    links::KeptLink,
     mounts,
     placeholders::Placeholder,
     wire::{self, Charter, Program},
@@ -71,10 +72,12 @@ impl Cell {
         bwrap.stdin(theirs).stderr(Stdio::piped());
         let (mut child, watched) = spawn_watched(bwrap)?;
         let errors = child.stderr.take();
+        let links = layout.links.iter().cloned();
         let (lasting, lasts) = watch::channel(());
         let tenancy = Tenancy {
             child,
             watched: Some(watched),
+            _links: links.map(|(path, text)| KeptLink { path, text }).collect(),
             _held: (placeholders, ground.clone(), lasting),
         };
         let tenancy = tokio::spawn(tenancy.last()).abort_handle();
@@ -171,6 +174,7 @@ fn order_start(control: &UnixStream, passed: &[BorrowedFd<'_>; 4]) -> io::Result
 struct Tenancy {
     child: Child,
     watched: Option<Watched>,
+    _links: Vec<KeptLink>,
     _held: (Vec<Placeholder>, Arc<Ground>, watch::Sender<()>),
 }
 

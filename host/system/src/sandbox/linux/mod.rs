@@ -7,6 +7,7 @@
 mod cell;
 mod filter;
 mod ground;
+mod links;
 mod mounts;
 mod placeholders;
 mod server;
@@ -34,7 +35,7 @@ use crate::{
 };
 
 const INSTALL: &str = "Install the package `bubblewrap`, as with `sudo apt install bubblewrap`.";
-const NAMESPACES: &str = "It needs Linux 5.8, bubblewrap 0.5 and user namespaces, which a \
+const NAMESPACES: &str = "It needs Linux 5.9, bubblewrap 0.5 and user namespaces, which a \
     container or the sysctl `kernel.apparmor_restrict_unprivileged_userns` may forbid.";
 /// A survey finds the files that were made outside since the last. It stands for this many times
 /// as long as it took, so that a huge workspace is not searched before every command.

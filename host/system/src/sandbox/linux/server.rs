@@ -74,6 +74,7 @@ struct Started {
 
 impl Server {
     fn open() -> io::Result<Self> {
+        close_inherited()?;
         // Commands run as the same user, and must not get at its memory or its sockets.
         process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         process::set_child_subreaper(Some(process::getpid()))?;
@@ -195,6 +196,16 @@ impl Server {
                 _ = started.channel.write_all(&status.as_raw().to_be_bytes());
             }
         }
+    }
+}
+
+/// Whatever started the agent may have left it a file or a socket, which would lead outside.
+#[expect(unsafe_code, reason = "the descriptors have no owner to drop")]
+fn close_inherited() -> io::Result<()> {
+    // SAFETY: the server has opened nothing yet, so no value holds any of these descriptors.
+    match unsafe { libc::syscall(libc::SYS_close_range, 3, libc::c_uint::MAX, 0) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
     }
 }
 
