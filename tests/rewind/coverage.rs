@@ -49,6 +49,29 @@ fn ignored_files_are_neither_saved_nor_touched() {
 }
 
 #[test]
+fn the_ignored_folders_are_named_since_a_change_in_them_goes_unseen() {
+    let project = Project::new();
+    project.write(".gitignore", "data/\n");
+    project.write("data/f", "old");
+    project.git(&["init", "-q", "nested"]);
+    turn(&project, "Go.", "echo new > data/f");
+    assert_contains!(
+        rewind(&project, &["1"]).success().stdout,
+        "\nNot looked into, being ignored or unreadable: data\n"
+    );
+}
+
+#[test]
+fn a_long_preview_still_shows_a_file_of_the_users_own() {
+    let project = Project::new();
+    turn(&project, "Go.", "touch $(seq 60)");
+    project.write("notes", "mine");
+    let shown = rewind(&project, &["1", "--dry-run"]).success().stdout;
+    assert!(shown.starts_with("Any edits of your own"), "{shown}");
+    assert_contains!(shown, "delete      notes");
+}
+
+#[test]
 fn a_change_to_an_ignore_file_loses_nothing() {
     let project = Project::new();
     project.write(".gitignore", ".env\nvendor/\n");

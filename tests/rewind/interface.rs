@@ -41,6 +41,32 @@ fn rewind_shows_what_would_change_then_redraws_and_returns_the_prompt() {
 }
 
 #[test]
+fn what_a_hook_said_at_the_start_outlasts_a_rewind_and_is_said_once() {
+    let project = two_turns();
+    let run = json!({ "op": "reply", "value": { "context": "<at start>" } });
+    project.trusted_probe(
+        "opener",
+        json!({ "capabilities": { "hooks": ["session_start"] } }),
+        json!({ "tools": [], "hooks": [{ "name": "session_start", "run": run }] }),
+    );
+    project.share_compiled_code();
+    let server = Server::new(["First try.", "Second try."].map(Reply::text));
+    let mut terminal = open(&project, &server);
+    terminal.send("Gamma\r");
+    terminal.wait_for("First try.");
+    terminal.wait_until("the turn ends", |screen| !screen.contains("to interrupt"));
+    terminal.send("/undo\r");
+    terminal.wait_for("› Yes");
+    terminal.send("\r");
+    terminal.wait_for("To undo this");
+    terminal.send("\r");
+    terminal.wait_for("Second try.");
+    let sent = server.last_request().text();
+    assert_lacks!(sent, "First try.");
+    assert_eq!(sent.matches("<at start>").count(), 1, "{sent}");
+}
+
+#[test]
 fn a_running_turn_is_not_rewound() {
     let project = two_turns();
     let call = Reply::call("bash", json!({ "command": "echo three > f" }));

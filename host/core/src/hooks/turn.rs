@@ -14,7 +14,7 @@ impl Hooks<'_> {
         let context = self
             .gather(HookEvent::SessionStart, json!({ "resumed": resumed }))
             .await;
-        self.session.keep_for_next_request(context);
+        self.session.open_with(context);
     }
 
     pub(crate) async fn session_end(self) {

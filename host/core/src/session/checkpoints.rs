@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use agent_protocol::Event;
+use agent_protocol::{Event, Part};
 use async_trait::async_trait;
 use tokio::sync::oneshot;
 
@@ -20,6 +20,8 @@ pub(crate) struct Checkpoints {
     need: Mutex<Need>,
     /// Held while one is taken, so that calls beside each other all wait for it.
     taking: tokio::sync::Mutex<()>,
+    /// What hooks gave the model at the session's start, which belongs to no turn.
+    opening: Mutex<Vec<Part>>,
 }
 
 /// Whether the next change needs a snapshot first.
@@ -96,5 +98,22 @@ impl Session {
         _ = released.await;
         // Whoever held it may have replaced the files.
         *lock(&self.checkpoints.need) = Need::Due;
+        self.restate_opening();
+    }
+
+    /// Gives the model `context` with the next request, and again if a rewind takes that away.
+    pub(crate) fn open_with(&self, context: Vec<Part>) {
+        lock(&self.checkpoints.opening).clone_from(&context);
+        self.keep_for_next_request(context);
+    }
+
+    fn restate_opening(&self) {
+        let mut opening = lock(&self.checkpoints.opening).clone();
+        // Undoing a rewind can bring back what already waits to be said again.
+        lock(&self.pending_context).retain(|part| !opening.contains(part));
+        for message in self.history().messages() {
+            opening.retain(|part| !message.parts().contains(part));
+        }
+        self.keep_for_next_request(opening);
     }
 }

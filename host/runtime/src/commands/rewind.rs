@@ -113,7 +113,7 @@ impl Run<'_> {
     fn word_on_jobs(&self) -> &'static str {
         let jobs = self.session.background_jobs();
         match jobs.iter().any(|job| job.ending().is_none()) {
-            true => "\nBackground jobs go on running, and may change files again. See /jobs.",
+            true => "Background jobs go on running, and may change files again. See /jobs.\n",
             false => "",
         }
     }
@@ -124,7 +124,8 @@ impl Run<'_> {
             Ok(plan) if plan.is_empty() => return Ok(Some(rewind)),
             Ok(plan) => {
                 let has_halves = plan.changes_files() && rewind.moves_conversation();
-                (plan.preview() + self.word_on_jobs(), has_halves)
+                // What follows a long list is out of sight.
+                (self.word_on_jobs().to_owned() + &plan.preview(), has_halves)
             }
             Err(error) if rewind.moves_conversation() => {
                 let question = format!("{error}\n\nRewind only the conversation?");

@@ -9,6 +9,7 @@ use std::{
 use super::{
     git::{Git, Running},
     manifest::{FILES, Manifest, Node},
+    scan::Stamp,
 };
 
 const MAX_PATCH_FILES: usize = 300;
@@ -20,6 +21,7 @@ pub struct Comparison {
     /// Each folder comes before what it holds.
     pub(super) differences: Vec<Difference>,
     left_out: Vec<PathBuf>,
+    unopened: Vec<PathBuf>,
 }
 
 pub(super) struct Difference {
@@ -49,9 +51,14 @@ impl Comparison {
         let (mut differences, mut left_out) = (Vec::new(), Vec::new());
         // The folders with something in them that a restore leaves.
         let mut occupied = HashSet::new();
+        let mut unopened = Vec::new();
         for path in paths.into_iter().rev() {
             let (old, new) = (then.nodes.get(path), now.nodes.get(path));
             if old == new {
+                // Only a folder has no stamp.
+                if old == Some(&Node::LeftOut(Stamp::default())) && !path.ends_with(".git") {
+                    unopened.push(path.clone());
+                }
                 continue;
             }
             let is_unknown = then.leaves_out(path) || now.leaves_out(path);
@@ -76,11 +83,13 @@ impl Comparison {
         }
         differences.reverse();
         left_out.reverse();
+        unopened.reverse();
         Self {
             then: then.id.clone(),
             now: now.id.clone(),
             differences,
             left_out,
+            unopened,
         }
     }
 
@@ -92,6 +101,11 @@ impl Comparison {
     /// The paths that may have changed, but that one of the snapshots leaves out.
     pub fn left_out(&self) -> &[PathBuf] {
         &self.left_out
+    }
+
+    /// The folders that both snapshots leave out, so that anything in them may have changed.
+    pub fn unopened(&self) -> &[PathBuf] {
+        &self.unopened
     }
 
     /// A folder that came or went is named only if nothing in it is.

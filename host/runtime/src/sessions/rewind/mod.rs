@@ -163,10 +163,14 @@ impl Plan {
     }
 
     pub fn preview(&self) -> String {
-        self.describe("This takes", report::WILL_UNDO)
+        let caution = match self.changes_files() {
+            true => "Any edits of your own to these files go back too.\n",
+            false => "",
+        };
+        caution.to_owned() + &self.describe("This takes", report::WILL_UNDO)
     }
 
-    fn describe(&self, opening: &str, verbs: report::Verbs) -> String {
+    fn describe(&self, opening: &str, wording: report::Wording) -> String {
         let Rewind {
             vault,
             before,
@@ -191,7 +195,7 @@ impl Plan {
             (false, false) => format!("There is nothing to take back to {when}."),
         };
         let files = self.files.iter();
-        let rows = files.flat_map(|(_, compared)| report::rows(&compared.comparison, verbs));
+        let rows = files.flat_map(|(_, compared)| report::rows(&compared.comparison, wording));
         Vec::from_iter([headline].into_iter().chain(rows)).join("\n")
     }
 

@@ -1,6 +1,6 @@
 //! Changes to files, in words.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use agent_core::Files;
 use agent_system::checkpoints::{Comparison, Since};
@@ -8,21 +8,35 @@ use agent_system::checkpoints::{Comparison, Since};
 use super::vault::{Compared, Vault, blocking};
 use crate::Error;
 
-const MAX_ROWS: usize = 40;
 const MAX_LEFT_OUT: usize = 8;
 
-/// A verb for each of a created, a changed and a deleted path.
-pub(super) type Verbs = [&'static str; 3];
+/// How a list of changes is put.
+#[derive(Clone, Copy)]
+pub(super) struct Wording {
+    /// One for each of a created, a changed and a deleted path.
+    verbs: [&'static str; 3],
+    max_rows: usize,
+}
 
-pub(super) const WILL_UNDO: Verbs = ["delete", "restore", "bring back"];
-pub(super) const UNDID: Verbs = ["deleted", "restored", "brought back"];
-const HAPPENED: Verbs = ["created", "changed", "deleted"];
+/// The user decides by this list, so it goes on for as long as anyone would read.
+pub(super) const WILL_UNDO: Wording = Wording {
+    verbs: ["delete", "restore", "bring back"],
+    max_rows: 1000,
+};
+pub(super) const UNDID: Wording = Wording {
+    verbs: ["deleted", "restored", "brought back"],
+    max_rows: 40,
+};
+const HAPPENED: Wording = Wording {
+    verbs: ["created", "changed", "deleted"],
+    ..UNDID
+};
 
 /// A row for each change, and then what the snapshots do not cover.
-pub(super) fn rows(comparison: &Comparison, verbs: Verbs) -> Vec<String> {
+pub(super) fn rows(comparison: &Comparison, Wording { verbs, max_rows }: Wording) -> Vec<String> {
     let width = verbs.iter().map(|verb| verb.len()).max().unwrap_or(0);
     let mut changes = comparison.changes();
-    let mut rows = Vec::from_iter(changes.by_ref().take(MAX_ROWS).map(|change| {
+    let mut rows = Vec::from_iter(changes.by_ref().take(max_rows).map(|change| {
         let verb = match change.since {
             Since::Created => verbs[0],
             Since::Changed => verbs[1],
@@ -35,18 +49,24 @@ pub(super) fn rows(comparison: &Comparison, verbs: Verbs) -> Vec<String> {
         0 => {}
         more => rows.push(format!("  and {more} more")),
     }
-    let left_out = comparison.left_out();
-    let mut names = Vec::from_iter(left_out.iter().take(MAX_LEFT_OUT).map(|path| shown(path)));
-    if left_out.len() > MAX_LEFT_OUT {
-        names.push(format!("and {} more", left_out.len() - MAX_LEFT_OUT));
-    }
-    if !names.is_empty() {
-        rows.push(format!(
-            "Not covered, being ignored, too large or unreadable: {}",
-            names.join(", ")
-        ));
-    }
+    rows.extend(naming(
+        "Not covered, being ignored, too large or unreadable",
+        comparison.left_out(),
+    ));
+    rows.extend(naming(
+        "Not looked into, being ignored or unreadable",
+        comparison.unopened(),
+    ));
     rows
+}
+
+/// `None` if there are no paths.
+fn naming(label: &str, paths: &[PathBuf]) -> Option<String> {
+    let mut names = Vec::from_iter(paths.iter().take(MAX_LEFT_OUT).map(|path| shown(path)));
+    if paths.len() > MAX_LEFT_OUT {
+        names.push(format!("and {} more", paths.len() - MAX_LEFT_OUT));
+    }
+    (!names.is_empty()).then(|| format!("{label}: {}", names.join(", ")))
 }
 
 /// On one line, so that no name can pass for another row.
