@@ -43,6 +43,50 @@ fn tools_can_be_taken_away() {
 }
 
 #[test]
+fn a_limit_that_cannot_be_read_does_not_leave_every_tool() {
+    for file in [
+        "---\ndescription: d\n\"tools\": Read\n---\nRead.",
+        "---\ndescription: d\n  tools:\n  - Read\n---\nRead.",
+        "<!-- Ours. -->\n---\ntools: Read\n---\nRead.",
+        "----\ntools: Read\n----\nRead.",
+        "tools: Read\n---\nRead.",
+        "+++\ntools = [\"Read\"]\n+++\nRead.",
+        "---\rtools: Read\r---\rRead.",
+    ] {
+        let project = Project::new();
+        project.write(".agent/agents/a.md", file);
+        let (request, told) = ask(&project, "", &[]);
+        assert_contains!(told, "a.md: its `tools` would have no effect");
+        assert_lacks!(request.text(), "Agents:");
+    }
+}
+
+#[test]
+fn a_prompt_can_speak_of_tools() {
+    for file in [
+        "Tools: few.\n\n---\n\nRead.",
+        "\u{feff}---\nname: a\n---\ntools: few\n---\nRead.",
+    ] {
+        let project = Project::new();
+        project.write(".agent/agents/a.md", file);
+        assert!(ask(&project, "a", &[]).0.system().ends_with("Read."));
+    }
+}
+
+#[test]
+fn a_misspelling_does_not_leave_a_tool_in_silence() {
+    let project = Project::new();
+    project.write(".agent/agents/a.md", "---\ntool: Read\n---\nRead.");
+    assert_eq!(ask(&project, "a", &[]).0.tool_names(), ["read"]);
+
+    let file = "---\ndisallowedTools: Wirte, Edit, NotebookEdit\n---\nRead.";
+    project.write(".agent/agents/a.md", file);
+    let told = ask(&project, "a", &[]).1;
+    assert_contains!(told, "still has `write`: its file takes away `Wirte`");
+    assert_lacks!(told, "NotebookEdit");
+}
+
+#[test]
 fn settings_map_a_role_to_a_model() {
     let project = Project::new();
     project.settings(&json!({ "subagents": { "models": { "cheap": "anthropic:mini" } } }));

@@ -47,6 +47,15 @@ fn a_plan_can_be_sent_back_or_left_and_nothing_changes() {
 }
 
 #[test]
+fn steps_make_a_plan_without_numbers_or_english() {
+    for plan in ["Je propose :\n- Lire\n- Écrire", "1、读取\n2、写入"] {
+        let (project, server) = (Project::new(), Server::new([Reply::text(plan)]));
+        let terminal = open(&project, &server, PLANNING);
+        assert_contains!(terminal.wait_for(READY), "The plan is ready");
+    }
+}
+
+#[test]
 fn with_nobody_there_the_plan_is_the_answer_even_under_yes() {
     let server = Server::new([Reply::text(PLAN)]);
     let run = Project::new().turn(&server, &["--mode", "plan", "-y"]);

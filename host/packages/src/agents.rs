@@ -2,9 +2,11 @@
 
 use agent_core::{ModelChoice, Profile, Role};
 
-use crate::{Document, Kind, documents};
+use crate::{Document, Kind, documents, front_matter::plain};
 
 const MAX_NAME_BYTES: usize = 64;
+/// The keys that take rights away. Passing over one would leave the agent with all its parent's.
+const LIMITS: [&str; 4] = ["tools", "allowedTools", "disallowedTools", "permissionMode"];
 
 /// The default name of the agent in the file at `path` below an `agents` folder, if it holds one.
 pub fn agent_name(path: &str) -> Option<String> {
@@ -16,6 +18,12 @@ pub fn agent_name(path: &str) -> Option<String> {
 /// A model that the file names is only [suggested](ModelChoice::Suggested). An error is a clause.
 pub fn read_agent(default_name: &str, text: &str) -> Result<Profile, String> {
     let document = Document::parse(text).map_err(|error| error.to_string())?;
+    if let Some(key) = unread_limit(text, &document) {
+        return Err(format!(
+            "its `{key}` would have no effect; start the file with a line of `---`, and write \
+             `{key}:` below that, unquoted and unindented"
+        ));
+    }
     let name = document.text("name").unwrap_or(default_name.to_owned());
     let name = Vec::from_iter(name.split_whitespace()).join("-");
     let is_part = |c: char| c.is_alphanumeric() || "-_.".contains(c);
@@ -56,6 +64,26 @@ pub fn read_agent(default_name: &str, text: &str) -> Result<Profile, String> {
     })
 }
 
+/// One that stands where front matter was meant, but that was not read as a key.
+fn unread_limit(text: &str, document: &Document) -> Option<&'static str> {
+    let lines = Vec::from_iter(text.split(['\r', '\n']).map(str::trim));
+    let is_rule = |line: &str| {
+        let line = line.trim_start_matches('\u{feff}');
+        !line.is_empty() && line.chars().all(|c| "-–—+".contains(c))
+    };
+    let rules = (0..lines.len()).filter(|&index| is_rule(lines[index]));
+    let head = &lines[..rules.take(2).last()?];
+    let keys = head.iter().filter_map(|line| {
+        let key = line.split_once([':', '='])?.0;
+        // A capital starts a sentence of the prompt.
+        let key = key.trim_matches([' ', '"', '\'']);
+        key.starts_with(char::is_lowercase).then(|| plain(key))
+    });
+    let keys = Vec::from_iter(keys);
+    let is_unread = |limit: &&str| keys.contains(&plain(limit)) && !document.has(limit);
+    LIMITS.into_iter().find(is_unread)
+}
+
 /// Claude Code's files name a size of model, which is what a role is.
 fn role(name: &str) -> Option<Role> {
     match &*name.to_lowercase() {
@@ -68,7 +96,8 @@ fn role(name: &str) -> Option<Role> {
 
 /// Those that it may have, and those that it may not.
 fn tools(document: &Document) -> (Option<Vec<String>>, Vec<String>) {
-    let mut listed = document.list("tools").or(document.list("allowedTools"));
+    let keys = ["tools", "allowedTools", "tool"];
+    let mut listed = keys.into_iter().find_map(|key| document.list(key));
     let mut denied = document.list("disallowedTools").unwrap_or_default();
     // `write: false` switches one tool off, and leaves the others on.
     let is_switch = |item: &String| item.ends_with(":true") || item.ends_with(":false");

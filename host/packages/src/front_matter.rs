@@ -45,6 +45,11 @@ impl Document {
         Ok(document)
     }
 
+    /// Whether the key is there, with or without a value.
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.fields.contains_key(&plain(key))
+    }
+
     /// `None` where the key is absent or has no value. `maxTurns` also finds `max-turns`.
     pub fn text(&self, key: &str) -> Option<String> {
         let (first, rest) = self.fields.get(&plain(key))?.split_first()?;
@@ -116,7 +121,7 @@ fn fields(head: &[(&str, usize)]) -> Result<BTreeMap<String, Vec<String>>, Front
     Ok(fields)
 }
 
-fn plain(key: &str) -> String {
+pub(crate) fn plain(key: &str) -> String {
     key.replace(['-', '_'], "").to_lowercase()
 }
 

@@ -51,6 +51,13 @@ impl Delegation {
                  {missing}."
             ));
         }
+        for (written, meant) in profile.misspelt_denials(&setup, depth) {
+            let name = &profile.name;
+            parent.warn(format!(
+                "The subagent `{name}` still has `{meant}`: its file takes away `{written}`, \
+                 which is no tool. Mend the name in `disallowedTools`."
+            ));
+        }
         let subagent = Subagent {
             id: parent.admit_subagent()?,
             depth,

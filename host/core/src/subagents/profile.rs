@@ -108,6 +108,17 @@ impl Profile {
         Vec::from_iter(wanted.filter(|name| name.contains('(') || !is_known(name)))
     }
 
+    /// Each name among those denied that fits no tool, with the tool like it that stays in reach.
+    pub(super) fn misspelt_denials(&self, setup: &Setup, depth: u32) -> Vec<(&str, String)> {
+        let (known, kept) = (setup.tool_names(), self.narrow(setup, depth).tool_names());
+        let denied = self.denied_tools.iter().map(String::as_str);
+        let idle = denied.filter(|name| !known.iter().any(|tool| self.means(name, tool, &known)));
+        Vec::from_iter(idle.filter_map(|name| {
+            let meant = names::nearest(&name.to_lowercase(), &known)?;
+            kept.contains(meant).then(|| (name, meant.clone()))
+        }))
+    }
+
     /// It can only take away: the rules, the hooks and the sandbox stay the parent's.
     pub(crate) fn narrow(&self, parent: &Setup, depth: u32) -> Setup {
         let known = parent.tool_names();

@@ -37,14 +37,18 @@ pub(super) async fn put_to_user(session: &Session, reply: &str) {
     }
 }
 
-/// The model is told to number its steps. An answer or a question needs no approval.
+/// The model is told to number its steps, and may only list them. An answer or a question needs no
+/// approval.
 fn is_plan(reply: &str) -> bool {
     let reply = reply.to_lowercase().replace("plan mode", "");
     let is_step = |line: &&str| {
+        if let Some(("-" | "*" | "+" | "•", _)) = line.trim_start().split_once(' ') {
+            return true;
+        }
         let line = line.trim_start_matches([' ', '#', '*']);
         let line = line.strip_prefix("step ").unwrap_or(line);
         let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
-        rest.len() < line.len() && rest.starts_with(['.', ')', ':'])
+        rest.len() < line.len() && rest.starts_with(['.', ')', ':', '、'])
     };
     let mut words = reply.split(|c: char| !c.is_alphanumeric());
     reply.lines().filter(is_step).count() > 1 || words.any(|word| word == "plan")
@@ -55,11 +59,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_plan_has_numbered_steps_or_says_that_it_is_one() {
+    fn a_plan_has_steps_or_says_that_it_is_one() {
         for (reply, expected) in [
             ("1. Lire\n2. Écrire", true),
             ("### Step 1: Read\nText.\n**2) Write**", true),
             ("## Plan\n- Rename it.", true),
+            ("Je propose :\n- Lire\n  * Écrire", true),
+            ("1、读取\n2、写入", true),
+            ("**Yes**, it is.\n--verbose sets it.\n- See args.rs.", false),
             ("It is in src/planet.rs.", false),
             ("In plan mode I cannot run that. Which file?", false),
         ] {
