@@ -9,7 +9,20 @@ use regex::bytes::{Regex, RegexBuilder};
 const WORD_START: &str = r"(?:\b|\\[nrt]|%[0-9A-F]{2}|\x1b\[[0-9;]*[mK])";
 /// The passwords of examples and of servers for tests.
 const STAND_INS: &str =
-    "admin bar changeme example guest mysql pass passwd password postgres pw pwd root secret test";
+    "admin bar changeme example guest mysql pass passwd postgres pw pwd root secret test";
+/// What the tokens in manuals and templates have in them.
+const BLANKS: [&str; 7] = [
+    "xxxxxxxx", "XXXXXXXX", "EXAMPLE", "-your-", "_your_", "-YOUR-", "_YOUR_",
+];
+/// Query values that only say where a listing goes on.
+const CURSORS: [&str; 6] = [
+    "page_token=",
+    "pageToken=",
+    "PageToken=",
+    "next_token=",
+    "nextToken=",
+    "NextToken=",
+];
 
 /// Compiling takes longer than a whole `read`, so it waits until a text has one of the hints.
 pub(crate) struct Shape {
@@ -83,7 +96,7 @@ static LIKELY: [Shape; 7] = [
     Shape::new(
         "a URL's password",
         &["://"],
-        r#"://[\w.%+~@-]*:(?<secret>[^\s/"'`,\\]+)@[\w\[]"#,
+        r#"://[\w.%+~@-]*:(?<secret>[^\s/"'`\\]+)@[\w\[]"#,
     )
     .only_if(is_password),
     Shape::new(
@@ -145,7 +158,16 @@ impl Shape {
 
 pub(super) fn find(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let shapes = TOKENS.iter().chain(&LIKELY);
-    shapes.flat_map(|shape| shape.find(text))
+    let found = shapes.flat_map(|shape| shape.find(text));
+    found.filter(|place| !is_look_alike(text, place))
+}
+
+fn is_look_alike(text: &[u8], place: &Range<usize>) -> bool {
+    let (before, value) = (&text[..place.start], &text[place.clone()]);
+    let is_image_tag = text[place.end..].starts_with(b"@sha256:");
+    is_image_tag
+        || CURSORS.iter().any(|name| before.ends_with_str(name))
+        || BLANKS.iter().any(|blank| value.contains_str(blank))
 }
 
 pub(super) fn matches(regex: &Regex, text: &[u8]) -> impl Iterator<Item = Range<usize>> {
@@ -167,13 +189,30 @@ fn is_hexadecimal(value: &[u8]) -> bool {
 }
 
 fn is_password(value: &[u8]) -> bool {
-    let is_template = value.find_byteset("{<[(").is_some()
+    let has_both = |pair: &&[u8; 2]| pair.iter().all(|byte| value.contains(byte));
+    let is_template = [b"{}", b"<>", b"[]", b"()"].iter().any(has_both)
         || value.starts_with(b"$")
-        || (value.starts_with(b"%") && value.len() == 2)
+        || (value.starts_with(b"%") && (value.len() == 2 || value.ends_with(b"%")))
         || value.iter().all(|byte| b"*xX.".contains(byte));
     let is_name = value
         .iter()
         .all(|it| it.is_ascii_uppercase() || *it == b'_');
-    let mut stand_ins = STAND_INS.split(' ');
-    !is_template && !is_name && !stand_ins.any(|word| value.eq_ignore_ascii_case(word.as_bytes()))
+    !is_template && !is_name && !is_stand_in(value) && !starts_with_port(value)
+}
+
+fn is_stand_in(value: &[u8]) -> bool {
+    let value = value.to_ascii_lowercase();
+    let is_words = |it: &[u8]| it.iter().all(|it| matches!(it, b'a'..=b'z' | b'_' | b'-'));
+    value.strip_suffix(b"password").is_some_and(is_words)
+        || STAND_INS.split(' ').any(|word| value == word.as_bytes())
+}
+
+/// As in `localhost:3000?to=me@example.com`, or in a list.
+fn starts_with_port(value: &[u8]) -> bool {
+    let digits = value.iter().take_while(|it| it.is_ascii_digit()).count();
+    match &value[digits..] {
+        [b',', ..] => digits > 0,
+        [b'?' | b';' | b'#', rest @ ..] => digits > 0 && rest.contains(&b'='),
+        _ => false,
+    }
 }

@@ -63,6 +63,9 @@ fn only_the_secret_part_of_a_url_or_a_header_is_masked() {
     for (form, secret) in [
         ("postgres://app:#@db.example:5432/app", "hunter2"),
         ("redis://:#@db.example", "p@ss!word"),
+        ("redis://:#@db.example", "pa,ss9word"),
+        ("redis://:#@db.example", "Zx9(kq<2Lm"),
+        ("redis://:#@db.example", "2024#horse"),
         ("https://#@git.example/a.git", &"a1".repeat(20)),
         ("https://a.example/?q=1&api_key=#&b=2&sig=#", &filler(12)),
         ("https://hooks.slack.com/services/T1/B1/#", &filler(24)),
@@ -105,6 +108,10 @@ fn ordinary_code_is_left_alone() {
         Authorization: Bearer YOUR_ACCESS_TOKEN_HERE, a Bearer authentication-scheme
         commit 3f786850e387550fdab836ed7e6dc881de23001b 123e4567-e89b-12d3-a456-426614174000
         "integrity": "sha512-z4PhNX7vuL3xVChQ1m2AB9Yg5AULVxXcg/SpIdNs6c5H0NE8XYXysP+DGNKHfuw=="
+        uses: docker://alpine:3.19@sha256:c5b1261d http://localhost:3000?to=me@example.com
+        jdbc:sqlserver://db.example:1433;user=me@db http://a.example:80,me@example.com
+        https://me:%TOKEN%@a.example mongodb://me:mypassword@db mysql://me:your_password@db
+        https://a.example/?page_token=A1b2A1b2A1b2 sk-ant-api03-your-key-goes-here-please
         npm_config_registry hf_hub_download ASIA_PACIFIC [redacted:0123abcd]
     "#;
     let parser = key(
@@ -112,7 +119,8 @@ fn ordinary_code_is_left_alone() {
         "",
     );
     let certificate = format!("-----BEGIN CERTIFICATE-----\n{}\n", filler(64));
-    for text in [code, &parser, &certificate] {
+    let samples = format!("ghp_{} AKIA{}EXAMPLE", "x".repeat(36), "A1B".repeat(3));
+    for text in [code, &parser, &certificate, &samples] {
         assert_eq!(redactor(&[]).redact(text), text);
     }
 }
