@@ -99,3 +99,10 @@ fn a_job_needs_approval_keeps_its_timeout_and_ends_with_the_agent() {
     let pid = fs::read_to_string(project.root.join("pid")).unwrap();
     eventually("the job ends", || !is_running(&pid));
 }
+
+#[test]
+fn python_in_a_job_is_told_to_print_at_once() {
+    let calls = [start("printenv PYTHONUNBUFFERED"), job("wait", 1)];
+    let results = Project::new().calls(&["-y"], &calls);
+    assert_contains!(results[1], "1\n[Job 1: done");
+}

@@ -14,6 +14,9 @@ use serde_json::{Value, json};
 use super::{DEFAULT_TIMEOUT, duration};
 use crate::{Toolkit, builtin::Builtin};
 
+/// A job's output is taken in on this thread, so a read first gives that a turn.
+const GLANCE: Duration = Duration::from_millis(20);
+
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Verb {
@@ -75,7 +78,7 @@ impl Action for Job {
         let job = self.meant(&call.session);
         match self.verb {
             Verb::List => return Ok(Output::text(list_jobs(&call.session))),
-            Verb::Read => {}
+            Verb::Read => _ = tokio::time::timeout(GLANCE, job.clone()?.wait()).await,
             Verb::Wait => _ = tokio::time::timeout(self.timeout, job.clone()?.wait()).await,
             Verb::Stop => job.clone()?.stop().await,
         }

@@ -131,7 +131,7 @@ impl Action for Bash {
         let process = self.start(call).await?;
         let printed = Printed {
             capture: Mutex::new(Capture::new(self.toolkit.spill.clone(), Sizes::of(call))),
-            is_sandboxed: self.line.placement == Placement::Inside,
+            sandboxed: (self.line.placement == Placement::Inside).then(|| self.line.text.clone()),
             has_failed: AtomicBool::new(false),
         };
         if self.background {
@@ -183,6 +183,10 @@ impl Bash {
             .envs(env::vars_os())
             .env("PWD", workspace.cwd())
             .envs(UNATTENDED);
+        if self.background {
+            // Python would keep what it prints to a pipe until it ends, which a server never does.
+            command.env("PYTHONUNBUFFERED", "1");
+        }
         for name in &self.toolkit.hidden_variables {
             command.env_remove(name);
         }
@@ -207,7 +211,8 @@ impl Bash {
 /// What a command has printed.
 struct Printed {
     capture: Mutex<Capture>,
-    is_sandboxed: bool,
+    /// The command, if it runs in the sandbox.
+    sandboxed: Option<String>,
     has_failed: AtomicBool,
 }
 
@@ -236,8 +241,8 @@ impl JobOutput for Printed {
     fn take(&self) -> String {
         let output = lock(&self.capture).take();
         let has_failed = self.has_failed.load(Ordering::Relaxed);
-        let hint = (self.is_sandboxed).then(|| hint::for_output(&output, has_failed));
-        match hint.flatten() {
+        let command = self.sandboxed.as_deref();
+        match command.and_then(|command| hint::for_output(command, &output, has_failed)) {
             Some(hint) => format!("{output}\n{hint}"),
             None => output,
         }
