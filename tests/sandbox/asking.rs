@@ -43,6 +43,20 @@ fn a_line_runs_outside_if_the_settings_list_all_of_its_commands() {
 }
 
 #[test]
+fn yes_does_not_let_a_listed_command_redirect_past_the_fence() {
+    let Some(project) = sandboxed() else { return };
+    project.settings(&json!({ "sandbox": { "outside": ["echo *"] } }));
+    let cases = [
+        ("echo > ../a", "outside the workspace"),
+        ("echo > .mcp.json", "Refused"),
+        ("echo > b", "[No output.]"),
+    ];
+    expect(&project, &["-y"], &cases);
+    let made = ["../a", ".mcp.json", "b"].map(|path| project.exists(path));
+    assert_eq!(made, [false, false, true]);
+}
+
+#[test]
 fn an_untrusted_project_cannot_widen_the_sandbox() {
     let Some(project) = sandboxed() else { return };
     let wide = json!({ "sandbox": { "write": ["~"], "outside": ["*"] } });

@@ -89,6 +89,25 @@ fn cargo_tests_with_its_cache_in_the_home_folder() {
 }
 
 #[test]
+fn git_gets_a_hint_where_its_own_words_hide_the_cause() {
+    let Some(project) = sandboxed() else { return };
+    places(&project);
+    expect(&project, &[], &[("echo new > sub/f; git stash", HINT)]);
+    fs::create_dir(project.user.join("empty")).unwrap();
+    let clone = format!("git clone '{}' .", project.root.display());
+    expect(&project, &["-C", "../empty"], &[(&clone, "never empty")]);
+}
+
+#[test]
+fn package_managers_retry_only_where_there_is_a_network() {
+    let Some(project) = sandboxed() else { return };
+    let show = "echo [$NPM_CONFIG_FETCH_RETRIES$PIP_RETRIES$CARGO_NET_RETRY]";
+    expect(&project, &[], &[(show, "[000]")]);
+    let network = ["--set", "sandbox.network=true"];
+    expect(&project, &network, &[("echo [$PIP_RETRIES]", "[]")]);
+}
+
+#[test]
 fn commands_end_as_they_do_outside() {
     let Some(project) = sandboxed() else { return };
     let cases = [

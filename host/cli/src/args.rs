@@ -119,8 +119,8 @@ pub(crate) struct RunArgs {
     /// Approve tool calls; deny rules and plan mode still hold
     #[arg(short, long)]
     yes: bool,
-    /// What runs unasked: nothing (ask), edits (edit), or only reading is possible (plan)
-    #[arg(long, value_name = "ask|edit|plan")]
+    /// What runs unasked: reads (ask), edits (edit), sandboxed commands too (auto); plan only reads
+    #[arg(long, value_name = "ask|edit|auto|plan")]
     mode: Option<Mode>,
     /// Allow the calls that RULE matches, as in 'bash(cargo test*)'
     #[arg(long, value_name = "RULE")]

@@ -260,7 +260,12 @@ fn denies(rule: &Rule, tool: &str, access: &Access) -> bool {
 }
 
 fn leaves_sandbox(access: &Access) -> bool {
-    let leaving = [Placement::Leaving, Placement::Unavailable];
+    let leaving = [
+        Placement::Leaving,
+        Placement::Unavailable,
+        // The settings list its commands, but not where it redirects.
+        Placement::Listed,
+    ];
     matches!(access, Access::Run(line) if leaving.contains(&line.placement))
 }
 

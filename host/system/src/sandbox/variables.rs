@@ -29,6 +29,8 @@ const CACHES: [&str; 4] = [
     "UV_CACHE_DIR",
     "ZIG_GLOBAL_CACHE_DIR",
 ];
+/// With no network, npm would try for over a minute before it said so.
+const RETRIES: [&str; 3] = ["CARGO_NET_RETRY", "NPM_CONFIG_FETCH_RETRIES", "PIP_RETRIES"];
 
 /// The same command, with only the variables that it may have.
 pub(super) fn confined(command: &Command, openings: &Openings, temporary: &Path) -> Command {
@@ -40,6 +42,9 @@ pub(super) fn confined(command: &Command, openings: &Openings, temporary: &Path)
     }
     for name in CACHES {
         command.env(name, temporary.join(".cache").join(name.to_lowercase()));
+    }
+    if !openings.network {
+        command.envs(RETRIES.map(|name| (name, "0")));
     }
     let variables = given.get_envs();
     let variables = variables.filter_map(|(name, value)| Some((name, value?)));
