@@ -179,7 +179,8 @@ fn a_mask_that_is_written_back_keeps_its_secret() {
 
 #[test]
 fn a_mask_that_cannot_be_filled_in_changes_nothing() {
-    let calls: [fn(&str) -> (&'static str, Value); 4] = [
+    type CallWith = fn(&str) -> (&'static str, Value);
+    let calls: [CallWith; 4] = [
         |mask| ("write", json!({ "path": "copy", "content": mask })),
         |_| {
             (

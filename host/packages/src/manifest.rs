@@ -28,7 +28,11 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kinds: Option<Vec<Kind>>,
     /// Whether a small model is better off not seeing its tools until it searches.
-    #[serde(default, rename = "seldomNeeded", skip_serializing_if = "std::ops::Not::not")]
+    #[serde(
+        default,
+        rename = "seldomNeeded",
+        skip_serializing_if = "std::ops::Not::not"
+    )]
     pub seldom_needed: bool,
     #[serde(default)]
     pub capabilities: Capabilities,

@@ -16,7 +16,11 @@ use std::sync::Arc;
 use agent_core::{Tool, ToolError, permissions::Target};
 use agent_system::{SpillFolder, Workspace, sandbox::Fence};
 
-pub use crate::{bash::{command_line, list_jobs}, manual::Manual, search::FileFinder};
+pub use crate::{
+    bash::{command_line, list_jobs},
+    manual::Manual,
+    search::FileFinder,
+};
 use crate::{
     builtin::{Builtin, offer},
     manual::WithManual,
