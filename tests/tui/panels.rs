@@ -46,12 +46,12 @@ fn closing_the_palette_does_not_interrupt() {
 #[test]
 fn the_help_lists_keys_and_commands_and_scrolls_on_a_small_screen() {
     let (project, server) = (Project::new(), Server::new([]));
-    let mut terminal = Terminal::sized(&project.command_for(&server, &["/help"]), 110, 40);
+    let mut terminal = Terminal::sized(&project.command_for(&server, &["/help"]), 110, 50);
     insta::assert_snapshot!("help", dialog(&terminal.wait_for("╭ Help")));
     terminal.resize(60, 15);
     terminal.wait_for("more below");
     terminal.send("\x1b[F");
-    terminal.wait_for("/trust");
+    terminal.wait_for("/undo");
     terminal.send("typed");
     terminal.wait_for("│ › typed");
 }
