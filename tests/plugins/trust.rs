@@ -290,10 +290,12 @@ fn list_shows_every_plugin_with_its_state() {
         .map(|line| Vec::from_iter(line.split_whitespace().take(4)).join(" "));
     let expected = [
         "todo 1.0.0 bundled disabled",
+        "web 1.0.0 bundled trusted",
         "a 1.0.0 user trusted",
         "b 1.0.0 user untrusted",
     ];
-    assert_eq!(Vec::from_iter(rows.skip(4)), expected);
+    let last = rows.skip_while(|row| !row.starts_with("todo"));
+    assert_eq!(Vec::from_iter(last), expected);
     let listed = project.run(&["plugin", "list", "--json"]).json();
     let a = listed
         .as_array()
