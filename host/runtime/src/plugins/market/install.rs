@@ -131,8 +131,7 @@ impl Market<'_> {
     pub async fn update(&self, slot: &Slot) -> Result<Plan, Error> {
         let name = &slot.name;
         let failed = |cause: String| Error::Failed(format!("`{name}` stays as it is: {cause}"));
-        let lock = self.plugins.lock_file(slot.origin);
-        lock.map(|it| it.read()).transpose().map_err(failed)?;
+        self.plugins.read_lock(slot.origin).map_err(failed)?;
         let installed = self.plugins.pin(slot);
         let installed = installed.ok_or_else(|| {
             failed("it was placed by hand, so it has no source. Install it from one".to_owned())

@@ -94,10 +94,8 @@ impl Market<'_> {
         mut remarks: Vec<String>,
     ) -> Result<Plan, Error> {
         let plugins = self.plugins;
-        let lock = plugins.lock_file(slot.origin);
-        lock.map(|it| it.read())
-            .transpose()
-            .map_err(Error::Failed)?;
+        // A lock that cannot be written to is named before any question.
+        plugins.read_lock(slot.origin).map_err(Error::Failed)?;
         let receipt = Receipt {
             lineage: plugins.next_lineage(&slot, &fetched.pin.source),
             pin: fetched.pin,

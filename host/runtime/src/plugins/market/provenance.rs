@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use agent_packages::market::{LockFile, Pin, Receipts, Source};
+use agent_packages::market::{Lock, LockFile, Pin, Receipts, Source};
 use agent_system::digest::Digest;
 
 use super::Slot;
@@ -24,8 +24,13 @@ impl Plugins {
         is_inside.then_some(lock)
     }
 
+    /// `None` where there is no lock.
+    pub(super) fn read_lock(&self, origin: Origin) -> Result<Option<Lock>, String> {
+        self.lock_file(origin).map_or(Ok(None), |file| file.read())
+    }
+
     pub(super) fn locked(&self, origin: Origin, name: &str) -> Option<Pin> {
-        let lock = self.lock_file(origin)?.read().ok()??;
+        let lock = self.read_lock(origin).ok()??;
         let mut entries = lock.plugins.into_iter();
         entries.find_map(|(other, pin)| (*other == *name).then_some(pin))
     }

@@ -127,9 +127,7 @@ impl Plugins {
             Ok(slots) => return self.remove(&slots[0]),
             Err(error) => error,
         };
-        let lock = self
-            .lock_file(Origin::Project)
-            .and_then(|it| it.read().ok()?);
+        let lock = self.read_lock(Origin::Project).ok().flatten();
         let mut locked = lock.into_iter().flat_map(|lock| lock.plugins.into_keys());
         let name = locked.find(|it| it.eq_ignore_ascii_case(name));
         self.remove(&self.slot(Origin::Project, &name.ok_or(unknown)?).await?)

@@ -70,8 +70,7 @@ impl Plugins {
     }
 
     fn differences(&self, installed: &[Installed]) -> Result<Option<Vec<Difference>>, Error> {
-        let lock = self.lock_file(Origin::Project).map(|lock| lock.read());
-        let Some(mut lock) = lock.transpose().map_err(Error::Failed)?.flatten() else {
+        let Some(mut lock) = self.read_lock(Origin::Project).map_err(Error::Failed)? else {
             return Ok(None);
         };
         let mut differences = Vec::new();
