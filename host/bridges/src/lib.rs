@@ -1,0 +1,1 @@
+//! Native programs that people bring from other agents. None of them runs in a sandbox.
