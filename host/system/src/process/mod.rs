@@ -4,6 +4,7 @@ mod leader;
 mod output;
 mod program;
 mod reaper;
+mod service;
 #[cfg(test)]
 mod tests;
 
@@ -24,6 +25,7 @@ pub(crate) use self::{
 pub use self::{
     program::{find_program, minimal_command},
     reaper::end_all,
+    service::{Pipes, Service},
 };
 
 /// A program in a session of its own, with its output and errors in one stream.
