@@ -4,13 +4,16 @@
 
 mod access;
 mod authoring;
+mod command_hooks;
 mod commands;
 mod debug_log;
 mod evals;
 mod extending;
 mod headless;
 mod instructions;
+mod language_servers;
 mod market;
+mod mcp;
 mod permissions;
 mod plugins;
 mod providers;
@@ -20,6 +23,7 @@ mod rewind;
 mod sandbox;
 mod sessions;
 mod settings;
+mod skills;
 mod small;
 mod subagents;
 mod support;

@@ -107,7 +107,7 @@ impl std::ops::Deref for Author {
 }
 
 /// Says that the test is skipped if something is missing, or fails if no test may be.
-fn require<T>(found: Option<T>, what: &str) -> Option<T> {
+pub(crate) fn require<T>(found: Option<T>, what: &str) -> Option<T> {
     if found.is_none() {
         let note = format!("the toolchain for {what} is missing; see .ci/toolchains");
         assert!(env::var_os("AGENT_TEST_NO_SKIP").is_none(), "{note}");
@@ -117,7 +117,7 @@ fn require<T>(found: Option<T>, what: &str) -> Option<T> {
     found
 }
 
-fn find(program: &str) -> Option<PathBuf> {
+pub(crate) fn find(program: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH")?;
     let mut places = env::split_paths(&path).map(|folder| folder.join(program));
     places.find(|place| place.is_file())

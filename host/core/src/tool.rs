@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Session, lock, permissions::Access, repair};
+use crate::{Session, Topic, lock, permissions::Access, repair};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolSpec {
@@ -40,6 +40,16 @@ pub trait Tool: Send + Sync {
     /// Whether a small model is better off not seeing it until it searches.
     fn is_seldom_needed(&self) -> bool {
         false
+    }
+
+    /// Whether no model sees it until it searches.
+    fn is_deferred(&self) -> bool {
+        false
+    }
+
+    /// Its description goes on with as much of these as there is room for. A search finds them all.
+    fn topics(&self) -> &[Topic] {
+        &[]
     }
 
     /// Rewrites the paths that a small model began with `/` and meant to be the workspace's.

@@ -2,15 +2,19 @@
 
 mod agent;
 mod agent_files;
+mod command_hooks;
 mod commands;
 mod debug_log;
 pub mod doctor;
 mod error;
 mod extensions;
 mod instructions;
+mod language_servers;
 mod load_plugin;
 mod manual;
+mod markdown_files;
 mod market_tools;
+pub mod mcp;
 pub mod offers;
 mod options;
 mod place;
@@ -20,6 +24,7 @@ mod redaction;
 mod reload;
 pub mod sessions;
 pub mod settings;
+mod skills;
 pub mod trial;
 mod wiring;
 

@@ -1,10 +1,14 @@
 //! Turns settings and running plugins into the engine's setup.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::Path,
+    sync::{Arc, Mutex},
+};
 
+use agent_bridges::lsp;
 use agent_core::{
-    Compaction, Offered, Provider, Setup, Snapshots, Subagents, Tool,
-    permissions::{Effect, Openings, Policy, Rule},
+    Compaction, Offered, Provider, Setup, Snapshots, Subagents, Tool, lock,
+    permissions::{Effect, Openings, Policy, Rule, names_tool},
 };
 use agent_protocol::Scene;
 use agent_providers::{Models, Script};
@@ -13,18 +17,19 @@ use agent_tools::{FileFinder, Toolkit};
 use agent_wasm::{Plugin, Surroundings};
 
 use crate::{
-    Error, Options, ProjectFiles, SessionChoice,
-    agent_files::AgentFiles,
-    commands,
+    Error, Options, ProjectFiles, SessionChoice, agent_files, commands,
     extensions::Extensions,
     instructions::InstructionFiles,
-    load_plugin, manual, market_tools,
+    load_plugin, manual,
+    markdown_files::MarkdownFiles,
+    market_tools,
     plugins::{PluginProviders, Plugins},
     probation,
     redaction::redactor,
     reload::{Inputs, Loader},
     sessions::rewind::Vault,
     settings::{Settings, sandbox::SandboxPath},
+    skills::{self, Library},
 };
 
 /// What stays the same for as long as a session is open.
@@ -32,8 +37,11 @@ pub(crate) struct Wiring {
     pub(crate) surroundings: Surroundings,
     pub(crate) finder: Arc<FileFinder>,
     pub(crate) plugged: Arc<PluginProviders>,
+    pub(crate) mcp: crate::mcp::Servers,
     options: Options,
     spill: SpillFolder,
+    /// That of the latest setup.
+    library: Mutex<Arc<Library>>,
     /// The model that the session last used, for when settings name none.
     last_model: Option<String>,
 }
@@ -75,15 +83,21 @@ impl Wiring {
         Ok(Self {
             finder: FileFinder::new(surroundings.workspace.clone()),
             plugged: Arc::default(),
+            mcp: Default::default(),
             surroundings,
             options: options.clone(),
             spill: SpillFolder::new(outputs),
+            library: Mutex::default(),
             last_model,
         })
     }
 
     pub(crate) fn workspace(&self) -> &Arc<Workspace> {
         &self.surroundings.workspace
+    }
+
+    pub(crate) fn library(&self) -> Arc<Library> {
+        lock(&self.library).clone()
     }
 
     pub(crate) fn setup(
@@ -95,20 +109,26 @@ impl Wiring {
         inputs: &mut Inputs,
         warnings: &mut Vec<String>,
     ) -> Result<Setup, Error> {
-        let policy = self.policy(settings)?;
-        let agent_files = AgentFiles {
+        let mut policy = self.policy(settings)?;
+        let mut files = MarkdownFiles {
             plugins: &loader.plugins,
+            running: plugins,
             policy: &policy,
             inputs,
             warnings,
         };
+        let library = Arc::new(Library::load(&mut files, &settings.skills));
         let subagents = Subagents {
-            profiles: agent_files.profiles(plugins),
+            profiles: agent_files::profiles(&mut files, &library),
             roles: settings.subagents.models.by_role(),
             max_depth: settings.subagents.max_depth.into(),
         };
-        let redactor = Arc::new(redactor(settings, plugins, &self.surroundings.home));
+        policy.lent = library.lent_folders();
+        *lock(&self.library) = library.clone();
+        let redactor = Arc::new(redactor(settings, plugins, &loader.plugins));
         let spill = self.spill.masked_by(redactor.clone());
+        let (lsp, edit_checks) =
+            (loader.plugins).wire_language_servers(settings, self.workspace(), warnings);
         let mut extensions = Extensions {
             plugins,
             settings,
@@ -125,15 +145,23 @@ impl Wiring {
             },
             self.options.attended,
         );
+        tools.extend(library.tool());
         if subagents.max_depth > 0 {
             tools.push(agent_core::subagent_tool(&subagents.profiles));
         }
         tools.push(load_plugin::tool(loader));
         tools.extend(market_tools::tools(loader));
+        tools.extend(lsp);
         tools.push(agent_core::tool_search());
-        let tools = extensions.tools(tools);
+        let tools = [extensions.tools(tools), self.mcp.tools()].concat();
         extensions.warn_of_hidden_names();
-        let names: Vec<_> = tools.iter().map(|tool| tool.spec().name.clone()).collect();
+        let mut names: Vec<_> = tools.iter().map(|tool| tool.spec().name.clone()).collect();
+        // A rule may name these while nothing calls for them.
+        for occasional in [lsp::NAME, skills::TOOL] {
+            if !names.iter().any(|name| name == occasional) {
+                names.push(occasional.to_owned());
+            }
+        }
         extensions.warnings.extend(policy.unknown_tools(&names));
         let hooks = plugins
             .iter()
@@ -149,8 +177,12 @@ impl Wiring {
             tools_blocked: None,
             hooks: hooks
                 .map(|plugin| probation::hooks(plugin, loader))
+                .chain(edit_checks)
                 .collect(),
-            commands: extensions.commands(commands::built_in(loader)),
+            commands: library.add_commands(
+                extensions.commands(commands::built_in(loader)),
+                self.workspace(),
+            ),
             widgets: plugins.iter().flat_map(Plugin::widgets).collect(),
             scene: self.scene(&mut extensions),
             compaction: Compaction {
@@ -245,6 +277,7 @@ impl Wiring {
             approve_all: self.options.approve_all,
             allow: parse(&settings.permissions.allow, Effect::Allow)?,
             deny: parse(&settings.permissions.deny, Effect::Deny)?,
+            lent: Vec::new(),
             openings: Openings {
                 write: paths(&sandbox.write),
                 read: paths(&sandbox.read),
@@ -259,10 +292,11 @@ impl Wiring {
 
     fn chosen(&self, tools: Vec<Arc<dyn Tool>>) -> impl Iterator<Item = Arc<dyn Tool>> {
         let is_wanted = |name: &str| {
-            self.options
-                .tools
-                .as_ref()
-                .is_none_or(|wanted| wanted.iter().any(|other| other.eq_ignore_ascii_case(name)))
+            self.options.tools.as_ref().is_none_or(|wanted| {
+                wanted
+                    .iter()
+                    .any(|other| names_tool(&other.to_lowercase(), &name.to_lowercase()))
+            })
         };
         tools
             .into_iter()
@@ -275,7 +309,9 @@ pub(crate) fn built_in_tools() -> Vec<&'static str> {
         &agent_tools::NAMES[..],
         &[
             agent_core::SUBAGENT,
+            skills::TOOL,
             load_plugin::NAME,
+            lsp::NAME,
             agent_core::TOOL_SEARCH,
         ],
         &market_tools::NAMES,

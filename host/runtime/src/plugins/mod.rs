@@ -23,6 +23,7 @@ use std::{
     sync::{Arc, Mutex, OnceLock},
 };
 
+use agent_bridges::mcp::{Pool, sign_in::SignIns};
 use agent_packages::{MANIFEST, Name, Package, Scope};
 use agent_system::digest::Digest;
 use agent_wasm::{Log, Sandbox};
@@ -53,6 +54,10 @@ pub struct Plugins {
     pub(crate) place: Place,
     pub(crate) options: Options,
     pub(crate) sandbox: Arc<Sandbox>,
+    pub(crate) sign_ins: SignIns,
+    /// `None` where no model would use a server.
+    pub(crate) mcp: Option<Pool>,
+    pub(crate) language_servers: Arc<agent_bridges::lsp::Pool>,
     for_run: Mutex<HashMap<PathBuf, for_run::Pinned>>,
     /// Those that the model loaded for this run, by name.
     guests: Mutex<BTreeMap<String, proposal::Guest>>,
@@ -73,8 +78,11 @@ impl Plugins {
     pub fn new(place: Place, options: Options) -> Self {
         Self {
             sandbox: Sandbox::new(&place.home),
+            mcp: (!options.serves_plugins).then(Pool::default),
+            sign_ins: SignIns::new(&place.home),
             place,
             options,
+            language_servers: Arc::default(),
             for_run: Mutex::default(),
             guests: Mutex::default(),
             project_at_start: OnceLock::new(),
@@ -115,7 +123,7 @@ impl Plugins {
     }
 
     /// For commands that look once.
-    async fn survey(&self) -> Result<(Effective, Vec<Installed>), Error> {
+    pub(crate) async fn survey(&self) -> Result<(Effective, Vec<Installed>), Error> {
         let mut effective = Effective::load(&self.place, &self.options)?;
         let installed = self
             .find(
@@ -250,7 +258,7 @@ impl Plugins {
         }
     }
 
-    fn scope(&self, origin: Origin) -> Scope {
+    pub(crate) fn scope(&self, origin: Origin) -> Scope {
         match origin {
             Origin::Project => self.place.project_scope(),
             Origin::Bundled | Origin::User | Origin::Folder => Scope::User,

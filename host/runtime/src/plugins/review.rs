@@ -10,7 +10,30 @@ use super::{
     Located, Origin, Plugins, broken,
     version::{Version, bulleted, few},
 };
-use crate::{Error, settings::SettingsFile};
+use crate::{
+    Error,
+    command_hooks::ClaudeFile,
+    settings::{Effective, SettingsFile},
+};
+
+const NATIVE_HOOKS: &str = "Hooks are native commands, not plugins. No sandbox holds them: they \
+    run unasked, and they and the scripts that they name can do all that you can.";
+
+/// The settings that start programs, and what a user must know of them.
+const NATIVE: [(&str, &str); 3] = [
+    (
+        "mcpServers.",
+        "MCP servers are native programs or remote services, not plugins. No sandbox holds them: \
+         a command starts with every session and can do all that you can, and a server gets each \
+         ${VARIABLE} that is named above.",
+    ),
+    ("hooks.", NATIVE_HOOKS),
+    (
+        "languageServers.",
+        "Language servers are native programs, not plugins. No sandbox holds them: they run the \
+         project's code, and can do all that you can.",
+    ),
+];
 
 /// Holds what it describes, so that approving it cannot approve anything else.
 pub struct Review {
@@ -69,24 +92,56 @@ impl Review {
 }
 
 impl Plugins {
-    /// The project's settings files that are not trusted as they are.
+    /// The project's settings files that are not trusted as they are, then its language servers.
     pub fn review_settings(&self) -> Result<Vec<Review>, Error> {
         let mut files = SettingsFile::of_project(&self.place)?;
+        files.extend(SettingsFile::of_servers(&self.place)?);
         files.retain(|file| !file.is_trusted().unwrap_or(false));
         let reviews = files.iter().map(|file| {
             let mut lines = vec![format!("{} sets:", file.path().display())];
-            lines.extend(
-                file.values()?
-                    .into_iter()
-                    .map(|(key, value)| format!("  {key} = {value}")),
-            );
+            let values = file.values()?;
+            lines.extend(values.iter().map(|(key, it)| format!("  {key} = {it}")));
+            for (section, warning) in NATIVE {
+                let is_set = values.iter().any(|(key, _)| key.starts_with(section));
+                lines.extend(is_set.then(|| warning.to_owned()));
+            }
             let (file_name, digest) = file.grant();
             Ok(self.new_review(
-                format!(".agent/{file_name}"),
+                file.scope.in_project().display().to_string(),
                 paragraph(&lines),
                 Origin::Project,
                 Pending::Settings { file_name, digest },
             ))
+        });
+        let language_servers = self.describe_language_servers().map(|lines| {
+            let (file_name, digest) = crate::language_servers::grant();
+            Ok(self.new_review(
+                "language servers in this project".to_owned(),
+                paragraph(&lines),
+                Origin::Project,
+                Pending::Settings { file_name, digest },
+            ))
+        });
+        let hooks = self.review_claudes_hooks().into_iter().map(Ok);
+        reviews.chain(hooks).chain(language_servers).collect()
+    }
+
+    /// A file that cannot be read has nothing to approve, and each session warns of it.
+    fn review_claudes_hooks(&self) -> Vec<Review> {
+        let effective = Effective::load(&self.place, &self.options);
+        let files = effective.map(|it| ClaudeFile::all(self, &it.settings));
+        let reviews = files.into_iter().flatten().filter_map(|file| {
+            let (hooks, untrusted) = file.read(&self.place).ok()?;
+            let (file_name, digest) = (file.name, untrusted?);
+            let mut lines = bulleted(&format!("{file_name} has these hooks:"), &hooks.describe());
+            lines.push(NATIVE_HOOKS.to_owned());
+            Some(Review {
+                subject: format!("the hooks in {file_name}"),
+                text: paragraph(&lines[1..]),
+                trust: self.place.trust(),
+                scope: file.scope,
+                pending: Pending::Settings { file_name, digest },
+            })
         });
         reviews.collect()
     }

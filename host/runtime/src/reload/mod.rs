@@ -16,7 +16,7 @@ use tokio::sync::Mutex;
 pub(crate) use self::inputs::Inputs;
 use self::notices::{Problems, news};
 use crate::{
-    Error,
+    Error, command_hooks, mcp,
     plugins::{self, Installed, Plugins},
     settings::{Effective, Settings},
     wiring::Wiring,
@@ -40,7 +40,9 @@ struct Loaded {
     tools_blocked: Option<String>,
     scene: Scene,
     subagents: Arc<Subagents>,
+    hooks: Vec<agent_bridges::hooks::Source>,
     differs_from_lock: bool,
+    has_language_servers: bool,
     /// The user has been given these, and is not given them again while they last.
     warnings: Vec<String>,
     /// Whether the next refresh would only repeat the first load.
@@ -70,9 +72,17 @@ impl Loader {
             settings: Default::default(),
         });
         let mut state = loader.state.lock().await;
-        let load = loader.load(&mut state).await?;
+        let mut load = loader.load(&mut state).await?;
+        // With no screen to draw, the wait comes first, so that the run can name a server's prompt.
+        if !loader.plugins.options.attended {
+            loader.wiring.mcp.wait().await;
+            if loader.wiring.mcp.have_news() {
+                load = loader.load(&mut state).await?;
+            }
+        }
         state.warnings = load.warnings.clone();
-        state.is_fresh = !loader.plugins.options.attended;
+        let options = &loader.plugins.options;
+        state.is_fresh = !options.attended && !options.serves_plugins;
         drop(state);
         Ok((loader, load))
     }
@@ -163,6 +173,8 @@ impl Loader {
         warnings.extend(
             drift.map(|it| it.unwrap_or_else(|error| format!("Skipped the lock: {error}."))),
         );
+        let servers = mcp::configured(&self.plugins, &settings, &installed, &mut warnings);
+        let servers_changed = (self.wiring.mcp).update(&self.plugins, servers, &mut warnings);
         let waiting = installed.iter().filter(|plugin| plugin.awaits_approval());
         let untrusted = waiting.map(|plugin| plugin.name.clone()).collect();
         let start = |plugin| self.start_plugin(plugin, &settings, &state.running);
@@ -177,6 +189,7 @@ impl Loader {
             .clone()
             .filter(|_| !providers_changed && model(&old) == model(&settings));
         let provider = provider.unwrap_or_else(|| self.wiring.provider(&settings, None));
+        let library = self.wiring.library();
         let mut setup = self.wiring.setup(
             self,
             &settings,
@@ -187,18 +200,35 @@ impl Loader {
         )?;
         setup.tools_blocked = problems.tools_blocked;
         setup.scene.untrusted = untrusted;
+        let hooks = command_hooks::find(
+            &self.plugins,
+            &settings,
+            &running,
+            &mut inputs,
+            &mut warnings,
+        );
+        let hook = command_hooks::hook(&hooks, self, &settings, &mut warnings);
+        setup.hooks.splice(..0, hook);
+        self.wiring.mcp.add_prompts(&mut setup);
 
         let news = news(&state.running, &running);
+        let has_language_servers = self.plugins.language_servers.is_trusted();
         let differs = !news.is_empty()
+            || has_language_servers != state.has_language_servers
             || providers_changed
+            || servers_changed
             || setup.tools_blocked != state.tools_blocked
+            || hooks != state.hooks
             || setup.scene != state.scene
             || setup.subagents != state.subagents
+            || self.wiring.library() != library
             || json!(*old) != json!(settings);
         *lock(&self.settings) = Arc::new(settings);
         state.inputs = inputs;
         state.differs_from_lock = differs_from_lock;
+        state.has_language_servers = has_language_servers;
         state.running = running;
+        state.hooks = hooks;
         state.scene = setup.scene.clone();
         state.subagents = setup.subagents.clone();
         state.provider = Some(setup.provider.clone());

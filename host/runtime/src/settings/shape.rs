@@ -30,8 +30,13 @@ pub(crate) struct Settings {
     pub(crate) sandbox: super::sandbox::SandboxSettings,
     pub(crate) theme: Option<String>,
     pub(crate) plugins: PluginSettings,
+    pub(crate) mcp_servers: BTreeMap<String, agent_bridges::mcp::ServerSettings>,
+    pub(crate) language_servers: BTreeMap<String, agent_bridges::lsp::ServerSettings>,
+    pub(crate) hooks: agent_bridges::hooks::HookSettings,
+    pub(crate) claude_hooks: crate::command_hooks::UsesClaudes,
     pub(crate) compaction: Compaction,
     pub(crate) subagents: Subagents,
+    pub(crate) skills: crate::skills::SkillSettings,
     pub(crate) rewind: Rewind,
     pub(crate) redaction: crate::redaction::Redaction,
     /// By action, or by `/command`.
