@@ -8,7 +8,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind
 use serde_json::Value;
 
 use crate::commands::{
-    config::ConfigCommand, marketplace::MarketplaceCommand, models::ModelsCommand,
+    config::ConfigCommand, marketplace::MarketplaceCommand, mcp::McpCommand, models::ModelsCommand,
     plugin::PluginCommand, sessions::SessionsCommand,
 };
 
@@ -81,6 +81,9 @@ pub(crate) enum Command {
     /// Add, list, update and remove the repositories that plugins come from
     #[command(subcommand)]
     Marketplace(MarketplaceCommand),
+    /// Add, list and sign in to MCP servers, or serve the plugins' tools as one
+    #[command(subcommand)]
+    Mcp(McpCommand),
     /// List, export, rewind and delete stored sessions
     #[command(subcommand)]
     Sessions(SessionsCommand),
@@ -212,6 +215,7 @@ impl RunArgs {
             attended: !self.print,
             default_model: self.print,
             has_message: (self.prompt.as_deref()).is_some_and(|it| split_command(it).is_none()),
+            serves_plugins: false,
             tools: self.tools.as_ref().map(names),
             max_requests: self.max_turns,
             added_folders: self.add_dir.clone(),

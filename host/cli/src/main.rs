@@ -52,6 +52,7 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
             Some(Command::Marketplace(command)) => {
                 command.run(place?, cli.run.settings_options()).await
             }
+            Some(Command::Mcp(command)) => command.run(place?, cli.run.settings_options()).await,
             Some(Command::Sessions(command)) => {
                 command.run(&place?, &cli.run.settings_options()).await
             }

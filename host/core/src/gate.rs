@@ -16,7 +16,7 @@ use crate::{
     Action, Call, HookEvent, Offered, Output, Session, Setup, ToolError,
     clip::clip,
     history::CANCELLED,
-    hooks::{Hooks, Screened},
+    hooks::{Hooks, Screened, rewriters},
     offer::Offer,
     permissions::{Access, Doubt, Target, Verdict},
     redaction::redact,
@@ -42,9 +42,16 @@ pub async fn call_tool(session: &Arc<Session>, name: &str, input: Value) -> Tool
         input,
         ..ToolCall::default()
     };
-    pass(session, &session.setup(), &call, &CancellationToken::new())
-        .await
-        .result
+    pass_call(session, &call, &CancellationToken::new()).await
+}
+
+/// Like [`call_tool`], for a caller that follows the call's events or may cancel it.
+pub async fn pass_call(
+    session: &Arc<Session>,
+    call: &ToolCall,
+    cancel: &CancellationToken,
+) -> ToolResult {
+    pass(session, &session.setup(), call, cancel).await.result
 }
 
 /// Passes a call that the user asked for. The mode is about the model, so it does not apply.
@@ -94,6 +101,8 @@ async fn pass_as(
         input: call.input.clone(),
         call: Call::new(call.id.clone(), session.clone()),
         rewriters: None,
+        is_allowed: false,
+        context: Vec::new(),
         refusal: None,
         touched: Vec::new(),
         has_started: false,
@@ -104,12 +113,13 @@ async fn pass_as(
         None => ToolResult::error(&call.id, gate.cancelled()),
     };
     // After the hooks, so that none can hide it.
-    if let Some(plugins) = gate.rewriters {
+    if let Some(rewriters) = gate.rewriters {
         result.content.push(Part::text(format!(
-            "[The plugin {plugins} changed this call to {}]",
+            "[{rewriters} changed this call to {}]",
             setup.redactor.redact(&gate.input.to_string())
         )));
     }
+    result.content.extend(gate.context);
     clip(&mut result.content, setup.max_result_bytes(), &*setup.spill);
     session.emit(Event::ToolFinished(result.clone()));
     Passage {
@@ -126,8 +136,12 @@ struct Gate<'a> {
     /// As the hooks have left it so far.
     input: Value,
     call: Call,
-    /// The names of the plugins that changed the input.
+    /// Those that changed the input, as the subject of a sentence.
     rewriters: Option<String>,
+    /// Whether a hook stands in for an allow rule.
+    is_allowed: bool,
+    /// What `tool_call` hooks have for the model.
+    context: Vec<Part>,
     refusal: Option<Refusal>,
     touched: Vec<Target>,
     has_started: bool,
@@ -182,6 +196,7 @@ impl<'a> Gate<'a> {
     fn doubt(&mut self, accesses: &[Access], added: &[String]) -> Result<Option<Doubt>, ToolError> {
         match self.judge(accesses).tightened(added.to_vec()) {
             Verdict::Allow => Ok(None),
+            Verdict::Ask(doubt) if self.is_allowed && !doubt.rules.is_empty() => Ok(None),
             Verdict::Ask(doubt) => Ok(Some(doubt)),
             Verdict::Deny(reason) => Err(self.refuse(reason, Vec::new(), FINAL)),
         }
@@ -204,6 +219,10 @@ impl<'a> Gate<'a> {
         if let Some(reason) = &setup.tools_blocked {
             return Err(self.refuse(reason.clone(), Vec::new(), "Tell the user."));
         }
+        let restraint = self.call.session.restraint_on(name);
+        if let Some(reason) = restraint.filter(|_| !self.by_user) {
+            return Err(self.refuse(reason, Vec::new(), FINAL));
+        }
         setup.tool(name).ok_or_else(|| self.no_such_tool())
     }
 
@@ -223,15 +242,18 @@ impl<'a> Gate<'a> {
     /// Returns the hooks' reasons to ask.
     async fn screen(&mut self, offered: &Offered) -> Result<Vec<String>, ToolError> {
         let screened = Hooks::new(&self.call.session, self.setup)
-            .tool_call(offered, self.input.clone())
+            .tool_call(&self.call.id, offered, self.input.clone())
             .await;
         let Screened {
             input,
             doubts,
             rewritten_by,
+            is_allowed,
+            context,
         } = screened.map_err(|reason| self.refuse(reason, Vec::new(), FINAL))?;
+        (self.is_allowed, self.context) = (is_allowed, context);
         if !rewritten_by.is_empty() {
-            self.rewriters = Some(format!("`{}`", rewritten_by.join("` and `")));
+            self.rewriters = Some(rewriters(&rewritten_by));
             self.input = input.clone();
             self.call.session.emit(Event::ToolRewritten {
                 call_id: self.call.id.clone(),

@@ -32,16 +32,16 @@ pub use clip::{MAX_RESULT_BYTES, Spill};
 pub use command::Command;
 pub use compaction::{Compaction, CompactionReason, CompactionRequest, Compactor};
 pub use engine::{Ending, Engine};
-pub use gate::call_tool;
+pub use gate::{call_tool, pass_call};
 pub use history::{Entry, History, Record, SessionStore};
 pub use hooks::{Hook, HookEvent, HookReply};
-pub use offer::{TOOL_SEARCH, tool_search};
+pub use offer::{TOOL_SEARCH, Topic, tool_search};
 pub use provider::{
     Completion, Delta, Finish, FoundTool, ModelRequest, OnDelta, Provider, ProviderError, Tier,
 };
 pub use redaction::Redact;
 pub use session::{
-    BackgroundJob, Destination, Hold, JobEnding, JobOutput, Session, Snapshots, lock,
+    BackgroundJob, Destination, Hold, JobEnding, JobOutput, Restraint, Session, Snapshots, lock,
 };
 pub use setup::{Instructions, Setup, Source};
 pub use subagents::{Delegation, ModelChoice, Profile, Role, SUBAGENT, Subagents, subagent_tool};

@@ -77,6 +77,11 @@ impl Agent {
         self.current.loader.image(path, &self.current.session)
     }
 
+    /// For a caller that only passes tool calls.
+    pub(crate) fn without_engine(self) -> (Arc<Session>, Arc<Loader>, UnboundedReceiver<Event>) {
+        (self.current.session, self.current.loader, self.events)
+    }
+
     pub(crate) async fn running(&self) -> Vec<Arc<Plugin>> {
         self.current.loader.running().await
     }
@@ -127,7 +132,7 @@ impl Current {
         let blocked = setup.tools_blocked.clone();
         if let Some(problem) = bad_folder
             .or(blocked.clone().filter(|_| !options.attended))
-            .or_else(|| unknown_tool(options, &setup))
+            .or_else(|| unknown_tool(&loader, &setup))
         {
             return Err(Error::Usage(problem));
         }
@@ -226,7 +231,8 @@ fn mark_as_fork(history: &mut History) {
     history.set_title(format!("Fork of {}", headline(&title.unwrap_or_default())));
 }
 
-fn unknown_tool(options: &Options, setup: &Setup) -> Option<String> {
+fn unknown_tool(loader: &Loader, setup: &Setup) -> Option<String> {
+    let options = &loader.plugins.options;
     let is_offered = |name: &String| {
         setup
             .tools
@@ -237,7 +243,7 @@ fn unknown_tool(options: &Options, setup: &Setup) -> Option<String> {
         .tools
         .iter()
         .flatten()
-        .find(|name| !is_offered(name))?;
+        .find(|name| !is_offered(name) && !loader.wiring.mcp.may_offer(name))?;
     Some(format!(
         "there is no tool `{unknown}`. Choose from {} and those of your trusted plugins",
         agent_tools::NAMES.join(", ")

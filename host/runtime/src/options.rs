@@ -21,6 +21,8 @@ pub struct Options {
     pub default_model: bool,
     /// Whether the run starts with a message, so that setup need not suggest one.
     pub has_message: bool,
+    /// Whether the run only offers its plugins' tools to another agent.
+    pub serves_plugins: bool,
     /// Offer only these tools.
     pub tools: Option<Vec<String>>,
     /// The most model requests in a turn, before a last one that sums up.

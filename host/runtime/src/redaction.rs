@@ -4,15 +4,12 @@ use std::{env, sync::Arc};
 
 use agent_packages::SecretStore;
 use agent_providers::KeyStore;
-use agent_system::{
-    Home,
-    redaction::{Pattern, Redactor},
-};
+use agent_system::redaction::{Pattern, Redactor};
 use agent_wasm::Plugin;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::settings::Settings;
+use crate::{plugins::Plugins, settings::Settings};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object with `enabled` or `patterns`")]
@@ -32,22 +29,25 @@ impl Default for Redaction {
     }
 }
 
-pub(crate) fn redactor(settings: &Settings, plugins: &[Arc<Plugin>], home: &Home) -> Redactor {
+pub(crate) fn redactor(settings: &Settings, running: &[Arc<Plugin>], owner: &Plugins) -> Redactor {
     let Redaction { enabled, patterns } = settings.redaction.clone();
     if !enabled {
         return Redactor::default();
     }
     let mut variables = agent_providers::key_variables(&settings.providers);
-    for plugin in plugins {
+    for plugin in running {
         let secrets = &plugin.granted().manifest().capabilities.secrets;
         variables.extend(secrets.keys().cloned());
     }
+    let (home, sign_ins) = (&owner.place.home, owner.sign_ins.clone());
     let (providers, plugins) = (KeyStore::new(home), SecretStore::new(home));
     // A store that cannot be read is reported by whatever needs a key from it.
-    Redactor::new(patterns, move || {
+    let redactor = Redactor::new(patterns, move || {
         let mut keys = Vec::from_iter(variables.iter().flat_map(env::var));
         keys.extend(providers.values().unwrap_or_default());
         keys.extend(plugins.values().unwrap_or_default());
+        keys.extend(sign_ins.values().unwrap_or_default());
         keys
-    })
+    });
+    redactor.following(owner.sign_ins.in_use())
 }

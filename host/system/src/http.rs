@@ -36,6 +36,11 @@ pub fn client() -> Result<reqwest::ClientBuilder, rustls::Error> {
         .connect_timeout(CONNECT_TIMEOUT))
 }
 
+/// For a library that builds HTTP clients of its own.
+pub fn set_default_cryptography() {
+    _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+}
+
 /// The innermost cause of an error, which for a failed request is the one that says something.
 pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     let causes = std::iter::successors(Some(error), |&error| error.source());

@@ -93,6 +93,15 @@ pub fn set(file: &Path, bytes: &[u8], keys: &[&str], value: &Value) -> Result<St
     })
 }
 
+/// The document without the value at `keys`, and every other byte as it was.
+pub fn remove(file: &Path, bytes: &[u8], keys: &[&str]) -> Result<String, JsonError> {
+    edit(file, bytes, keys, |object, key| {
+        while let Some(property) = object.get(key) {
+            property.remove();
+        }
+    })
+}
+
 /// The document with strings added to the list at `keys` and others taken out of it, in any letter
 /// case. The rest of the list keeps its comments.
 pub fn edit_list(

@@ -11,6 +11,7 @@ pub mod folders;
 mod home;
 pub mod http;
 pub mod jsonc;
+pub mod loopback;
 pub mod memory;
 mod paths;
 pub mod process;

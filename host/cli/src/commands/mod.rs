@@ -4,6 +4,7 @@ pub(crate) mod config;
 pub(crate) mod demo;
 pub(crate) mod doctor;
 pub(crate) mod marketplace;
+pub(crate) mod mcp;
 pub(crate) mod models;
 pub(crate) mod plugin;
 pub(crate) mod sessions;

@@ -1,27 +1,22 @@
 //! OpenRouter's sign-in: the browser brings a code, which only we can exchange for a key (PKCE).
 
-use std::{io, net::Ipv4Addr};
+use std::io;
 
+use agent_system::loopback::Callback;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use futures::{StreamExt, stream::FuturesUnordered};
 use reqwest::Url;
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use tokio::{
-    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
-    net::{TcpListener, TcpStream},
-};
 
 use super::{Models, Server, ServerError};
 
 const PROVIDER: &str = "openrouter";
-const MAX_REQUEST_BYTES: u64 = 64 << 10;
 
 pub struct SignIn {
     /// For the user to open.
     pub url: Url,
     server: Server,
-    listener: TcpListener,
+    listener: Callback,
     /// Only the browser that was sent to `url` knows it.
     callback_path: String,
     verifier: String,
@@ -42,9 +37,8 @@ impl Models {
         let failed = |error: io::Error| {
             ServerError::Failed(format!("The sign-in cannot start: {error}. Paste a key."))
         };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await;
-        let listener = listener.map_err(failed)?;
-        let port = listener.local_addr().map_err(failed)?.port();
+        let listener = Callback::bind(0).await.map_err(failed)?;
+        let port = listener.port;
         let verifier = unguessable().map_err(failed)?;
         let callback_path = format!("/{}", &unguessable().map_err(failed)?[..12]);
         let challenge = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier));
@@ -68,35 +62,8 @@ impl Models {
 impl SignIn {
     /// Waits for the browser to come back with a code.
     pub async fn code(&self) -> String {
-        // Browsers open connections that they may never use.
-        let mut visits = FuturesUnordered::new();
-        loop {
-            tokio::select! {
-                accepted = self.listener.accept() => {
-                    visits.extend(accepted.map(|(socket, _)| self.answer(socket)));
-                }
-                Some(visit) = visits.next() => if let Some(code) = visit {
-                    return code;
-                },
-            }
-        }
-    }
-
-    async fn answer(&self, mut socket: TcpStream) -> Option<String> {
-        let mut lines = BufReader::new((&mut socket).take(MAX_REQUEST_BYTES)).lines();
-        let first = lines.next_line().await.ok()??;
-        while !lines.next_line().await.ok()??.is_empty() {}
-        let url = Url::parse(&format!("http://localhost{}", first.split(' ').nth(1)?)).ok()?;
-        let code = code_in(&url).filter(|_| url.path() == self.callback_path);
-        let (status, text) = match code {
-            Some(_) => ("200 OK", "You can close this page and go back to agent."),
-            None => ("404 Not Found", "Not signed in. Go back to agent."),
-        };
-        let length = text.len();
-        let head = format!("content-type: text/plain\r\ncontent-length: {length}");
-        let response = format!("HTTP/1.1 {status}\r\n{head}\r\nconnection: close\r\n\r\n{text}");
-        _ = socket.write_all(response.as_bytes()).await;
-        code
+        let read = |url: &Url| code_in(url).filter(|_| url.path() == self.callback_path);
+        self.listener.visit(read).await
     }
 
     /// The key for a code, or for the address that the browser ended at.

@@ -73,6 +73,12 @@ impl Review {
         }?)
     }
 
+    /// Whether a change to what it describes takes the approval away.
+    pub fn is_exact(&self) -> bool {
+        let (lasting, _) = crate::language_servers::grant();
+        !matches!(self.pending, Pending::Settings { file_name, .. } if file_name == lasting)
+    }
+
     /// The separate question about a plugin's native programs. Only a person may answer it.
     pub fn of_programs(&self) -> Option<Self> {
         let Pending::Plugin { package, .. } = &self.pending else {

@@ -15,7 +15,7 @@ const MAX_WAITS: usize = 10;
 
 impl Loader {
     pub(crate) async fn watch(self: Arc<Self>, session: &Session) -> Infallible {
-        if session.attended()
+        if (session.attended() || self.plugins.options.serves_plugins)
             && let Err(error) = self.follow_changes(session).await
         {
             session.warn(format!(
@@ -52,7 +52,10 @@ impl Loader {
             if self.state.lock().await.inputs.folders() != watched {
                 continue;
             }
-            changed.notified().await;
+            tokio::select! {
+                () = changed.notified() => {}
+                () = self.wiring.mcp.news() => {}
+            }
             for _ in 0..MAX_WAITS {
                 if timeout(QUIET, changed.notified()).await.is_err() {
                     break;

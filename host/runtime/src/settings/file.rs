@@ -1,4 +1,4 @@
-//! The three settings files: reading, changing and trusting them.
+//! The settings files: reading, changing and trusting them.
 
 use std::path::{Path, PathBuf};
 
@@ -21,6 +21,8 @@ pub enum SettingsScope {
     Project,
     /// For this checkout alone.
     Local,
+    /// The project's `.mcp.json`.
+    Servers,
 }
 
 impl SettingsScope {
@@ -28,6 +30,24 @@ impl SettingsScope {
         match self {
             Self::User | Self::Project => "settings.json",
             Self::Local => "settings.local.json",
+            Self::Servers => ".mcp.json",
+        }
+    }
+
+    pub(super) fn layer_name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Project => "project",
+            Self::Local => "local",
+            Self::Servers => ".mcp.json",
+        }
+    }
+
+    /// Where a project's file is, from its root.
+    pub(crate) fn in_project(self) -> PathBuf {
+        match self {
+            Self::Servers => self.file_name().into(),
+            _ => Path::new(".agent").join(self.file_name()),
         }
     }
 }
@@ -35,7 +55,7 @@ impl SettingsScope {
 /// A settings file, as it was when read.
 pub struct SettingsFile<'a> {
     place: &'a Place,
-    scope: SettingsScope,
+    pub(crate) scope: SettingsScope,
     path: PathBuf,
     /// `None` if it does not exist.
     bytes: Option<Vec<u8>>,
@@ -72,11 +92,19 @@ impl<'a> SettingsFile<'a> {
         Ok(found)
     }
 
-    /// Where the three files would be.
-    pub(crate) fn paths(place: &Place) -> [PathBuf; 3] {
-        let project = |scope: SettingsScope| place.root().join(".agent").join(scope.file_name());
+    /// The project's `.mcp.json`, if it has one. It applies before the other two.
+    pub(crate) fn of_servers(place: &'a Place) -> Result<Option<Self>, Error> {
+        let scope = SettingsScope::Servers;
+        let exists = place.root().join(scope.in_project()).exists();
+        exists.then(|| Self::read(place, scope)).transpose()
+    }
+
+    /// Where the files would be.
+    pub(crate) fn paths(place: &Place) -> [PathBuf; 4] {
+        let project = |scope: SettingsScope| place.root().join(scope.in_project());
         [
             place.home.settings(),
+            project(SettingsScope::Servers),
             project(SettingsScope::Project),
             project(SettingsScope::Local),
         ]
@@ -85,14 +113,6 @@ impl<'a> SettingsFile<'a> {
     /// What trusting it records.
     pub(crate) fn grant(&self) -> (&'static str, Digest) {
         (self.scope.file_name(), Digest::of(self.bytes()))
-    }
-
-    pub(super) fn layer_name(&self) -> &'static str {
-        match self.scope {
-            SettingsScope::User => "user",
-            SettingsScope::Project => "project",
-            SettingsScope::Local => "local",
-        }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -172,7 +192,7 @@ impl<'a> SettingsFile<'a> {
         })
     }
 
-    fn rewrite(
+    pub(super) fn rewrite(
         place: &'a Place,
         scope: SettingsScope,
         change: impl FnOnce(&Path, &[u8]) -> Result<String, JsonError>,
@@ -216,20 +236,25 @@ impl<'a> SettingsFile<'a> {
     }
 
     pub(super) fn layer(&self) -> Result<Layer, Error> {
-        Layer::of_file(&self.path, self.bytes(), self.place)
+        match self.scope {
+            SettingsScope::Servers => Layer::of_servers(&self.path, self.bytes(), self.place),
+            _ => Layer::of_file(&self.path, self.bytes(), self.place),
+        }
     }
 
-    fn bytes(&self) -> &[u8] {
+    pub(super) fn bytes(&self) -> &[u8] {
         self.bytes.as_deref().unwrap_or_default()
     }
 }
 
 /// A repository can hold a link to anywhere, and these files load with no question.
 fn project_path(place: &Place, scope: SettingsScope) -> Result<PathBuf, Error> {
-    let folder = place.project_folder().ok_or_else(|| {
-        Error::usage("this folder's .agent is your own, not a project's. Use --scope user")
-    })?;
-    let path = folder.join(scope.file_name());
+    if scope != SettingsScope::Servers && place.project_folder().is_none() {
+        return Err(Error::usage(
+            "this folder's .agent is your own, not a project's. Use --scope user",
+        ));
+    }
+    let path = place.root().join(scope.in_project());
     match place.workspace.target(&path) {
         Ok(target) if target.relative.is_some() => Ok(path),
         _ => Err(Error::Usage(format!(

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use agent_core::permissions::{Effect, Rule};
 use agent_providers::Script;
-use agent_system::jsonc;
+use agent_system::jsonc::{self, JsonError};
 use serde_json::{Value, json};
 
-use super::{Settings, keys, shape::VERSION};
+use super::{Settings, keys, servers, shape::VERSION};
 use crate::{Error, Place};
 
 /// What a project's files may set before they are trusted. None of it can widen anything.
@@ -18,9 +18,7 @@ const SAFE_KEYS: [&str; 5] = [
     "permissions.deny",
     "plugins.required",
 ];
-/// Lists that every layer adds to.
-pub(super) const ADDITIVE_KEYS: [&str; 3] =
-    ["permissions.deny", "plugins.required", "redaction.patterns"];
+const ADDITIVE_KEYS: [&str; 3] = ["permissions.deny", "plugins.required", "redaction.patterns"];
 
 pub(super) struct Layer {
     /// A file's path, or the option that set it.
@@ -30,8 +28,15 @@ pub(super) struct Layer {
 }
 
 impl Layer {
+    pub(super) fn empty(warning: String) -> Self {
+        Self {
+            origin: String::new(),
+            document: json!({}),
+            warnings: vec![warning],
+        }
+    }
+
     pub(super) fn of_file(path: &Path, bytes: &[u8], place: &Place) -> Result<Self, Error> {
-        let mend = |error| Error::Usage(format!("{error}. Mend that file and try again"));
         let document = jsonc::parse::<Option<Value>>(path, bytes)
             .map_err(mend)?
             .unwrap_or_else(|| json!({}));
@@ -62,7 +67,7 @@ impl Layer {
         Self::checked("the command line".to_owned(), document, place)
     }
 
-    fn checked(origin: String, document: Value, place: &Place) -> Result<Self, Error> {
+    pub(super) fn checked(origin: String, document: Value, place: &Place) -> Result<Self, Error> {
         let review = keys::review(&document);
         if let Some(key) = review.not_an_object {
             let what = if key.is_empty() {
@@ -126,16 +131,31 @@ impl Layer {
                 Some(value) => {
                     merge(&mut self.document, keys::nest(&parts, value.clone()), "");
                 }
-                None => dropped.push(key),
+                None => dropped.push(servers::outline(&whole, key)),
             }
         }
+        dropped.dedup();
         dropped
     }
+}
+
+pub(super) fn mend(error: JsonError) -> Error {
+    Error::Usage(format!("{error}. Mend that file and try again"))
+}
+
+/// Whether every layer adds to this list, so that none can take away another's guard.
+pub(super) fn adds_up(key: &str) -> bool {
+    ADDITIVE_KEYS.contains(&key) || key.starts_with("hooks.")
 }
 
 /// Lays `upper` over `lower`, both of which are at `key`.
 pub(super) fn merge(lower: &mut Value, upper: Value, key: &str) {
     match (lower, upper) {
+        (Value::Object(lower), Value::Object(upper)) if key == servers::KEY => {
+            for (name, server) in upper {
+                servers::lay_over(lower.entry(name).or_insert(Value::Null), server);
+            }
+        }
         (Value::Object(lower), Value::Object(upper)) => {
             for (name, value) in upper {
                 let key = if key.is_empty() {
@@ -146,7 +166,7 @@ pub(super) fn merge(lower: &mut Value, upper: Value, key: &str) {
                 merge(lower.entry(name).or_insert(Value::Null), value, &key);
             }
         }
-        (Value::Array(lower), Value::Array(mut upper)) if ADDITIVE_KEYS.contains(&key) => {
+        (Value::Array(lower), Value::Array(mut upper)) if adds_up(key) => {
             upper.retain(|item| !lower.contains(item));
             lower.extend(upper);
         }

@@ -4,6 +4,7 @@ mod file;
 mod keys;
 mod layer;
 pub(crate) mod sandbox;
+mod servers;
 mod shape;
 
 use serde::Deserialize;
@@ -30,11 +31,21 @@ pub struct Effective {
 impl Effective {
     pub fn load(place: &Place, options: &Options) -> Result<Self, Error> {
         let user = SettingsFile::read(place, SettingsScope::User)?;
-        let mut layers = vec![(user.layer_name(), user.layer()?)];
+        let mut layers = vec![(SettingsScope::User.layer_name(), user.layer()?)];
         if options.project_files != ProjectFiles::None {
+            let servers = SettingsFile::of_servers(place).transpose();
+            layers.extend(servers.map(|file| {
+                let layer = file.and_then(|file| project_layer(&file, options.project_files));
+                // It may be there for another agent alone, so it never stops this one.
+                let skipped = |error| Layer::empty(format!("Skipped MCP servers: {error}."));
+                (
+                    SettingsScope::Servers.layer_name(),
+                    layer.unwrap_or_else(skipped),
+                )
+            }));
             for file in SettingsFile::of_project(place)? {
                 let layer = project_layer(&file, options.project_files)?;
-                layers.push((file.layer_name(), layer));
+                layers.push((file.scope.layer_name(), layer));
             }
         }
         for (name, values) in [
@@ -73,7 +84,7 @@ impl Effective {
         };
         let setting = self.layers.iter().filter(|(_, it)| value_in(it).is_some());
         let mut names = Vec::from_iter(setting.map(|(name, _)| *name));
-        if !layer::ADDITIVE_KEYS.contains(&key) {
+        if !layer::adds_up(key) {
             names = Vec::from_iter(names.pop());
         }
         names.extend(

@@ -10,10 +10,10 @@ mod tests;
 use std::{
     borrow::Cow,
     ops::Range,
-    sync::{LazyLock, OnceLock},
+    sync::{Arc, LazyLock, Mutex, OnceLock},
 };
 
-use agent_core::Redact;
+use agent_core::{Redact, lock};
 use bstr::{ByteSlice, ByteVec};
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
@@ -29,6 +29,7 @@ pub struct Redactor {
     /// Absent where redaction is off.
     keys: Option<Keys>,
     known: OnceLock<Vec<String>>,
+    growing: Arc<Mutex<Vec<String>>>,
     patterns: Vec<Pattern>,
 }
 
@@ -67,8 +68,15 @@ impl Redactor {
         Self {
             keys: Some(Box::new(keys)),
             known: OnceLock::new(),
+            growing: Arc::default(),
             patterns,
         }
+    }
+
+    /// Also masks whatever `secrets` holds at the time, for those that come up while it is in use.
+    pub fn following(mut self, secrets: Arc<Mutex<Vec<String>>>) -> Self {
+        self.growing = secrets;
+        self
     }
 
     /// Logs get passed around, so no setting turns this one off.
@@ -105,7 +113,10 @@ impl Redactor {
         };
         let mut found = private_keys::find(text);
         found.extend(shapes::find(text));
-        for value in self.known.get_or_init(|| known::values(keys())) {
+        let mut grown = lock(&self.growing).clone();
+        grown.retain(|value| known::is_distinctive(value));
+        let known = self.known.get_or_init(|| known::values(keys()));
+        for value in known.iter().chain(&grown) {
             found.extend(text.find_iter(value).map(|at| at..at + value.len()));
         }
         for Pattern(regex) in &self.patterns {

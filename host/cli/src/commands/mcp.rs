@@ -1,0 +1,165 @@
+//! `agent mcp`.
+
+use agent_runtime::{
+    Options, Place,
+    mcp::{Address, NewServer, Roster, remove, serve},
+    settings::SettingsScope,
+};
+use clap::{Args, Subcommand, ValueEnum};
+
+use crate::{Exit, output};
+
+#[derive(Subcommand)]
+pub(crate) enum McpCommand {
+    /// Add a server: a native program, which no sandbox holds, or a URL
+    Add(Add),
+    /// Start each server, and tell how it does
+    List,
+    /// Show one server's settings, state, tools and log
+    Get { name: String },
+    /// Remove a server from the file that names it
+    Remove {
+        name: String,
+        /// Needed only where several files name it
+        #[arg(short, long)]
+        scope: Option<Scope>,
+    },
+    /// Sign in to a remote server with the browser
+    Login {
+        name: String,
+        /// Only print the address to open
+        #[arg(long)]
+        no_browser: bool,
+    },
+    /// Delete the tokens of a sign-in
+    Logout { name: String },
+    /// Offer the trusted plugins' tools to an MCP client, over standard input and output
+    Serve {
+        /// Only the tools of these
+        #[arg(value_name = "PLUGIN")]
+        plugins: Vec<String>,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Add {
+    name: String,
+    #[arg(short, long, default_value = "user")]
+    scope: Scope,
+    /// A variable for the program
+    #[arg(short, long, value_name = "KEY=VALUE", conflicts_with = "url")]
+    env: Vec<String>,
+    /// A header for each request, as in 'Authorization: Bearer ${TOKEN}'
+    #[arg(short = 'H', long, conflicts_with = "command")]
+    header: Vec<String>,
+    /// The address of a remote server
+    #[arg(long, conflicts_with = "command")]
+    url: Option<String>,
+    /// The program and its arguments
+    #[arg(last = true, required_unless_present = "url")]
+    command: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Scope {
+    /// $AGENT_HOME/settings.json
+    User,
+    /// .mcp.json
+    Project,
+    /// .agent/settings.local.json
+    Local,
+}
+
+impl From<Scope> for SettingsScope {
+    fn from(scope: Scope) -> Self {
+        match scope {
+            Scope::User => Self::User,
+            Scope::Project => Self::Servers,
+            Scope::Local => Self::Local,
+        }
+    }
+}
+
+impl McpCommand {
+    pub(crate) async fn run(self, place: Place, options: Options) -> anyhow::Result<Exit> {
+        let load = async || {
+            let roster = Roster::load(place.clone(), options.clone()).await;
+            roster.inspect(|roster| output::warnings(roster.warnings()))
+        };
+        match self {
+            Self::Add(add) => add.run(&place)?,
+            Self::List => list(&load().await?).await?,
+            Self::Get { name } => {
+                let roster = load().await?;
+                let details =
+                    output::while_busy(format!("Starting {name}"), roster.describe(&name));
+                output::line(details.await?)?;
+            }
+            Self::Remove { name, scope } => {
+                let file = remove(&place, scope.map(Into::into), &name)?;
+                output::line(format_args!("Removed `{name}` from {}.", file.display()))?;
+            }
+            Self::Login { name, no_browser } => log_in(&load().await?, &name, no_browser).await?,
+            Self::Logout { name } => output::line(load().await?.log_out(&name)?)?,
+            Self::Serve { plugins } => serve(place, options, plugins, output::notice).await?,
+        }
+        Ok(Exit::Success)
+    }
+}
+
+impl Add {
+    fn run(self, place: &Place) -> anyhow::Result<()> {
+        let Self { name, scope, .. } = &self;
+        let (address, note) = match &self.url {
+            Some(url) => (
+                Address::Url(url, &self.header),
+                format!("If it needs a sign-in, run `agent mcp login {name}`."),
+            ),
+            None => (
+                Address::Command(&self.command, &self.env),
+                "It is a native program: no sandbox holds it.".to_owned(),
+            ),
+        };
+        let (file, warnings) = NewServer { name, address }.save(place, (*scope).into())?;
+        output::warnings(&warnings);
+        let file = file.display();
+        Ok(output::line(format_args!(
+            "Added `{name}` to {file}. {note}"
+        ))?)
+    }
+}
+
+async fn list(roster: &Roster) -> anyhow::Result<()> {
+    let rows = output::while_busy("Starting the servers".to_owned(), roster.list()).await;
+    if rows.is_empty() {
+        let advice = "There are no MCP servers. Add one with `agent mcp add NAME -- COMMAND`.";
+        return Ok(output::line(advice)?);
+    }
+    Ok(output::table(&rows)?)
+}
+
+async fn log_in(roster: &Roster, name: &str, no_browser: bool) -> anyhow::Result<()> {
+    let sign_in = roster.log_in(name).await?;
+    if !no_browser {
+        sign_in.open_page();
+    }
+    output::line(format_args!(
+        "To sign in, open\n{}\nIf the browser runs on another machine, paste the address that it \
+         ends at.",
+        sign_in.page()
+    ))?;
+    sign_in.finish(pasted()).await?;
+    Ok(output::line(format_args!("Signed in to `{name}`."))?)
+}
+
+/// Never ready if standard input ends first, since the browser may still come back.
+async fn pasted() -> Option<String> {
+    let read = || {
+        let mut lines = std::io::stdin().lines().map_while(Result::ok);
+        lines.find(|line| !line.trim().is_empty())
+    };
+    match tokio::task::spawn_blocking(read).await {
+        Ok(Some(line)) => Some(line),
+        _ => std::future::pending().await,
+    }
+}

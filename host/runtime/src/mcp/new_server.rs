@@ -1,0 +1,141 @@
+//! A server as `agent mcp add` is told of it.
+
+use std::path::PathBuf;
+
+use agent_core::Redact;
+use agent_system::redaction::Redactor;
+use serde_json::{Map, Value, json};
+
+use crate::{
+    Error, Place,
+    settings::{SettingsFile, SettingsScope},
+};
+
+pub struct NewServer<'a> {
+    pub name: &'a str,
+    pub address: Address<'a>,
+}
+
+pub enum Address<'a> {
+    /// With its variables, each as `KEY=VALUE`.
+    Command(&'a [String], &'a [String]),
+    /// With its headers, each as `Name: value`.
+    Url(&'a str, &'a [String]),
+}
+
+impl NewServer<'_> {
+    /// Returns the file that it went into, and warnings.
+    pub fn save(
+        &self,
+        place: &Place,
+        scope: SettingsScope,
+    ) -> Result<(PathBuf, Vec<String>), Error> {
+        let name = self.name;
+        let is_fit = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+        if name.is_empty() || !name.chars().all(is_fit) {
+            return Err(Error::Usage(format!(
+                "`{name}` cannot be a server's name. Use letters, digits, - and _"
+            )));
+        }
+        let entry = self.address.entry()?;
+        let file = SettingsFile::read(place, scope)?;
+        let path = file.path();
+        if let Some(taken) = file.server_named(name)? {
+            return Err(Error::Usage(format!(
+                "{} already has `{taken}`. Choose another name, or run `agent mcp remove {taken}`",
+                path.display()
+            )));
+        }
+        let mut warnings = SettingsFile::set_server(place, scope, name, Some(&entry))?;
+        if scope == SettingsScope::Servers && masked(&entry) != entry {
+            warnings.push(format!(
+                "{} now seems to hold a secret, and others get that file. Write '${{NAME}}' in its \
+                 place, or use --scope local.",
+                path.display()
+            ));
+        }
+        Ok((path.to_owned(), warnings))
+    }
+}
+
+impl Address<'_> {
+    /// In the shape that other agents read too.
+    fn entry(&self) -> Result<Value, Error> {
+        let (mut entry, key, fields) = match *self {
+            Self::Command([command, args @ ..], variables) if !command.trim().is_empty() => {
+                if is_url(command) {
+                    return Err(Error::usage(
+                        "that is a URL. Write --url in the place of --",
+                    ));
+                }
+                let advice = "a variable has no `=`. Write -e KEY=VALUE";
+                let entry = json!({ "type": "stdio", "command": command, "args": args });
+                (entry, "env", pairs(variables, '=', advice)?)
+            }
+            Self::Command(..) => {
+                return Err(Error::usage("there is no command. Write it after --"));
+            }
+            Self::Url(url, headers) if is_url(url) || url.starts_with("${") => {
+                let advice = "a header has no `:`. Write -H 'Name: value'";
+                let entry = json!({ "type": "http", "url": url.trim() });
+                (entry, "headers", pairs(headers, ':', advice)?)
+            }
+            Self::Url(url, _) => {
+                let problem = format!("`{url}` is not a URL. Start it with https://");
+                return Err(Error::Usage(problem));
+            }
+        };
+        if !fields.is_empty() {
+            entry[key] = fields.into();
+        }
+        Ok(entry)
+    }
+}
+
+fn is_url(text: &str) -> bool {
+    let scheme = text
+        .trim()
+        .split_once("://")
+        .map(|(it, _)| it.to_lowercase());
+    matches!(scheme.as_deref(), Some("http" | "https"))
+}
+
+/// The error quotes no item, since that may be a key.
+fn pairs(items: &[String], separator: char, advice: &str) -> Result<Map<String, Value>, Error> {
+    let pairs = items.iter().map(|item| match item.split_once(separator) {
+        Some((name, value)) if !name.trim().is_empty() => {
+            Ok((name.trim().to_owned(), value.trim_start().into()))
+        }
+        _ => Err(Error::usage(advice)),
+    });
+    pairs.collect()
+}
+
+/// A server's settings without what seems secret. A reference to a variable stays.
+pub(super) fn masked(entry: &Value) -> Value {
+    const SIGNS: [&str; 7] = [
+        "auth",
+        "cookie",
+        "credential",
+        "key",
+        "pass",
+        "secret",
+        "token",
+    ];
+    let field = |(name, value): (&String, &Value)| {
+        let is_literal = value.as_str().is_some_and(|text| !text.contains("${"));
+        let is_secret = is_literal && SIGNS.iter().any(|it| name.to_lowercase().contains(it));
+        let value = if is_secret {
+            "***".into()
+        } else {
+            masked(value)
+        };
+        (name.clone(), value)
+    };
+    match entry {
+        Value::Object(fields) => fields.iter().map(field).collect(),
+        Value::Array(items) => items.iter().map(masked).collect(),
+        Value::String(text) => Redactor::for_logs().redact(text).into(),
+        other => other.clone(),
+    }
+}
