@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     CompactionReason, Destination, Session, attachments, command, compaction,
-    hooks::Hooks,
+    hooks::{self, Hooks, Wait},
     session::Job,
     turn::{Turn, until},
     widgets,
@@ -59,14 +59,16 @@ impl Engine {
     }
 
     pub async fn serve(&mut self, session: &Arc<Session>) -> Ending {
+        let follows = self.previous.is_some();
         if let Some(previous) = self.previous.take() {
             previous.jobs.hand_over(&session.jobs);
         }
-        self.job = Some(start(session.clone(), session.jobs.token()).boxed());
+        self.job = Some(start(session.clone(), follows, session.jobs.token()).boxed());
         let ending = self.work(session).await;
         let setup = session.setup();
         session.stop_background_jobs().await;
-        _ = tokio::time::timeout(FAREWELL, Hooks::new(session, &setup).session_end()).await;
+        let farewell = Hooks::new(session, &setup).session_end(&ending);
+        _ = tokio::time::timeout(FAREWELL, farewell).await;
         session.sync();
         // They were meant for this conversation.
         session.take_back(None);
@@ -79,6 +81,7 @@ impl Engine {
 
     async fn work(&mut self, session: &Arc<Session>) -> Ending {
         let mut widgets = pin!(widgets::keep_fresh(session.clone()));
+        let mut waits = pin!(hooks::announce_waits(session.clone()));
         let mut leaving = None;
         loop {
             while self.job.is_none()
@@ -104,6 +107,7 @@ impl Engine {
                 request = self.requests.recv(), if self.connected => self.receive(session, request),
                 () = session.jobs.added.notified() => {}
                 never = &mut widgets => match never {},
+                never = &mut waits => match never {},
             }
         }
     }
@@ -113,6 +117,7 @@ impl Engine {
             (self.connected, self.closing) = (false, true);
             return session.jobs.cancel();
         };
+        session.end_idling();
         match request {
             Request::Prompt(prompt) => {
                 session.jobs.user_acted();
@@ -151,10 +156,10 @@ impl Engine {
     }
 }
 
-async fn start(session: Arc<Session>, cancel: CancellationToken) {
+async fn start(session: Arc<Session>, follows: bool, cancel: CancellationToken) {
     until(
         &cancel,
-        Hooks::new(&session, &session.setup()).session_start(),
+        Hooks::new(&session, &session.setup()).session_start(follows),
     )
     .await;
 }
@@ -166,9 +171,14 @@ async fn find_files(session: Arc<Session>, query: String) {
 }
 
 async fn run(session: Arc<Session>, job: Job, cancel: CancellationToken) {
+    session.end_idling();
     match job {
         Job::Prompt { from: Some(_), .. } if cancel.is_cancelled() => {}
         Job::Prompt { prompt, from } => Turn::new(session.clone(), cancel).run(prompt, from).await,
+        Job::RestrainedPrompt(prompt, restraint) => {
+            session.restrain(restraint);
+            Turn::new(session.clone(), cancel).run(prompt, None).await;
+        }
         // One that was cancelled must leave later messages to their own jobs.
         Job::Interjections if cancel.is_cancelled() => return,
         Job::Interjections => match session.next_interjection() {
@@ -191,7 +201,11 @@ async fn run(session: Arc<Session>, job: Job, cancel: CancellationToken) {
         Job::Hold(grant) => session.grant_hold(grant).await,
         Job::Leave(_) => {}
     }
+    session.lift_restraints();
     session.setup().source.rest().await;
     session.emit_window();
     session.turn_ended();
+    if session.attended() {
+        session.wait.send_replace(Some(Wait::Prompt));
+    }
 }

@@ -42,7 +42,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub(crate) fn tool(&self, name: &str) -> Option<&Offered> {
+    pub fn tool(&self, name: &str) -> Option<&Offered> {
         let mut tools = self.tools.iter().map(Arc::as_ref);
         tools.find(|offered| offered.tool().spec().name == name)
     }
@@ -54,11 +54,17 @@ impl Setup {
             .collect()
     }
 
+    /// `commit` also finds `git:commit`, if it can mean nothing else.
     pub fn command(&self, name: &str) -> Option<Arc<dyn Command>> {
-        self.commands
-            .iter()
-            .find(|command| command.spec().name.eq_ignore_ascii_case(name))
-            .cloned()
+        let mut commands = self.commands.iter();
+        if let Some(exact) = commands.find(|it| it.spec().name.eq_ignore_ascii_case(name)) {
+            return Some(exact.clone());
+        }
+        let mut alike = self.commands.iter().filter(|command| {
+            let parts = command.spec().name.rsplit_once(':');
+            parts.is_some_and(|(_, last)| last.eq_ignore_ascii_case(name))
+        });
+        alike.next().filter(|_| alike.next().is_none()).cloned()
     }
 
     /// `provider:model`.
@@ -83,6 +89,11 @@ pub trait Source: Send + Sync {
     /// Gives the session a new setup if anything has changed. It runs before each model request, so
     /// it must be quick when nothing has.
     async fn refresh(self: Arc<Self>, session: &Session);
+
+    /// Refreshes for a model request, which may wait a little for tools that are on their way.
+    async fn prepare(self: Arc<Self>, session: &Session) {
+        self.refresh(session).await;
+    }
 
     /// Closes the OS sandbox if nothing runs in it, which takes its marks off the workspace.
     async fn rest(&self) {}

@@ -160,5 +160,7 @@ fn hook_effects(grant: HookGrant) -> &'static [&'static str] {
         HookEvent::TurnEnd => &["sees the agent's answers, and can make it go on", INSTRUCTS],
         HookEvent::BeforeCompaction => &["can steer or block compaction", INSTRUCTS],
         HookEvent::AfterCompaction => &["runs after compaction", INSTRUCTS],
+        // No manifest can name these.
+        HookEvent::SubagentStart | HookEvent::SubagentEnd | HookEvent::Waiting => &[],
     }
 }

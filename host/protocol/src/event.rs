@@ -7,6 +7,9 @@ use serde_json::Value;
 
 use crate::{Message, Part, Question, Reply, Status, Subagent, ToolResult, Usage, View};
 
+/// Stands for the user's command hooks among plugins' names, none of which has a space.
+pub const COMMAND_HOOK: &str = "command hook";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
@@ -60,7 +63,7 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         by_user: bool,
     },
-    /// Hooks changed the call's input to this.
+    /// Hooks changed the call's input to this. `plugins` may include [`COMMAND_HOOK`].
     ToolRewritten {
         call_id: String,
         input: Value,

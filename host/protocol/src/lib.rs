@@ -18,7 +18,7 @@ mod view;
 
 pub use command::{CommandSpec, Key, split_command};
 pub use effort::Effort;
-pub use event::{Event, Level, Outcome, Refusal, StopReason};
+pub use event::{COMMAND_HOOK, Event, Level, Outcome, Refusal, StopReason};
 pub use message::{Block, Message, Origin, Part, Reply, ToolCall, ToolResult, Usage};
 pub use mode::Mode;
 pub use question::{

@@ -2,16 +2,20 @@
 
 mod calls;
 mod turn;
+mod waiting;
 
 use std::{fmt, sync::Arc};
 
-use agent_protocol::{Level, Message, Part};
+use agent_protocol::{COMMAND_HOOK, Level, Message, Part};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-pub(crate) use self::calls::Screened;
-use crate::{MAX_RESULT_BYTES, Session, Setup};
+pub(crate) use self::{
+    calls::{Screened, rewriters},
+    waiting::{Wait, announce_waits},
+};
+use crate::{MAX_RESULT_BYTES, Session, Setup, lock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,14 +30,22 @@ pub enum HookEvent {
     TurnEnd,
     BeforeCompaction,
     AfterCompaction,
+    // The rest are for command hooks alone.
+    #[serde(skip_deserializing)]
+    SubagentStart,
+    #[serde(skip_deserializing)]
+    SubagentEnd,
+    /// The agent waits for the user.
+    #[serde(skip_deserializing)]
+    Waiting,
 }
 
 impl HookEvent {
-    /// The keys of its payload.
+    /// The keys of the payload that a plugin gets.
     pub fn payload_keys(self) -> &'static [&'static str] {
         match self {
             Self::SessionStart => &["resumed"],
-            Self::SessionEnd => &[],
+            Self::SessionEnd | Self::SubagentStart | Self::SubagentEnd | Self::Waiting => &[],
             Self::UserPrompt | Self::SystemPrompt => &["text"],
             Self::Messages => &["messages"],
             Self::ToolCall => &["tool", "input", "final"],
@@ -47,7 +59,7 @@ impl HookEvent {
     fn reply_keys(self) -> &'static [&'static str] {
         match self {
             Self::SessionStart | Self::AfterCompaction => &["context"],
-            Self::SessionEnd => &[],
+            Self::SessionEnd | Self::SubagentStart | Self::SubagentEnd | Self::Waiting => &[],
             Self::UserPrompt => &["text", "context", "block"],
             Self::SystemPrompt => &["text"],
             Self::Messages => &["messages"],
@@ -65,9 +77,10 @@ impl fmt::Display for HookEvent {
     }
 }
 
-/// One plugin's hooks.
+/// One plugin's hooks, or all command hooks.
 #[async_trait]
 pub trait Hook: Send + Sync {
+    /// [`COMMAND_HOOK`] for command hooks, whose payloads have more keys than a plugin's.
     fn plugin(&self) -> &str;
 
     /// `tool` is given for the two events about calls.
@@ -99,6 +112,12 @@ pub struct HookReply {
     #[serde(rename = "continue")]
     pub go_on: Option<String>,
     pub focus: Option<String>,
+    /// Settles what an allow rule could settle about the call. No plugin can say this.
+    #[serde(skip)]
+    pub allow: bool,
+    /// Why the turn must end before its next request. No plugin can say this.
+    #[serde(skip)]
+    pub halt: Option<String>,
 }
 
 impl HookReply {
@@ -143,9 +162,28 @@ impl<'a> Hooks<'a> {
         hooks.filter(|hook| hook.watches(event, tool)).collect()
     }
 
+    async fn handle(
+        self,
+        hook: &dyn Hook,
+        event: HookEvent,
+        mut payload: Value,
+    ) -> Result<HookReply, String> {
+        if let Value::Object(fields) = &mut payload
+            && hook.plugin() != COMMAND_HOOK
+        {
+            fields.retain(|key, _| event.payload_keys().contains(&key.as_str()));
+        }
+        let reply = hook.handle(event, &payload, self.session).await?;
+        if let Some(reason) = &reply.halt {
+            let reason = format!("The {} ended the turn: {reason}", title(hook.plugin()));
+            *lock(&self.session.halt) = Some(reason);
+        }
+        Ok(reply)
+    }
+
     /// A hook that fails is reported, and changes nothing.
     async fn consult(self, hook: &dyn Hook, event: HookEvent, payload: Value) -> HookReply {
-        let reply = hook.handle(event, &payload, self.session).await;
+        let reply = self.handle(hook, event, payload).await;
         reply.unwrap_or_else(|error| {
             self.session.notify(
                 Level::Warning,
@@ -156,12 +194,20 @@ impl<'a> Hooks<'a> {
     }
 }
 
+/// What to call the owner of a hook, after "the".
+fn title(plugin: &str) -> String {
+    match plugin {
+        COMMAND_HOOK => plugin.to_owned(),
+        _ => format!("plugin `{plugin}`"),
+    }
+}
+
 /// Text that a hook adds for the model, within the limit that a tool's result has.
 fn context(hook: &dyn Hook, text: Option<String>) -> Option<Part> {
     let mut text = text.filter(|text| !text.trim().is_empty())?;
     text.truncate(text.floor_char_boundary(MAX_RESULT_BYTES));
     Some(Part::Context {
-        source: format!("plugin {}", hook.plugin()),
+        source: title(hook.plugin()).replace('`', ""),
         text,
     })
 }

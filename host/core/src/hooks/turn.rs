@@ -5,20 +5,31 @@ use std::sync::Arc;
 use agent_protocol::{Level, Message, Part, StopReason};
 use serde_json::{Value, json};
 
-use super::{HookEvent, Hooks, context};
-use crate::{CompactionReason, conversation};
+use super::{HookEvent, Hooks, context, title};
+use crate::{CompactionReason, Destination, Ending, conversation};
 
 impl Hooks<'_> {
-    pub(crate) async fn session_start(self) {
+    /// `follows` is whether the user comes from another session.
+    pub(crate) async fn session_start(self, follows: bool) {
         let resumed = !self.session.history().messages().is_empty();
-        let context = self
-            .gather(HookEvent::SessionStart, json!({ "resumed": resumed }))
-            .await;
+        let payload = json!({ "resumed": resumed, "follows": follows });
+        let context = self.gather(HookEvent::SessionStart, payload).await;
         self.session.open_with(context);
     }
 
-    pub(crate) async fn session_end(self) {
-        self.gather(HookEvent::SessionEnd, json!({})).await;
+    pub(crate) async fn session_end(self, ending: &Ending) {
+        let next = match ending {
+            Ending::Closed => None,
+            Ending::Leave(Destination::New) => Some("new"),
+            Ending::Leave(Destination::Fork | Destination::Stored(_)) => Some("stored"),
+        };
+        let payload = json!({ "next": next });
+        self.gather(HookEvent::SessionEnd, payload).await;
+    }
+
+    /// What a subagent is told beside its task.
+    pub(crate) async fn subagent_start(self) -> Vec<Part> {
+        self.gather(HookEvent::SubagentStart, json!({})).await
     }
 
     /// The prompt as the model should get it, or why it must not. `from` is the plugin that sent
@@ -39,7 +50,8 @@ impl Hooks<'_> {
                 .await;
             if let Some(reason) = reply.block {
                 return Err(format!(
-                    "The plugin `{plugin}` blocked the prompt: {reason}"
+                    "The {} blocked the prompt: {reason}",
+                    title(plugin)
                 ));
             }
             if let Some(new) = reply
@@ -87,13 +99,24 @@ impl Hooks<'_> {
     }
 
     /// What the hooks that want the turn to go on have to say to the model.
-    pub(crate) async fn turn_end(self, text: &str, stop_reason: StopReason) -> Vec<Part> {
+    /// `continued` is whether they have already made it go on.
+    pub(crate) async fn turn_end(
+        self,
+        text: &str,
+        stop_reason: StopReason,
+        continued: bool,
+    ) -> Vec<Part> {
+        let event = match self.session.subagent() {
+            Some(_) => HookEvent::SubagentEnd,
+            None => HookEvent::TurnEnd,
+        };
         let mut go_on = Vec::new();
-        for hook in self.watching(HookEvent::TurnEnd, None) {
-            let payload = json!({ "text": text, "stop_reason": stop_reason });
+        for hook in self.watching(event, None) {
+            let payload =
+                json!({ "text": text, "stop_reason": stop_reason, "continued": continued });
             go_on.extend(context(
                 hook,
-                self.consult(hook, HookEvent::TurnEnd, payload).await.go_on,
+                self.consult(hook, event, payload).await.go_on,
             ));
         }
         go_on
@@ -112,10 +135,7 @@ impl Hooks<'_> {
                 .consult(hook, HookEvent::BeforeCompaction, payload)
                 .await;
             if let Some(reason) = reply.block {
-                return Err(format!(
-                    "The plugin `{}` blocked it: {reason}",
-                    hook.plugin()
-                ));
+                return Err(format!("The {} blocked it: {reason}", title(hook.plugin())));
             }
             focus = reply.focus.unwrap_or(focus);
         }
@@ -130,7 +150,7 @@ impl Hooks<'_> {
         }
     }
 
-    async fn gather(self, event: HookEvent, payload: Value) -> Vec<Part> {
+    pub(super) async fn gather(self, event: HookEvent, payload: Value) -> Vec<Part> {
         let mut parts = Vec::new();
         for hook in self.watching(event, None) {
             parts.extend(context(

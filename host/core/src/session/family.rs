@@ -111,7 +111,7 @@ impl Session {
         self.child.as_ref().map_or(self, |it| it.parent.root())
     }
 
-    pub(crate) fn subagent(&self) -> Option<&Subagent> {
+    pub fn subagent(&self) -> Option<&Subagent> {
         self.child.as_ref().map(|child| &child.subagent)
     }
 

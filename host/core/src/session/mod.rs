@@ -8,6 +8,7 @@ mod family;
 mod interjections;
 mod jobs;
 mod questions;
+mod restraints;
 mod trace;
 
 use std::{
@@ -26,9 +27,11 @@ pub use self::checkpoints::{Hold, Snapshots};
 pub(crate) use self::family::Child;
 pub use self::jobs::Destination;
 pub(crate) use self::jobs::{Job, Jobs};
+pub use self::restraints::Restraint;
 use self::{activity::Activity, choices::Choices, questions::Questions};
 use crate::{
     Completion, History, ModelRequest, ProviderError, Setup,
+    hooks::Wait,
     permissions::{Access, Verdict},
 };
 
@@ -51,6 +54,11 @@ pub struct Session {
     preamble_tokens: AtomicU64,
     /// What plugins have asked of the model since the last turn ended.
     side_usage: Mutex<Usage>,
+    restraints: Mutex<Vec<Restraint>>,
+    /// Why a hook wants the turn to end before its next request.
+    pub(crate) halt: Mutex<Option<String>>,
+    /// What the user was last wanted for.
+    pub(crate) wait: watch::Sender<Option<Wait>>,
     warnings: Mutex<HashSet<String>>,
     events: mpsc::UnboundedSender<Event>,
     /// Absent when nobody is there to answer.
@@ -100,6 +108,9 @@ impl Session {
             pending_context: Mutex::default(),
             preamble_tokens: AtomicU64::default(),
             side_usage: Mutex::default(),
+            restraints: Mutex::default(),
+            halt: Mutex::default(),
+            wait: watch::Sender::default(),
             warnings: Mutex::default(),
             events,
             questions: attended.then(Questions::new),
@@ -201,11 +212,18 @@ impl Session {
         // A subagent in the background outlasts an interruption, but its question must not.
         let interruption = self.root().jobs.token();
         let questions = self.root().questions.as_ref()?;
+        self.root().wait.send_replace(Wait::of(&question));
         tokio::select! {
             answer = questions.ask(question, &self.events) => Some(answer),
             () = self.events.closed() => None,
             () = interruption.cancelled(), if self.child.is_some() => None,
         }
+    }
+
+    pub(crate) fn end_idling(&self) {
+        let is_idle = |wait: &mut Wait| matches!(wait, Wait::Prompt);
+        self.wait
+            .send_if_modified(|wait| wait.take_if(is_idle).is_some());
     }
 
     pub(crate) fn answer(&self, id: u64, answer: Answer) {

@@ -33,6 +33,9 @@ impl Turn {
             if !calls.is_empty() {
                 empty_replies = 0;
                 let progress = self.run_calls(&setup, &calls).await;
+                if let Some(reason) = crate::lock(&self.session.halt).take() {
+                    return Err(Halt::Failed(reason));
+                }
                 self.steer(progress)?;
                 continue;
             }

@@ -7,7 +7,7 @@ use super::{Turn, repeats::Progress};
 use crate::{
     Setup,
     gate::{self, Passage},
-    images,
+    images, lock,
 };
 
 const MAX_PARALLEL_CALLS: usize = 16;
@@ -23,7 +23,7 @@ impl Turn {
         let batches: Vec<_> = calls
             .chunk_by(|a, b| only_reads(a) && only_reads(b))
             .collect();
-        let (session, cancel) = (self.session.clone(), self.cancel.clone());
+        let (session, cancel) = (self.session.clone(), self.cancel.child_token());
         for batch in batches {
             let passages = batch
                 .iter()
@@ -34,6 +34,9 @@ impl Turn {
                 self.repeats
                     .note(call, &passage.result, setup.spill.folder());
                 self.record_result(setup, passage);
+            }
+            if lock(&session.halt).is_some() {
+                cancel.cancel();
             }
         }
         self.repeats.end_round()

@@ -12,7 +12,7 @@ use agent_protocol::{Event, Level, Message, Outcome, Part, Prompt, Refusal, Stop
 use tokio_util::sync::CancellationToken;
 
 use self::repeats::Repeats;
-use crate::{Session, Setup, attachments, hooks::Hooks, images};
+use crate::{Session, Setup, attachments, hooks::Hooks, images, lock};
 
 /// How often `turn_end` hooks can make one turn go on.
 const MAX_CONTINUATIONS: u32 = 10;
@@ -50,6 +50,7 @@ pub(crate) struct Turn {
 
 impl Turn {
     pub(crate) fn new(session: Arc<Session>, cancel: CancellationToken) -> Self {
+        *lock(&session.halt) = None;
         Self {
             session,
             cancel,
@@ -96,13 +97,15 @@ impl Turn {
         }
     }
 
-    /// A subagent's one turn. No user wrote the task or reads the answer, so the hooks for those
-    /// do not run. Dropping the future cancels it.
+    /// A subagent's one turn. No user wrote the task or reads the answer, so it has events of its
+    /// own in the place of those. Dropping the future cancels it.
     pub(crate) async fn run_task(session: Arc<Session>, task: String) -> (StopReason, String) {
-        session.fresh_setup().await;
-        session.history().push(Message::user(task));
+        let setup = session.fresh_setup().await;
+        let mut content = vec![Part::text(task)];
+        content.extend(Hooks::new(&session, &setup).subagent_start().await);
+        session.history().push(Message::User { content });
         let mut turn = Self::new(session, CancellationToken::new());
-        let answered = turn.answer().await;
+        let answered = turn.answer_to_the_end().await;
         turn.session.pass_up_refusals(turn.refused);
         match answered {
             Ok(reason) => (reason, turn.text),
@@ -145,6 +148,11 @@ impl Turn {
 
     async fn converse(&mut self, prompt: Prompt, from: Option<&str>) -> Result<StopReason, Halt> {
         self.admit(prompt, from).await?.map_err(Halt::Failed)?;
+        self.answer_to_the_end().await
+    }
+
+    /// Answers, and again for as long as hooks want more.
+    async fn answer_to_the_end(&mut self) -> Result<StopReason, Halt> {
         let mut continuations = 0;
         loop {
             let answered = self.answer().await;
@@ -155,14 +163,15 @@ impl Turn {
             };
             let setup = self.session.setup();
             let go_on = self
-                .unless_cancelled(self.hooks(&setup).turn_end(&self.text, reason))
-                .await?;
+                .hooks(&setup)
+                .turn_end(&self.text, reason, continuations > 0);
+            let go_on = self.unless_cancelled(go_on).await?;
             if go_on.is_empty() || reason != StopReason::EndTurn {
                 return answered;
             }
             if continuations == MAX_CONTINUATIONS {
                 let stopped = format!(
-                    "Plugins made this turn go on {MAX_CONTINUATIONS} times, which is the limit."
+                    "Hooks made this turn go on {MAX_CONTINUATIONS} times, which is the limit."
                 );
                 self.session.notify(Level::Warning, stopped);
                 return answered;

@@ -173,7 +173,7 @@ impl Sessions<'_> {
         }
     }
 
-    fn path(&self, id: &str) -> Result<PathBuf, Error> {
+    pub(crate) fn path(&self, id: &str) -> Result<PathBuf, Error> {
         let fits = |c: char| c.is_alphanumeric() || "._-".contains(c);
         if id.len() > 128 || !id.starts_with(char::is_alphanumeric) || !id.chars().all(fits) {
             return Err(Error::Usage(format!(

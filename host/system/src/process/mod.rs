@@ -72,6 +72,20 @@ pub async fn run(
     captured.finish(leader, stdin, limit).await
 }
 
+/// Like [`run`], but what the program leaves in the background when it exits ends with the agent.
+pub async fn run_and_leave(
+    command: Command,
+    stdin: Vec<u8>,
+    limit: usize,
+) -> io::Result<std::process::Output> {
+    let (captured, streams) = Captured::open()?;
+    let mut leader = Leader::spawn(command, streams)?;
+    let (output, [out, mut err]) = captured.collect(&mut leader, stdin, limit).await?;
+    tokio::spawn(async move { err.forward(|_| {}).await });
+    leader.leave(out).await;
+    Ok(output)
+}
+
 /// Our ends of a program's three streams.
 pub(crate) struct Captured {
     input: Sender,
@@ -98,6 +112,16 @@ impl Captured {
         stdin: Vec<u8>,
         limit: usize,
     ) -> io::Result<std::process::Output> {
+        Ok(self.collect(&mut leader, stdin, limit).await?.0)
+    }
+
+    /// Also returns the two pipes, which others may still hold.
+    async fn collect(
+        self,
+        leader: &mut Leader,
+        stdin: Vec<u8>,
+        limit: usize,
+    ) -> io::Result<(std::process::Output, [Output; 2])> {
         let (mut input, mut out, mut err) = (self.input, self.out, self.err);
         let feed = async move {
             // A program need not read all of its input.
@@ -114,14 +138,14 @@ impl Captured {
             status = leader.wait() => status?,
             Err(error) = streams => return Err(error),
         };
-        drop(leader);
         out.drain(keep(&mut stdout, limit));
         err.drain(keep(&mut stderr, limit));
-        Ok(std::process::Output {
+        let output = std::process::Output {
             status,
             stdout,
             stderr,
-        })
+        };
+        Ok((output, [out, err]))
     }
 }
 

@@ -81,12 +81,11 @@ impl Call {
     }
 
     pub(super) fn rewrite(&mut self, input: &Value, plugins: &[String]) {
-        let noun = if plugins.len() == 1 {
-            "plugin"
-        } else {
-            "plugins"
+        let by = match plugins {
+            [hook] if hook == agent_protocol::COMMAND_HOOK => format!("Changed by a {hook}"),
+            [plugin] => format!("Changed by the plugin {}", wrap::label(plugin)),
+            several => format!("Changed by {}", wrap::label(&several.join(", "))),
         };
-        let by = format!("Changed by the {noun} {}", wrap::label(&plugins.join(", ")));
         let old = mem::replace(&mut self.arguments, Arguments::new(input)).summary;
         self.rewritten = Some(match old.is_empty() || old == self.arguments.summary {
             true => by,

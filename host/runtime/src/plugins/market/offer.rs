@@ -5,7 +5,6 @@ use std::sync::Arc;
 use agent_packages::{
     Configuration, Contributions, Package, effects,
     market::{Fetched, Pin, Progress, Receipt},
-    native_programs,
 };
 
 use super::{Market, Slot, remarks::identity, slot::kept_note};
@@ -17,9 +16,6 @@ use crate::{
         version::{Version, few},
     },
 };
-
-const NOT_RUN: &str = "This version of agent installs skills, Markdown commands and native \
-    programs, but does not use them.";
 
 pub enum Plan {
     Offer(Box<Offer>),
@@ -141,13 +137,6 @@ impl Market<'_> {
             ("Not supported", &fetched.unsupported),
         ] {
             remarks.extend((!items.is_empty()).then(|| format!("{opening}: {}.", few(items))));
-        }
-        let has_unused = added
-            .documents
-            .iter()
-            .any(|it| it.0 != agent_packages::Kind::Agents);
-        if has_unused || !native_programs(&package).is_empty() {
-            remarks.push(NOT_RUN.to_owned());
         }
         let identity = identity(&receipt.pin, origin);
         let mut text = describe(&located, &configuration, &added, then.as_ref(), &identity);

@@ -1,0 +1,192 @@
+//! Finds the command hooks that may run: those of settings, Claude Code's files and plugins.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use agent_bridges::hooks::{CommandHooks, HookSettings, Source, Surroundings};
+use agent_core::Hook;
+use agent_packages::Scope;
+use agent_system::{digest::Digest, files, jsonc};
+use agent_wasm::Plugin;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{
+    Place, ProjectFiles,
+    plugins::Plugins,
+    reload::{Inputs, Loader},
+    sessions::Sessions,
+    settings::Settings,
+};
+
+const MAX_FILE_BYTES: u64 = 4_000_000;
+const IN_PLUGIN: &str = "hooks/hooks.json";
+
+/// Whether the hooks in Claude Code's settings are used, once trusted.
+#[derive(Clone, Copy, Debug, serde::Serialize, Deserialize, schemars::JsonSchema)]
+pub(crate) struct UsesClaudes(pub(crate) bool);
+
+impl Default for UsesClaudes {
+    fn default() -> Self {
+        Self(true)
+    }
+}
+
+/// Whatever it looks at is added to `inputs`.
+pub(crate) fn find(
+    plugins: &Plugins,
+    settings: &Settings,
+    running: &[Arc<Plugin>],
+    inputs: &mut Inputs,
+    warnings: &mut Vec<String>,
+) -> Vec<Source> {
+    let mut found = vec![Ok(Source {
+        origin: "the settings".to_owned(),
+        plugin_root: None,
+        hooks: settings.hooks.clone(),
+    })];
+    for file in ClaudeFile::all(plugins, settings) {
+        inputs.add_file(&file.path);
+        found.push(file.source(plugins));
+    }
+    let of_plugins = running.iter().map(|it| of_plugin(&plugins.place, it));
+    found.extend(of_plugins.filter_map(Result::transpose));
+    let found = found.into_iter();
+    let found = found.filter_map(|it| it.map_err(|warning| warnings.push(warning)).ok());
+    found.filter(|source| !source.hooks.is_empty()).collect()
+}
+
+/// `None` if there are no hooks.
+pub(crate) fn hook(
+    sources: &[Source],
+    loader: &Loader,
+    settings: &Settings,
+    warnings: &mut Vec<String>,
+) -> Option<Arc<dyn Hook>> {
+    if sources.is_empty() {
+        return None;
+    }
+    let place = loader.plugins.place.clone();
+    let surroundings = Surroundings {
+        workspace: loader.wiring.workspace().clone(),
+        hidden_variables: agent_providers::key_variables(&settings.providers),
+        session_file: Box::new(move |id| Sessions(&place).path(id).ok()),
+    };
+    Some(Arc::new(CommandHooks::new(sources, surroundings, warnings)))
+}
+
+/// An error is a warning.
+fn of_plugin(place: &Place, plugin: &Plugin) -> Result<Option<Source>, String> {
+    let (name, granted) = (plugin.name(), plugin.granted());
+    let root = granted.snapshot().folder();
+    let Some(root) = root.filter(|root| root.join(IN_PLUGIN).is_file()) else {
+        return Ok(None);
+    };
+    let skipped = |problem: String| format!("Skipped the hooks of the plugin `{name}`: {problem}.");
+    let package = granted.package().map_err(skipped)?;
+    let approves = |scope: &Scope| {
+        let grants = place.trust().grants(scope);
+        grants.is_ok_and(|grants| grants.trusts_programs(&package))
+    };
+    if ![Scope::User, place.project_scope()].iter().any(approves) {
+        return Err(skipped(format!(
+            "they are native programs, which need approval. Run `agent plugin trust {name}`"
+        )));
+    }
+    let bytes = package.files().get(IN_PLUGIN).map(Vec::as_slice);
+    let document = jsonc::parse::<Value>(Path::new(IN_PLUGIN), bytes.unwrap_or_default());
+    let mut document = document.map_err(|error| skipped(error.to_string()))?;
+    if let Value::Object(fields) = &mut document {
+        fields.retain(|_, value| value.is_object() || value.is_array());
+    }
+    // People also leave out the level of `hooks`.
+    let hooks = HookSettings::deserialize(document.get("hooks").unwrap_or(&document));
+    Ok(Some(Source {
+        origin: format!("the plugin `{name}`"),
+        plugin_root: Some(root.to_owned()),
+        hooks: hooks.map_err(|error| skipped(format!("{IN_PLUGIN}: {error}")))?,
+    }))
+}
+
+/// One of Claude Code's settings files. Its hooks were written for another program, so even the
+/// user's own wait for trust.
+pub(crate) struct ClaudeFile {
+    /// As people and the trust records name it.
+    pub(crate) name: &'static str,
+    pub(crate) scope: Scope,
+    path: PathBuf,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object of settings")]
+struct ClaudeSettings {
+    hooks: HookSettings,
+    disable_all_hooks: bool,
+}
+
+impl ClaudeFile {
+    /// Those that count, whether or not they exist.
+    pub(crate) fn all(plugins: &Plugins, settings: &Settings) -> Vec<Self> {
+        let Plugins { place, options, .. } = plugins;
+        // Claude Code may be the client that is served, and runs them itself.
+        if !settings.claude_hooks.0 || options.serves_plugins {
+            return Vec::new();
+        }
+        let home = env::home_dir();
+        let mut all = Vec::from_iter(home.as_ref().map(|home| Self {
+            name: "~/.claude/settings.json",
+            scope: Scope::User,
+            path: home.join(".claude/settings.json"),
+        }));
+        if options.project_files != ProjectFiles::None && home.as_deref() != Some(place.root()) {
+            let names = [".claude/settings.json", ".claude/settings.local.json"];
+            all.extend(names.map(|name| Self {
+                name,
+                scope: place.project_scope(),
+                path: place.root().join(name),
+            }));
+        }
+        all
+    }
+
+    /// Its hooks, and their digest if that is not trusted. Claude Code rewrites the rest of the
+    /// file often, so trust covers the hooks alone.
+    pub(crate) fn read(&self, place: &Place) -> Result<(HookSettings, Option<Digest>), String> {
+        let bytes = files::optional(files::read_path(&self.path, MAX_FILE_BYTES));
+        let bytes = bytes.map_err(|error| format!("{}: {error}", self.path.display()))?;
+        let parse = |bytes: Vec<u8>| jsonc::parse::<Option<ClaudeSettings>>(&self.path, &bytes);
+        let parsed = bytes.map(parse).transpose().map_err(|it| it.to_string())?;
+        let settings = parsed.flatten().unwrap_or_default();
+        if settings.disable_all_hooks || settings.hooks.is_empty() {
+            return Ok((HookSettings::default(), None));
+        }
+        let digest = Digest::of(json!(settings.hooks).to_string().as_bytes());
+        let grants = place.trust().grants(&self.scope);
+        let is_trusted = grants.is_ok_and(|it| it.trusts_settings(self.name, digest));
+        Ok((settings.hooks, (!is_trusted).then_some(digest)))
+    }
+
+    /// An error is a warning.
+    fn source(&self, plugins: &Plugins) -> Result<Source, String> {
+        let name = self.name;
+        let (hooks, untrusted) = self
+            .read(&plugins.place)
+            .map_err(|problem| format!("Skipped Claude Code's hooks: {problem}."))?;
+        let is_covered = plugins.options.project_files == ProjectFiles::All
+            && matches!(self.scope, Scope::Project(_));
+        if untrusted.is_some() && !is_covered {
+            return Err(format!(
+                "The hooks in {name} do not run yet. Run `agent trust` to review them, or \
+                 `agent config set claudeHooks false` to leave them to Claude Code."
+            ));
+        }
+        Ok(Source {
+            origin: name.to_owned(),
+            plugin_root: None,
+            hooks,
+        })
+    }
+}
