@@ -6,6 +6,8 @@ use crate::{MAX_RESULT_BYTES, Setup, Tier};
 pub(crate) struct Limits {
     /// The schemas that every request has.
     pub(crate) schemas: usize,
+    /// The part of that which is kept for topics, if they need it.
+    pub(crate) topics: usize,
     /// The schemas that searches have added.
     pub(crate) found_schemas: usize,
     /// One tool result.
@@ -27,11 +29,13 @@ impl Setup {
         match self.tier() {
             Tier::Small => Limits {
                 schemas: 4500,
+                topics: 600,
                 found_schemas: 4000,
                 result: 12_000,
             },
             Tier::Large => Limits {
                 schemas: 12_000,
+                topics: 4000,
                 found_schemas: 32_000,
                 result: MAX_RESULT_BYTES,
             },

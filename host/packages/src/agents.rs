@@ -2,11 +2,13 @@
 
 use agent_core::{ModelChoice, Profile, Role};
 
-use crate::{Document, Kind, documents, front_matter::plain};
+use crate::{Document, Kind, documents};
 
 const MAX_NAME_BYTES: usize = 64;
 /// The keys that take rights away. Passing over one would leave the agent with all its parent's.
 const LIMITS: [&str; 4] = ["tools", "allowedTools", "disallowedTools", "permissionMode"];
+/// Elsewhere, these run programs.
+const GRANTS: [&str; 2] = ["hooks", "mcpServers"];
 
 /// The default name of the agent in the file at `path` below an `agents` folder, if it holds one.
 pub fn agent_name(path: &str) -> Option<String> {
@@ -15,15 +17,42 @@ pub fn agent_name(path: &str) -> Option<String> {
     found.map(|(_, name)| name.to_owned())
 }
 
-/// A model that the file names is only [suggested](ModelChoice::Suggested). An error is a clause.
-pub fn read_agent(default_name: &str, text: &str) -> Result<Profile, String> {
-    let document = Document::parse(text).map_err(|error| error.to_string())?;
-    if let Some(key) = unread_limit(text, &document) {
-        return Err(format!(
-            "its `{key}` would have no effect; start the file with a line of `---`, and write \
-             `{key}:` below that, unquoted and unindented"
-        ));
+pub struct AgentFile {
+    /// A model that the file names is only [suggested](ModelChoice::Suggested).
+    pub profile: Profile,
+    /// Those that it starts with.
+    pub skills: Vec<String>,
+    /// A clause for each thing that does not do what its writer may expect.
+    pub remarks: Vec<String>,
+}
+
+impl AgentFile {
+    /// An error is a clause.
+    pub fn read(default_name: &str, text: &str) -> Result<Self, String> {
+        let document = Document::parse_strictly(text, &LIMITS)?;
+        Ok(Self {
+            skills: document.list("skills").unwrap_or_default(),
+            remarks: remarks(&document),
+            profile: profile(default_name, document)?,
+        })
     }
+}
+
+fn remarks(document: &Document) -> Vec<String> {
+    let mode = document.text("permissionMode").map(|it| it.to_lowercase());
+    let widens = mode.is_some_and(|mode| !matches!(&*mode, "plan" | "default"));
+    let ignored = GRANTS.into_iter().filter(|key| document.has(key));
+    let ignored = ignored.chain(widens.then_some("permissionMode"));
+    let mut remarks = Vec::from_iter(
+        ignored.map(|key| format!("its `{key}` is ignored, since a file can only narrow rights")),
+    );
+    if document.has("tools") && document.list("tools").is_none() {
+        remarks.push("its `tools` is blank, so it has every tool; write `[]` for none".to_owned());
+    }
+    remarks
+}
+
+fn profile(default_name: &str, document: Document) -> Result<Profile, String> {
     let name = document.text("name").unwrap_or(default_name.to_owned());
     let name = Vec::from_iter(name.split_whitespace()).join("-");
     let is_part = |c: char| c.is_alphanumeric() || "-_.".contains(c);
@@ -62,26 +91,6 @@ pub fn read_agent(default_name: &str, text: &str) -> Result<Profile, String> {
         max_requests: max_requests.transpose()?,
         prompt: document.body,
     })
-}
-
-/// One that stands where front matter was meant, but that was not read as a key.
-fn unread_limit(text: &str, document: &Document) -> Option<&'static str> {
-    let lines = Vec::from_iter(text.split(['\r', '\n']).map(str::trim));
-    let is_rule = |line: &str| {
-        let line = line.trim_start_matches('\u{feff}');
-        !line.is_empty() && line.chars().all(|c| "-–—+".contains(c))
-    };
-    let rules = (0..lines.len()).filter(|&index| is_rule(lines[index]));
-    let head = &lines[..rules.take(2).last()?];
-    let keys = head.iter().filter_map(|line| {
-        let key = line.split_once([':', '='])?.0;
-        // A capital starts a sentence of the prompt.
-        let key = key.trim_matches([' ', '"', '\'']);
-        key.starts_with(char::is_lowercase).then(|| plain(key))
-    });
-    let keys = Vec::from_iter(keys);
-    let is_unread = |limit: &&str| keys.contains(&plain(limit)) && !document.has(limit);
-    LIMITS.into_iter().find(is_unread)
 }
 
 /// Claude Code's files name a size of model, which is what a role is.

@@ -45,6 +45,29 @@ impl Document {
         Ok(document)
     }
 
+    /// Refuses a file in which one of `limits`, the keys that take rights away, would be passed
+    /// over. An error is a clause.
+    pub(crate) fn parse_strictly(text: &str, limits: &[&str]) -> Result<Self, String> {
+        let document = Self::parse(text).map_err(|error| error.to_string())?;
+        match unread_limit(text, &document, limits) {
+            None => Ok(document),
+            Some(key) => Err(format!(
+                "its `{key}` would have no effect; start the file with a line of `---`, and write \
+                 `{key}:` below that, unquoted and unindented"
+            )),
+        }
+    }
+
+    /// An error is a clause.
+    pub(crate) fn flag(&self, key: &str) -> Result<Option<bool>, String> {
+        let flag = self.text(key).map(|text| match &*text.to_lowercase() {
+            "true" | "yes" | "on" | "1" => Ok(true),
+            "false" | "no" | "off" | "0" => Ok(false),
+            _ => Err(format!("its `{key}` must be true or false")),
+        });
+        flag.transpose()
+    }
+
     /// Whether the key is there, with or without a value.
     pub(crate) fn has(&self, key: &str) -> bool {
         self.fields.contains_key(&plain(key))
@@ -68,7 +91,7 @@ impl Document {
     }
 
     /// Takes `a, b`, `a b`, `[a, b]` and a `- a` on each line. An entry of a map comes as
-    /// `key:value`. Only `[]` is an empty list.
+    /// `key:value`. Only `[]` and `""` are empty lists.
     pub fn list(&self, key: &str) -> Option<Vec<String>> {
         let lines = self.fields.get(&plain(key))?.iter().map(|line| {
             let line = uncommented(line);
@@ -86,8 +109,28 @@ impl Document {
         });
         let items = items.filter(|item| !matches!(*item, "" | "-" | "~" | "null"));
         let items = Vec::from_iter(items.map(str::to_owned));
-        (!items.is_empty() || text.contains('[')).then_some(items)
+        (!items.is_empty() || text.contains(['[', '"', '\''])).then_some(items)
     }
+}
+
+/// One that stands where front matter was meant, but that was not read as a key.
+fn unread_limit<'a>(text: &str, document: &Document, limits: &[&'a str]) -> Option<&'a str> {
+    let lines = Vec::from_iter(text.split(['\r', '\n']).map(str::trim));
+    let is_rule = |line: &str| {
+        let line = line.trim_start_matches('\u{feff}');
+        !line.is_empty() && line.chars().all(|c| "-–—+".contains(c))
+    };
+    let rules = (0..lines.len()).filter(|&index| is_rule(lines[index]));
+    let head = &lines[..rules.take(2).last()?];
+    let keys = head.iter().filter_map(|line| {
+        let key = line.split_once([':', '='])?.0;
+        // A capital starts a sentence of the prompt.
+        let key = key.trim_matches([' ', '"', '\'']);
+        key.starts_with(char::is_lowercase).then(|| plain(key))
+    });
+    let keys = Vec::from_iter(keys);
+    let is_unread = |limit: &&str| keys.contains(&plain(limit)) && !document.has(limit);
+    limits.iter().copied().find(is_unread)
 }
 
 fn fields(head: &[(&str, usize)]) -> Result<BTreeMap<String, Vec<String>>, FrontMatterError> {
@@ -121,7 +164,7 @@ fn fields(head: &[(&str, usize)]) -> Result<BTreeMap<String, Vec<String>>, Front
     Ok(fields)
 }
 
-pub(crate) fn plain(key: &str) -> String {
+fn plain(key: &str) -> String {
     key.replace(['-', '_'], "").to_lowercase()
 }
 
@@ -185,6 +228,7 @@ mod tests {
             ("myKey:\n- a\n  # c\n- b(x y, z)", Some("a|b(x y, z)")),
             ("myKey:\n  a: false", Some("a:false")),
             ("myKey: []", Some("")),
+            ("myKey: \"\"", Some("")),
             ("myKey:", None),
         ] {
             let list = parse(head).list("myKey").map(|items| items.join("|"));

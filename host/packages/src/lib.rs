@@ -15,11 +15,12 @@ mod native;
 mod package;
 mod providers;
 mod secrets;
+mod skills;
 mod snapshot;
 mod stamp;
 mod trusted;
 
-pub use agents::{agent_name, read_agent};
+pub use agents::{AgentFile, agent_name};
 pub use capabilities::{
     Capabilities, HookGrant, HostGrant, ProgramGrant, SecretGrant, SessionGrant, WorkspaceGlob,
 };
@@ -29,10 +30,11 @@ pub use effects::effects;
 pub use front_matter::{Document, FrontMatterError};
 pub use grants::{Grants, Scope, TrustError, TrustStore};
 pub use manifest::{Limits, MANIFEST, Manifest, Name};
-pub use native::native_programs;
+pub use native::{native_programs, native_servers};
 pub use package::{Package, PackageError};
 pub use providers::{ModelSpec, ProviderSpec};
 pub use secrets::SecretStore;
+pub use skills::{Recipe, command_name};
 pub use snapshot::{EmbeddedFiles, Snapshot};
 pub use stamp::Stamp;
 pub use trusted::{Granted, NotReady, Trusted};

@@ -20,7 +20,7 @@ pub fn split_command(text: &str) -> Option<(&str, &str)> {
     let is_name = !name.is_empty()
         && name
             .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+            .all(|c| c.is_alphanumeric() || "-_:".contains(c));
     is_name.then(|| (name, arguments.trim()))
 }
 

@@ -2,13 +2,18 @@
 //! called by name.
 
 mod search;
+mod topics;
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use agent_protocol::Message;
 use serde_json::json;
 
-pub use self::search::{TOOL_SEARCH, tool_search};
+use self::topics::{Catalogue, encoded_size};
+pub use self::{
+    search::{TOOL_SEARCH, tool_search},
+    topics::Topic,
+};
 use crate::{Call, FoundTool, History, Setup, Tier, Tool, ToolSpec, conversation::BYTES_PER_TOKEN};
 
 /// The owner, in the session's data, of the names of the tools that each call found.
@@ -20,8 +25,8 @@ const FRAME_BYTES: usize = 32;
 #[derive(Default)]
 pub(crate) struct Offer<'a> {
     /// These depend on the setup alone, so they stay in the provider's cache.
-    listed: Vec<&'a ToolSpec>,
-    /// Present if any tool is left out.
+    listed: Vec<Cow<'a, ToolSpec>>,
+    /// Present if anything is left out.
     search: Option<ToolSpec>,
     /// Each after the id of the call that found it.
     found: Vec<(String, &'a ToolSpec)>,
@@ -29,8 +34,24 @@ pub(crate) struct Offer<'a> {
 
 impl<'a> Offer<'a> {
     pub(crate) fn new(setup: &'a Setup, history: &History) -> Self {
-        let (listed, left_out) = divide(setup);
-        let search = setup.tool(TOOL_SEARCH).filter(|_| !left_out.is_empty());
+        let Division {
+            listed,
+            left_out,
+            mut room,
+        } = divide(setup);
+        let mut is_abridged = false;
+        let listed = Vec::from_iter(listed.into_iter().map(|tool| {
+            let mut spec = Cow::Borrowed(tool.spec());
+            if !tool.topics().is_empty() {
+                let catalogue = Catalogue::new(tool.topics(), room);
+                room = room.saturating_sub(encoded_size(&catalogue.text));
+                is_abridged |= catalogue.is_abridged;
+                spec.to_mut().description += &catalogue.text;
+            }
+            spec
+        }));
+        let search = setup.tool(TOOL_SEARCH);
+        let search = search.filter(|_| is_abridged || !left_out.is_empty());
         let search = search.map(|it| search::advertise(it.tool().spec(), &left_out, setup.tier()));
         let found = found(history, left_out, setup.limits().found_schemas);
         Self {
@@ -41,7 +62,8 @@ impl<'a> Offer<'a> {
     }
 
     pub(crate) fn tools(&self) -> Vec<&ToolSpec> {
-        self.listed.iter().copied().chain(&self.search).collect()
+        let listed = self.listed.iter().map(|spec| &**spec);
+        listed.chain(&self.search).collect()
     }
 
     pub(crate) fn found(&self) -> Vec<FoundTool<'_>> {
@@ -69,29 +91,47 @@ impl Call {
     }
 }
 
-/// The tools that are listed and those that are left out. Earlier ones get the room first.
-fn divide(setup: &Setup) -> (Vec<&ToolSpec>, Vec<&ToolSpec>) {
+struct Division<'a> {
+    listed: Vec<&'a dyn Tool>,
+    left_out: Vec<&'a ToolSpec>,
+    /// The bytes that are left for the listed tools' topics.
+    room: usize,
+}
+
+/// Earlier tools get the room first.
+fn divide(setup: &Setup) -> Division<'_> {
     let tools = setup.tools.iter().map(|offered| offered.tool());
     let tools = Vec::from_iter(tools.filter(|tool| tool.spec().name != TOOL_SEARCH));
     // Nothing is hidden that could not be found.
     if setup.tool(TOOL_SEARCH).is_none() {
-        return (tools.into_iter().map(Tool::spec).collect(), Vec::new());
+        return Division {
+            listed: tools,
+            left_out: Vec::new(),
+            room: usize::MAX,
+        };
     }
-    let (mut listed, mut left_out) = (Vec::new(), Vec::new());
-    let (mut room, is_small) = (setup.limits().schemas, setup.tier() == Tier::Small);
+    let (limits, is_small) = (setup.limits(), setup.tier() == Tier::Small);
+    let topics = tools.iter().flat_map(|tool| tool.topics());
+    let kept = topics.map(Topic::size).sum::<usize>().min(limits.topics);
+    let (mut listed, mut left_out, mut room) = (Vec::new(), Vec::new(), limits.schemas - kept);
     // With half of a server's tools in view, a model would not look for the others.
     for members in tools.chunk_by(|a, b| family(a.spec()) == family(b.spec())) {
         let specs = members.iter().map(|tool| tool.spec());
-        let distracts = is_small && members.iter().all(|tool| tool.is_seldom_needed());
+        let distracts =
+            |tool: &&dyn Tool| tool.is_deferred() || (is_small && tool.is_seldom_needed());
         match room.checked_sub(specs.clone().map(size).sum()) {
-            Some(rest) if !distracts => {
+            Some(rest) if !members.iter().all(distracts) => {
                 room = rest;
-                listed.extend(specs);
+                listed.extend_from_slice(members);
             }
             _ => left_out.extend(specs),
         }
     }
-    (listed, left_out)
+    Division {
+        listed,
+        left_out,
+        room: room + kept,
+    }
 }
 
 /// A tool stays found while the call that found it is in the conversation, and later finds leave

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::{divide, family, size};
+use super::{Division, divide, family, size};
 use crate::{
-    Action, Call, Output, Tier, Tool, ToolError, ToolSpec,
+    Action, Call, Output, Setup, Tier, Tool, ToolError, ToolSpec,
     permissions::{Access, Reach},
 };
 
@@ -38,6 +38,12 @@ pub fn tool_search() -> Arc<dyn Tool> {
 
 /// The search's schema, with a word on what there is to find.
 pub(super) fn advertise(search: &ToolSpec, left_out: &[&ToolSpec], tier: Tier) -> ToolSpec {
+    if left_out.is_empty() {
+        return ToolSpec {
+            description: "Find skills, by name or keywords.".to_owned(),
+            ..search.clone()
+        };
+    }
     let room = match tier {
         Tier::Small => 300,
         Tier::Large => 1500,
@@ -101,19 +107,20 @@ impl Action for Search {
 
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError> {
         let setup = call.session.setup();
-        let (listed, left_out) = divide(&setup);
-        let mut hits = ranked(&self.query, &[&left_out[..], &listed].concat());
+        let Division { left_out, .. } = divide(&setup);
+        let room = setup.limits().found_schemas;
+        let mut hits = ranked(&self.query, &findable(&setup, &left_out));
         if hits.is_empty() {
             return Ok(Output::text(match left_out.len() {
                 0 => "No tool matches, and you already have them all.".to_owned(),
                 _ => format!(
                     "No tool matches. Try other words, or a name from: {}.",
-                    outline(&left_out, setup.limits().found_schemas)
+                    outline(&left_out, room)
                 ),
             }));
         }
-        let rest = hits.split_off(fitting(&hits, setup.limits().found_schemas));
-        call.offer_tools(&Vec::from_iter(hits.iter().map(|hit| hit.name.clone())));
+        let rest = hits.split_off(fitting(&hits, room));
+        call.offer_tools(&Vec::from_iter(hits.iter().map(|it| it.tool.name.clone())));
         let mut lines = vec!["You can now call:".to_owned()];
         lines.extend(hits.into_iter().map(summary));
         if !rest.is_empty() {
@@ -124,35 +131,78 @@ impl Action for Search {
     }
 }
 
+/// A tool, or one of its topics.
+#[derive(Clone, Copy)]
+struct Findable<'a> {
+    name: &'a str,
+    description: &'a str,
+    tool: &'a ToolSpec,
+    is_topic: bool,
+}
+
+impl<'a> From<&'a ToolSpec> for Findable<'a> {
+    fn from(tool: &'a ToolSpec) -> Self {
+        Self {
+            name: &tool.name,
+            description: &tool.description,
+            tool,
+            is_topic: false,
+        }
+    }
+}
+
+/// The tools that are out of view come first, and so win a tie.
+fn findable<'a>(setup: &'a Setup, left_out: &[&ToolSpec]) -> Vec<Findable<'a>> {
+    let tools = setup.tools.iter().map(|offered| offered.tool());
+    let tools = tools.filter(|tool| tool.spec().name != TOOL_SEARCH);
+    let mut all = Vec::from_iter(tools.clone().map(|tool| Findable::from(tool.spec())));
+    all.sort_by_cached_key(|it| left_out.iter().all(|other| other.name != it.name));
+    for tool in tools {
+        all.extend(tool.topics().iter().map(|topic| Findable {
+            name: &topic.name,
+            description: &topic.description,
+            tool: tool.spec(),
+            is_topic: true,
+        }));
+    }
+    all
+}
+
 /// How many of the hits there is room for. The best always gets in.
-fn fitting(hits: &[&ToolSpec], room: usize) -> usize {
+fn fitting(hits: &[Findable<'_>], room: usize) -> usize {
     let totals = hits.iter().take(MAX_FOUND).scan(0, |total, hit| {
-        *total += size(hit);
+        *total += size(hit.tool);
         Some(*total)
     });
     totals.take_while(|&total| total <= room).count().max(1)
 }
 
-fn summary(spec: &ToolSpec) -> String {
-    let line = spec.description.trim().lines().next().unwrap_or_default();
+/// A tool's whole description comes with its schema, but a topic's comes only here.
+fn summary(hit: Findable<'_>) -> String {
+    let (name, description) = (hit.name, hit.description);
+    if hit.is_topic {
+        return format!("- {} with the name `{name}`: {description}", hit.tool.name);
+    }
+    let line = description.trim().lines().next().unwrap_or_default();
     let line = &line[..line.floor_char_boundary(MAX_SUMMARY_BYTES)];
-    format!("- {}: {line}", spec.name)
+    format!("- {name}: {line}")
 }
 
-/// The tools that a query names, or else those that have its words, the best first. A word counts
-/// for more the fewer tools have it.
-fn ranked<'a>(query: &str, tools: &[&'a ToolSpec]) -> Vec<&'a ToolSpec> {
+/// Those that a query names, or else those that have its words, the best first. A word counts for
+/// more the fewer have it.
+fn ranked<'a>(query: &str, tools: &[Findable<'a>]) -> Vec<Findable<'a>> {
     let names = query.trim().trim_start_matches("select:").split([',', ' ']);
     let named = names.filter(|name| !name.is_empty()).map(|name| {
-        let mut tools = tools.iter().copied();
-        tools.find(|tool| tool.name.eq_ignore_ascii_case(name))
+        let tools = tools.iter().copied();
+        Vec::from_iter(tools.filter(|tool| tool.name.eq_ignore_ascii_case(name)))
     });
-    if let Some(named) = named.collect() {
-        return named;
+    let named = Vec::from_iter(named);
+    if named.iter().all(|tools| !tools.is_empty()) {
+        return named.concat();
     }
     let texts = tools
         .iter()
-        .map(|it| (words(&it.name), words(&it.description)));
+        .map(|it| (words(it.name), words(it.description)));
     let texts = Vec::from_iter(texts);
     let mut scored = Vec::from_iter(tools.iter().map(|&tool| (0.0, tool)));
     for wanted in words(query).iter().take(MAX_QUERY_WORDS) {
@@ -224,8 +274,8 @@ mod tests {
             ("database", None, 0),
             (" ", None, 0),
         ] {
-            let hits = ranked(query, &tools.each_ref());
-            let found = (hits.first().map(|hit| &*hit.name), hits.len());
+            let hits = ranked(query, &tools.each_ref().map(Findable::from));
+            let found = (hits.first().map(|hit| hit.name), hits.len());
             assert_eq!(found, (first, count), "{query}");
         }
     }

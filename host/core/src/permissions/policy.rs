@@ -16,6 +16,8 @@ pub struct Policy {
     pub allow: Vec<Rule>,
     pub deny: Vec<Rule>,
     pub openings: Openings,
+    /// The folders of skills. They are read with no question, and gain no other right.
+    pub lent: Vec<Target>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -96,9 +98,9 @@ impl Policy {
 
     /// Why `tool` may not have this access, whoever approves.
     pub fn refusal(&self, mode: Mode, tool: &str, access: &Access) -> Option<String> {
-        if let Some(target) = access
-            .target()
-            .filter(|target| target.zone == Zone::Private)
+        if let Some(target) = access.target()
+            && target.zone == Zone::Private
+            && !(matches!(access, Access::Read(_)) && self.lends(target))
         {
             return Some(format!(
                 "{target} is among the agent's keys, trust records and caches"
@@ -157,7 +159,8 @@ impl Policy {
     }
 
     fn read_doubt(&self, tool: &str, target: &Target) -> Option<Doubt> {
-        if target.zone != Zone::Outside || self.allows_path("read", tool, target) {
+        let is_open = target.zone != Zone::Outside || self.lends(target);
+        if is_open || self.allows_path("read", tool, target) {
             return None;
         }
         let doubt = Doubt::new(outside(target), [path_rule("read", target)]);
@@ -230,6 +233,12 @@ impl Policy {
             .chain(commands)
             .chain(redirects)
             .reduce(Doubt::and)
+    }
+
+    /// A plugin's approved copy is among the private files. No other folder opens any of those.
+    fn lends(&self, target: &Target) -> bool {
+        let mut folders = self.lent.iter();
+        folders.any(|folder| target.path.starts_with(&folder.path) && target.zone == folder.zone)
     }
 
     fn allows_path(&self, kind: &str, tool: &str, target: &Target) -> bool {

@@ -7,7 +7,7 @@ use super::names::{is_among, most_like, plain};
 pub(super) type Fields = Map<String, Value>;
 
 /// Within a row, any name stands for the one that the schema has.
-const SYNONYMS: [&str; 17] = [
+const SYNONYMS: [&str; 19] = [
     "path filepath file filename targetfile absolutepath relativepath dir directory dirpath \
      targetdirectory folder",
     "content contents text filetext filecontent data",
@@ -23,6 +23,8 @@ const SYNONYMS: [&str; 17] = [
     "glob include filepattern globpattern includepattern",
     "pattern glob filepattern globpattern",
     "task prompt",
+    "name skill skillname",
+    "arguments args",
     "agent subagenttype agenttype",
     "offset startline linestart start",
     "limit maxlines numlines nlines lines",

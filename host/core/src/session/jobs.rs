@@ -6,7 +6,7 @@ use agent_protocol::{Part, Prompt};
 use tokio::sync::{Notify, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use super::{Hold, Session, lock};
+use super::{Hold, Restraint, Session, lock};
 
 /// Plugins could otherwise keep an agent at work, and spending, for ever.
 const MAX_UNPROMPTED_JOBS: u32 = 20;
@@ -17,6 +17,8 @@ pub(crate) enum Job {
         /// The plugin that sent it.
         from: Option<String>,
     },
+    /// One that the user sent with a command.
+    RestrainedPrompt(Prompt, Restraint),
     Compact {
         focus: String,
     },
@@ -120,6 +122,12 @@ impl Session {
     /// For words that the user gave in answer to a question.
     pub fn send_users_prompt(&self, text: String) {
         let prompt = vec![Part::text(text)].into();
+        self.jobs.add(Job::Prompt { prompt, from: None });
+    }
+
+    /// For a prompt that the user called up with a command.
+    pub fn send_fetched_prompt(&self, content: Vec<Part>) {
+        let prompt = content.into();
         self.jobs.add(Job::Prompt { prompt, from: None });
     }
 

@@ -3,12 +3,14 @@
 mod choices;
 mod jobs;
 mod market;
+pub(crate) mod mcp;
 mod models;
 mod plugins;
 mod reports;
 mod rewind;
 mod sessions;
 mod setup;
+mod skills;
 mod themes;
 mod trust;
 
@@ -31,6 +33,7 @@ enum Action {
     Fork,
     Jobs,
     Logout,
+    Mcp,
     Mode,
     Model,
     New,
@@ -42,6 +45,7 @@ enum Action {
     Rewind,
     Settings,
     Setup,
+    Skills,
     Status,
     Sync,
     Theme,
@@ -51,7 +55,7 @@ enum Action {
 }
 
 #[rustfmt::skip]
-const COMMANDS: [(&str, Action, &str); 27] = [
+const COMMANDS: [(&str, Action, &str); 29] = [
     ("clear", Action::New, "Start a new session"),
     ("compact", Action::Compact, "Shorten the conversation, with an optional focus"),
     ("context", Action::Context, "Show what fills the model's window"),
@@ -61,6 +65,7 @@ const COMMANDS: [(&str, Action, &str); 27] = [
     ("fork", Action::Fork, "Go on in a copy of this session"),
     ("jobs", Action::Jobs, "List the background jobs, or stop one"),
     ("logout", Action::Logout, "Delete a saved key"),
+    ("mcp", Action::Mcp, "Show the MCP servers, with their tools and logs"),
     ("mode", Action::Mode, "Choose what runs without asking"),
     ("model", Action::Model, "Choose the model"),
     ("new", Action::New, "Start a new session"),
@@ -73,6 +78,7 @@ const COMMANDS: [(&str, Action, &str); 27] = [
     ("sessions", Action::Resume, "Choose among the earlier sessions"),
     ("settings", Action::Settings, "Show each setting, and where it comes from"),
     ("setup", Action::Setup, "Connect a hosted or a local model"),
+    ("skills", Action::Skills, "List the skills and Markdown commands, or turn one off"),
     ("status", Action::Status, "Show this session's model, folder and usage"),
     ("sync", Action::Sync, "Make the project's plugins match its lock"),
     ("theme", Action::Theme, "Choose the colours"),
@@ -140,6 +146,7 @@ impl Command for BuiltIn {
             Action::Fork => run.leave_for(Destination::Fork),
             Action::Jobs => run.jobs(arguments).await,
             Action::Logout => run.logout(arguments).await,
+            Action::Mcp => run.mcp(arguments).await,
             Action::Mode => run.mode(arguments).await,
             Action::Model => run.model(arguments).await,
             Action::New => run.leave_for(Destination::New),
@@ -151,6 +158,7 @@ impl Command for BuiltIn {
             Action::Rewind => run.rewind(arguments).await,
             Action::Settings => run.settings(arguments),
             Action::Setup => run.setup().await,
+            Action::Skills => run.skills(arguments).await,
             Action::Status => Ok(run.status()),
             Action::Sync => run.sync().await,
             Action::Theme => run.theme(arguments).await,
@@ -169,12 +177,14 @@ impl Command for BuiltIn {
             Action::Effort => labels(run.efforts()),
             Action::Jobs => run.job_orders(),
             Action::Logout => run.providers_with_saved_keys().unwrap_or_default(),
+            Action::Mcp => run.mcp_orders(),
             Action::Mode => Mode::ALL.map(|mode| mode.name().to_owned()).into(),
             Action::Model => labels(run.known_models()),
             Action::Plugins => labels(run.plugin_choices().await.unwrap_or_default()),
             Action::Provider => labels(run.providers()),
             Action::Resume => run.session_ids(),
             Action::Settings => run.setting_keys(),
+            Action::Skills => run.skill_orders(),
             Action::Theme => labels(run.themes().await),
             Action::Tools => run.tool_lists(typed),
             Action::Trust => run.waiting().await.unwrap_or_default(),

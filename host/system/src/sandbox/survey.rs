@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use agent_core::permissions::{Anchors, Policy};
+use agent_core::permissions::{Anchors, Policy, Zone};
 use rustix::fs::Access;
 
 use super::{
@@ -101,12 +101,14 @@ impl Survey {
         let places = writable.iter().map(|it| (it.clone(), Exposure::Writable));
         layout.places.extend(places);
         self.hide_credentials(&mut layout, &writable);
+        self.lend(&mut layout, Zone::Outside);
         self.protect(&mut layout, &writable);
         self.apply_deny_rules(&mut layout);
         let private = self.home.private_folders().into_iter();
         for folder in private.filter_map(|folder| folder.canonicalize().ok()) {
             layout.hide(&folder);
         }
+        self.lend(&mut layout, Zone::Private);
         let places = &layout.places;
         layout.absent.retain(|path| places.contains_key(path));
         (layout.pinned).retain(|path| places.get(path) == Some(&Exposure::Writable));
@@ -163,6 +165,16 @@ impl Survey {
         for path in readable {
             if !layout.is_writable(&path) {
                 layout.places.insert(path, Exposure::ReadOnly);
+            }
+        }
+    }
+
+    /// Shows the skills' folders in one zone, so that their scripts can run.
+    fn lend(&self, layout: &mut Layout, zone: Zone) {
+        for folder in self.policy.lent.iter().filter(|it| it.zone == zone) {
+            let path = &folder.path;
+            if path.is_dir() && !layout.is_writable(path) && !self.policy.hides(path) {
+                layout.places.insert(path.clone(), Exposure::ReadOnly);
             }
         }
     }
