@@ -32,6 +32,18 @@ pub fn native_programs(package: &Package) -> Vec<String> {
     programs
 }
 
+/// Each server's name and settings.
+pub fn native_servers(package: &Package) -> Result<Vec<(String, Value)>, jsonc::JsonError> {
+    let Some(bytes) = package.files().get(SERVERS) else {
+        return Ok(Vec::new());
+    };
+    let document = jsonc::parse(Path::new(SERVERS), bytes)?;
+    let servers = members(&document, "mcpServers");
+    Ok(Vec::from_iter(
+        servers.map(|(name, it)| (name.clone(), it.clone())),
+    ))
+}
+
 /// The members of the object under `key`, or of the whole where people leave that level out.
 pub(crate) fn members<'a>(
     document: &'a Value,

@@ -30,6 +30,8 @@ pub enum Asker {
     /// The agent, about the plan that the model has just given.
     Plan,
     Plugin(String),
+    /// An MCP server.
+    Server(String),
 }
 
 /// What answers an inquiry. [`Answer::No`] always does.

@@ -108,6 +108,7 @@ impl Candidate {
         (options.session, options.approve_all) = (SessionChoice::Unsaved, true);
         let mut plugins = Plugins::new(place, options);
         plugins.sandbox = self.sandbox.clone();
+        plugins.mcp = None;
         let mut agent = match Agent::with(plugins).await {
             Ok(agent) => agent,
             Err(error) => return Err(self.diagnose(error).await),

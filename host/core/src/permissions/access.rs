@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::Placement;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +41,25 @@ impl Access {
             Self::Use { subject, .. } => subject.clone(),
         }
     }
+}
+
+/// What the pattern of a rule such as `fetch(docs.rs)` is matched against: the host of a `url`, or
+/// else the argument that says most.
+pub fn subject_of(input: &Value) -> String {
+    let url = input["url"]
+        .as_str()
+        .and_then(|url| url::Url::parse(url).ok());
+    if let Some(host) = url.as_ref().and_then(url::Url::host_str) {
+        return host.trim_end_matches('.').to_owned();
+    }
+    let named = ["url", "command", "path", "query"]
+        .iter()
+        .find_map(|key| input[key].as_str());
+    let only = input
+        .as_object()
+        .filter(|fields| fields.len() == 1)
+        .and_then(|fields| fields.values().next()?.as_str());
+    named.or(only).unwrap_or_default().to_owned()
 }
 
 /// The most that a tool can do.

@@ -9,9 +9,9 @@ mod sandbox;
 mod unknown_tools;
 mod wildcard;
 
-pub use access::{Access, Command, CommandLine, Reach, Target, Zone};
+pub use access::{Access, Command, CommandLine, Reach, Target, Zone, subject_of};
 pub use path_pattern::Anchors;
 pub use policy::{Doubt, Policy, Verdict};
 pub use rule::{Effect, Rule, RuleError};
 pub use sandbox::{Openings, Placement};
-pub use wildcard::wildcard_match;
+pub use wildcard::{names_tool, wildcard_match};

@@ -83,7 +83,7 @@ impl Rule {
     }
 
     pub(super) fn names(&self, tool: &str) -> bool {
-        wildcard_match(&self.tool, &tool.to_ascii_lowercase())
+        super::names_tool(&self.tool, &tool.to_ascii_lowercase())
     }
 
     pub(super) fn has_pattern(&self) -> bool {

@@ -18,6 +18,12 @@ pub fn wildcard_match(pattern: &str, text: &str) -> bool {
     rest.ends_with(&last)
 }
 
+/// Whether `pattern` stands for `tool`. `mcp__SERVER` stands for all of that server's.
+pub fn names_tool(pattern: &str, tool: &str) -> bool {
+    let is_server = || pattern.starts_with("mcp__") && pattern.matches("__").count() == 1;
+    wildcard_match(pattern, tool) || (is_server() && wildcard_match(&format!("{pattern}__*"), tool))
+}
+
 /// The pattern that matches `text` and nothing else.
 pub(super) fn escape(text: &str) -> String {
     text.replace('*', r"\*")

@@ -50,7 +50,7 @@ impl Session {
 
     /// The setup, after taking in any change to the settings and the plugins.
     pub(crate) async fn fresh_setup(&self) -> Arc<Setup> {
-        self.setup().source.clone().refresh(self.root()).await;
+        self.setup().source.clone().prepare(self.root()).await;
         if let Ok(provider) = &self.setup().provider
             && provider.prepare().await
         {

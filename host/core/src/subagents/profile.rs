@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::SUBAGENT;
 use crate::{
     Instructions, Provider, Session, Setup, TOOL_SEARCH,
-    permissions::{Target, wildcard_match},
+    permissions::{Target, names_tool},
     repair::names,
 };
 
@@ -157,7 +157,7 @@ impl Profile {
     /// Whether `name`, as a person or another agent's file writes it, stands for `tool`.
     fn means(&self, name: &str, tool: &str, known: &[String]) -> bool {
         let is_alias = || names::resolve(name, known).is_some_and(|found| found == tool);
-        wildcard_match(name, tool) || (!self.names_are_exact && is_alias())
+        names_tool(name, tool) || (!self.names_are_exact && is_alias())
     }
 }
 

@@ -18,11 +18,20 @@ use crate::{
 impl Source for Loader {
     async fn refresh(self: Arc<Self>, session: &Session) {
         let mut state = self.state.lock().await;
-        if std::mem::take(&mut state.is_fresh) || state.inputs.are_unchanged() {
+        let is_current = std::mem::take(&mut state.is_fresh) || state.inputs.are_unchanged();
+        if is_current && !self.wiring.mcp.have_news() {
             return;
         }
         if let Err(error) = self.reload(&mut state, session).await {
             session.warn(format!("Nothing was reloaded: {error}."));
+        }
+    }
+
+    async fn prepare(self: Arc<Self>, session: &Session) {
+        self.clone().refresh(session).await;
+        self.wiring.mcp.wait_for_request(session).await;
+        if self.wiring.mcp.have_news() {
+            self.refresh(session).await;
         }
     }
 

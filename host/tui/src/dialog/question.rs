@@ -244,6 +244,9 @@ impl Dialog {
         match asker {
             Asker::Model => from_outside("The model asks"),
             Asker::Plugin(name) => from_outside(&format!("The plugin {} asks", wrap::label(name))),
+            Asker::Server(name) => {
+                from_outside(&format!("The MCP server {} asks", wrap::label(name)))
+            }
             Asker::Plan => border("◆ The plan is ready", &keys, theme.accent, theme),
             Asker::Agent if self.was_sought() => {
                 let title = self.heading().unwrap_or_else(|| "◆ agent".to_owned());

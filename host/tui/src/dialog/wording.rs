@@ -19,7 +19,7 @@ const ALWAYS: &str = "Always saves ";
 pub(super) fn inquiry(inquiry: &Inquiry, width: usize, theme: &Theme) -> Vec<Row> {
     // The agent's own questions ask for trust, so they hide nothing of what they quote.
     let text = match inquiry.asker {
-        Asker::Model | Asker::Plugin(_) => printable(&inquiry.text),
+        Asker::Model | Asker::Plugin(_) | Asker::Server(_) => printable(&inquiry.text),
         Asker::Agent | Asker::Plan => spelled_out(&inquiry.text),
     };
     prose(text.trim_end(), width, theme.text)

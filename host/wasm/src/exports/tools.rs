@@ -69,7 +69,7 @@ impl Action for PluginCall {
         let anywhere = granted.may_reach_any_host().then_some(Reach::Anywhere);
         let reaches = std::iter::once(granted.reach()).chain(anywhere);
         let access = |reach| Access::Use {
-            subject: subject(&self.input),
+            subject: agent_core::permissions::subject_of(&self.input),
             reach,
         };
         reaches.map(access).collect()
@@ -103,25 +103,6 @@ impl Action for PluginCall {
             ..Output::default()
         })
     }
-}
-
-/// What the pattern of a rule such as `fetch(docs.rs)` is matched against: the host of a `url`, or
-/// else the argument that says most.
-fn subject(input: &Value) -> String {
-    let url = input["url"]
-        .as_str()
-        .and_then(|url| url::Url::parse(url).ok());
-    if let Some(host) = url.as_ref().and_then(url::Url::host_str) {
-        return host.trim_end_matches('.').to_owned();
-    }
-    let named = ["url", "command", "path", "query"]
-        .iter()
-        .find_map(|key| input[key].as_str());
-    let only = input
-        .as_object()
-        .filter(|fields| fields.len() == 1)
-        .and_then(|fields| fields.values().next()?.as_str());
-    named.or(only).unwrap_or_default().to_owned()
 }
 
 fn content(parts: Vec<wit::tools::Part>) -> Result<Vec<Part>, String> {

@@ -1,0 +1,181 @@
+//! `/mcp`.
+
+use agent_bridges::mcp::{Server, State};
+use agent_core::Source;
+use agent_protocol::text::{headline, printable};
+
+use super::{Run, table};
+use crate::{
+    Error,
+    mcp::{Entry, Standing, sign_in},
+    settings::{SettingsFile, SettingsScope},
+};
+
+const VERBS: [&str; 6] = ["log", "restart", "disable", "enable", "login", "logout"];
+/// Of the log, among a server's details.
+const LAST_LINES: usize = 10;
+
+impl Run<'_> {
+    pub(super) async fn mcp(&self, arguments: &str) -> Result<String, Error> {
+        self.loader.clone().refresh(self.session).await;
+        let (verb, name) = arguments.split_once(' ').unwrap_or(("", arguments));
+        let entry = || self.mcp_entry(name.trim());
+        let text = match &*verb.to_lowercase() {
+            "" if name.is_empty() => overview(&self.loader.wiring.mcp.entries()),
+            "log" => log(&entry()?),
+            "restart" => self.restart_server(&entry()?).await?,
+            "login" => self.log_in_to(&entry()?).await?,
+            "logout" => self.log_out_of(&entry()?)?,
+            "disable" => self.switch_server(&entry()?.name, true).await?,
+            "enable" => self.switch_server(&entry()?.name, false).await?,
+            _ => details(&self.mcp_entry(arguments)?),
+        };
+        let setup = self.session.setup();
+        Ok(printable(&setup.redactor.redact(&text)))
+    }
+
+    pub(super) fn mcp_orders(&self) -> Vec<String> {
+        let entries = self.loader.wiring.mcp.entries();
+        let names = || entries.iter().map(|entry| entry.name.clone());
+        let orders = VERBS.map(|verb| names().map(move |name| format!("{verb} {name}")));
+        names().chain(orders.into_iter().flatten()).collect()
+    }
+
+    fn mcp_entry(&self, name: &str) -> Result<Entry, Error> {
+        let mut entries = self.loader.wiring.mcp.entries().into_iter();
+        let entry = entries.find(|entry| entry.name.eq_ignore_ascii_case(name));
+        entry.ok_or_else(|| {
+            Error::Usage(format!(
+                "there is no MCP server `{name}`. Write `/mcp`, `/mcp NAME` or `/mcp {} NAME`",
+                VERBS.join("|")
+            ))
+        })
+    }
+
+    async fn restart_server(&self, entry: &Entry) -> Result<String, Error> {
+        let (name, server) = (&entry.name, started(entry)?);
+        server.restart();
+        match server.settled().await.problem(name) {
+            Some(problem) => Err(Error::Failed(format!("`{name}` failed: {problem}"))),
+            None => {
+                self.loader.clone().refresh(self.session).await;
+                Ok(format!("Restarted `{name}`: {}.", offers(server)))
+            }
+        }
+    }
+
+    async fn log_in_to(&self, entry: &Entry) -> Result<String, Error> {
+        let (name, definition) = (&entry.name, started(entry)?.definition());
+        if !sign_in::log_in(&self.loader.plugins, name, definition, self.session).await? {
+            return Ok(format!("Did not sign in to `{name}`."));
+        }
+        let restarted = self.restart_server(entry).await?;
+        Ok(format!("Signed in to `{name}`. {restarted}"))
+    }
+
+    fn log_out_of(&self, entry: &Entry) -> Result<String, Error> {
+        let server = started(entry)?;
+        let outcome = sign_in::log_out(&self.loader.plugins, &entry.name, server.definition())?;
+        server.restart();
+        Ok(outcome)
+    }
+
+    async fn switch_server(&self, name: &str, disabled: bool) -> Result<String, Error> {
+        if name.contains('.') {
+            return Err(Error::Usage(format!(
+                "`{name}` has a dot in its name, so set its `disabled` in the settings file"
+            )));
+        }
+        let place = &self.loader.plugins.place;
+        let scope = match place.project_folder() {
+            Some(_) => SettingsScope::Local,
+            None => SettingsScope::User,
+        };
+        let key = format!("mcpServers.{name}.disabled");
+        for warning in SettingsFile::set(place, scope, &key, disabled.into())? {
+            self.session.warn(warning);
+        }
+        self.loader.clone().refresh(self.session).await;
+        let now = self.mcp_entry(name)?.settings.is_disabled();
+        Ok(format!(
+            "`{name}` is {} in this project.",
+            if now { "off" } else { "on" }
+        ))
+    }
+}
+
+fn started(entry: &Entry) -> Result<&Server, Error> {
+    let name = &entry.name;
+    match &entry.standing {
+        Standing::Started(started) => Ok(&*started.server),
+        Standing::Off => Err(format!("`{name}` is off. Run `/mcp enable {name}`")),
+        Standing::Unusable(problem) => Err(format!("`{name}` cannot start: {problem}")),
+    }
+    .map_err(Error::Failed)
+}
+
+fn overview(entries: &[Entry]) -> String {
+    if entries.is_empty() {
+        return "No MCP servers. Add one with `agent mcp add`.".to_owned();
+    }
+    let rows = table(entries.iter().map(|entry| {
+        let (state, detail) = state(entry);
+        [entry.name.clone(), state.to_owned(), detail]
+    }));
+    format!("{rows}\n\n`/mcp NAME` shows a server's tools and log.")
+}
+
+pub(crate) fn state(entry: &Entry) -> (&'static str, String) {
+    let server = match &entry.standing {
+        Standing::Off => return ("off", String::new()),
+        Standing::Unusable(problem) => return ("failed", problem.clone()),
+        Standing::Started(started) => &started.server,
+    };
+    match server.state() {
+        State::Starting => ("starting", String::new()),
+        State::Ready => ("ready", offers(server)),
+        State::NeedsSignIn => ("signed out", format!("/mcp login {}", entry.name)),
+        State::Failed(problem) => ("failed", problem),
+    }
+}
+
+fn offers(server: &Server) -> String {
+    let catalogue = server.catalogue();
+    let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let mut parts = vec![counted(catalogue.tools.len(), "tool")];
+    let prompts = catalogue.prompts.len();
+    parts.extend((prompts > 0).then(|| counted(prompts, "prompt")));
+    parts.extend(catalogue.has_resources.then(|| "resources".to_owned()));
+    parts.join(", ")
+}
+
+pub(crate) fn details(entry: &Entry) -> String {
+    let (state, detail) = state(entry);
+    let (name, summary) = (&entry.name, entry.settings.summary());
+    let head = format!("{name}  {state}  {detail}");
+    let mut sections = vec![format!("{}\n{summary}", head.trim_end())];
+    if let Standing::Started(started) = &entry.standing {
+        let (server, catalogue) = (&started.server, started.server.catalogue());
+        let tools = catalogue.tools_of(server);
+        let tools = tools.iter().map(|tool| tool.spec());
+        let prompts = catalogue.commands_of(server);
+        let prompts = prompts.iter().map(|prompt| prompt.spec());
+        let lines = server.log();
+        sections.extend([
+            table(tools.map(|it| [it.name.clone(), headline(&it.description)])),
+            table(prompts.map(|it| [format!("/{}", it.name), it.description.clone()])),
+            Vec::from_iter(catalogue.skipped.iter().map(|it| format!("Skipped {it}."))).join("\n"),
+            lines[lines.len().saturating_sub(LAST_LINES)..].join("\n"),
+        ]);
+    }
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n\n")
+}
+
+fn log(entry: &Entry) -> String {
+    let lines = started(entry).map(Server::log).unwrap_or_default();
+    match lines.is_empty() {
+        true => format!("`{}` has logged nothing.", entry.name),
+        false => lines.join("\n"),
+    }
+}

@@ -1,0 +1,20 @@
+//! MCP servers in a session, and the commands that manage them.
+
+mod briefing;
+mod configured;
+mod manage;
+mod new_server;
+mod serve;
+mod servers;
+pub(crate) mod sign_in;
+
+pub use self::{
+    manage::{Roster, remove},
+    new_server::{Address, NewServer},
+    serve::serve,
+    sign_in::SigningIn,
+};
+pub(crate) use self::{
+    configured::{Configured, configured},
+    servers::{Entry, Servers, Standing},
+};
