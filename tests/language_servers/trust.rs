@@ -27,7 +27,8 @@ fn no_server_runs_before_trust_even_where_there_are_no_settings_to_trust() {
     assert_contains!(declined.stdout, "no sandbox holds them");
     assert!(!is_checked(&project, &[]));
 
-    project.run(&["trust", "-y"]).success();
+    let approved = project.run(&["trust", "-y"]).success().stdout;
+    assert_contains!(approved, "Trusted language servers in this project.");
     assert!(is_checked(&project, &[]));
     assert!(!is_checked(&project, &["--no-project"]));
     assert_contains!(project.run(&["trust"]).success().stdout, "Nothing in");

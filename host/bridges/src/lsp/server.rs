@@ -19,6 +19,8 @@ use super::{
 
 /// Servers publish in steps, such as syntax and then types. This long a pause ends the series.
 const QUIET: Duration = Duration::from_millis(200);
+/// A file's first series is the slowest, and without versions its steps look like answers.
+const FIRST_QUIET: Duration = Duration::from_secs(1);
 /// One that gives no versions may say nothing when a file's diagnostics stay as they were.
 const SILENCE: Duration = Duration::from_millis(1500);
 /// After this, it is taken to have nothing to say about a file.
@@ -142,10 +144,15 @@ impl Server {
         revision: Revision,
     ) -> Result<(), String> {
         if !self.must_be_asked() {
+            let is_first = self.gives_versions(path).is_none();
             self.wait_for_publication(path, revision).await?;
-            return self.wait_for_quiet(revision).await;
+            let pause = match self.gives_versions(path) {
+                Some(false) if is_first => FIRST_QUIET,
+                _ => QUIET,
+            };
+            return self.wait_for_quiet(revision, pause).await;
         }
-        self.wait_for_quiet(revision).await?;
+        self.wait_for_quiet(revision, QUIET).await?;
         let params = documents::identifier(path);
         let mut report = self.request("textDocument/diagnostic", &params).await?;
         let items = report.get_mut("items").map(Value::take).unwrap_or_default();
@@ -155,10 +162,16 @@ impl Server {
         Ok(())
     }
 
+    /// `None` until it has published something about the file.
+    fn gives_versions(&self, path: &Path) -> Option<bool> {
+        let heard = self.connection.heard().borrow();
+        heard.published.get(path).map(|it| it.version.is_some())
+    }
+
     async fn wait_for_publication(&self, path: &Path, revision: Revision) -> Result<(), String> {
-        let silence = match self.connection.heard().borrow().published.get(path) {
-            Some(last) if last.version.is_none() => SILENCE,
-            Some(_) => LONGEST_WORK,
+        let silence = match self.gives_versions(path) {
+            Some(false) => SILENCE,
+            Some(true) => LONGEST_WORK,
             None => FIRST_SILENCE,
         };
         let answered = self.connection.until(|it| revision.is_answered(path, it));
@@ -167,14 +180,14 @@ impl Server {
     }
 
     /// Until no work is announced, and a pause has followed the last word.
-    async fn wait_for_quiet(&self, revision: Revision) -> Result<(), String> {
+    async fn wait_for_quiet(&self, revision: Revision, pause: Duration) -> Result<(), String> {
         let heard = self.connection.heard();
         let quiet = async {
             let mut news = heard.subscribe();
             loop {
                 self.connection.until(|it| it.work.is_empty()).await?;
                 let last_word = news.borrow_and_update().last_word;
-                let end = last_word.map_or(revision.sent, |it| it.max(revision.sent)) + QUIET;
+                let end = last_word.map_or(revision.sent, |it| it.max(revision.sent)) + pause;
                 if timeout_at(end, news.changed()).await.is_err() {
                     return Ok::<_, String>(());
                 }

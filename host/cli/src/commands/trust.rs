@@ -77,7 +77,11 @@ fn decide(review: &Review, yes: bool) -> anyhow::Result<Exit> {
         return Ok(Exit::Failure);
     }
     review.approve()?;
-    output::line(format_args!("Trusted {subject}, exactly as it is now."))?;
+    let extent = match review.is_exact() {
+        true => ", exactly as it is now",
+        false => "",
+    };
+    output::line(format_args!("Trusted {subject}{extent}."))?;
     Ok(Exit::Success)
 }
 
