@@ -73,7 +73,7 @@ fn a_new_command_comes_up_in_the_menu_and_shows_as_it_was_typed() {
     let mut terminal = Terminal::start(&project.command_for(&server, &[]));
     terminal.wait_for("openai:test");
     terminal.send("/git:");
-    terminal.wait_for("Old.");
+    terminal.wait_for("/git:old");
     let file = "---\ndescription: Tags it\nargument-hint: [version]\n---\nTag as $1.";
     project.write(".claude/commands/git/tag.md", file);
     terminal.wait_for("[version] · Tags it");

@@ -206,10 +206,17 @@ fn ranked<'a>(query: &str, tools: &[Findable<'a>]) -> Vec<Findable<'a>> {
     let texts = Vec::from_iter(texts);
     let mut scored = Vec::from_iter(tools.iter().map(|&tool| (0.0, tool)));
     for wanted in words(query).iter().take(MAX_QUERY_WORDS) {
-        let has = |words: &[String]| words.iter().any(|word| are_akin(word, wanted));
-        let weights = Vec::from_iter(texts.iter().map(|(name, description)| {
-            NAME_WEIGHT * f64::from(has(name)) + f64::from(has(description))
-        }));
+        let uses = |words: &[String]| words.iter().filter(|it| are_akin(it, wanted)).count();
+        // Each further use adds less, and all of them together less than the first.
+        let weight = |words: &[String]| match uses(words) {
+            0 => 0.0,
+            uses => 1.5 - 0.5 / uses as f64,
+        };
+        let weights = Vec::from_iter(
+            texts
+                .iter()
+                .map(|(name, description)| NAME_WEIGHT * weight(name) + weight(description)),
+        );
         let holders = weights.iter().filter(|&&weight| weight > 0.0).count();
         let rarity = (tools.len() as f64 / holders.max(1) as f64).ln_1p();
         for ((score, _), weight) in scored.iter_mut().zip(weights) {
@@ -278,6 +285,15 @@ mod tests {
             let found = (hits.first().map(|hit| hit.name), hits.len());
             assert_eq!(found, (first, count), "{query}");
         }
+    }
+
+    #[test]
+    fn a_description_that_dwells_on_a_word_beats_one_that_mentions_it() {
+        let [mut passing, mut about, ..] = tools();
+        passing.description = "Writes letters, but not spreadsheets.".to_owned();
+        about.description = "Opens a spreadsheet, or makes new spreadsheets.".to_owned();
+        let hits = ranked("spreadsheet", &[&passing, &about].map(Findable::from));
+        assert_eq!(hits[0].name, about.name);
     }
 
     #[test]

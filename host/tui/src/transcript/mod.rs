@@ -156,7 +156,19 @@ impl Transcript {
             _ => shown(content),
         };
         if !text.trim().is_empty() {
+            self.void_command(&text);
             self.push(Block::Prompt(text));
+        }
+    }
+
+    /// A skill's prompt is the very line that called it, which needs showing only once.
+    fn void_command(&mut self, line: &str) {
+        let mut latest = self.entries.iter_mut().rev();
+        if let Some(entry) = latest.find(|entry| !matches!(entry.block, Block::Notice(..)))
+            && let Block::Command(last) = &entry.block
+            && protocol::split_command(line) == Some((&last.name, &last.arguments))
+        {
+            *entry.block_mut() = Block::Void;
         }
     }
 
