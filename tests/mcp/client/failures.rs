@@ -3,6 +3,7 @@
 use super::*;
 use crate::{
     assert_contains,
+    mcp::PATIENCE,
     support::{Reply, Server, eventually, is_running},
 };
 
@@ -58,6 +59,37 @@ fn a_server_that_dies_fails_its_call_with_the_cause_and_starts_again_for_the_nex
         "`db` failed: it ended (exit status: 1): Error: out of cheese"
     );
     assert_eq!(results[1], "echo got {}");
+}
+
+#[test]
+fn a_remote_server_that_has_forgotten_us_fails_one_call_at_once_and_is_greeted_again() {
+    let (remote, mut greetings) = (Server::new([]), 0);
+    remote.route("/mcp", move |request| {
+        let result = match request.body["method"].as_str() {
+            Some("initialize") => {
+                greetings += 1;
+                json!({
+                    "protocolVersion": "2025-06-18",
+                    "capabilities": { "tools": {} },
+                    "serverInfo": { "name": "remote", "version": "1" },
+                })
+            }
+            Some("tools/list") => json!({ "tools": [{ "name": "echo", "inputSchema": {} }] }),
+            Some("tools/call") if greetings == 1 => {
+                let error = json!({ "code": -32000, "message": "No such session" });
+                return Reply::json(json!({ "jsonrpc": "2.0", "error": error })).status(400);
+            }
+            Some("tools/call") => json!({ "content": [{ "type": "text", "text": "Hello." }] }),
+            _ => return Reply::json(json!({})).status(202),
+        };
+        Reply::json(json!({ "jsonrpc": "2.0", "id": request.body["id"], "result": result }))
+    });
+    let server = json!({ "url": format!("{}/mcp", remote.url()), "timeout": PATIENCE });
+    let project = user_of(&with(server, "startupWait", PATIENCE));
+    let calls = [(); 2].map(|()| ("mcp__db__echo", json!({})));
+    let results = project.calls(&["-y"], &calls);
+    assert_contains!(results[0], "it dropped the connection (No such session)");
+    assert_eq!(results[1], "Hello.");
 }
 
 #[test]

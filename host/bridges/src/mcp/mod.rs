@@ -13,6 +13,7 @@ pub mod serve;
 mod server;
 mod settings;
 pub mod sign_in;
+mod stray;
 mod tools;
 mod transport;
 

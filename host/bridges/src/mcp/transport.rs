@@ -24,6 +24,7 @@ use super::{
     client::{Client, Handler},
     definition::{Endpoint, Program, Remote},
     sign_in::SignIns,
+    stray::{EndsAtStray, Stray},
 };
 
 /// Room for several screenshots.
@@ -35,6 +36,7 @@ const EXIT_WAIT: Duration = Duration::from_secs(2);
 pub(super) struct Connection {
     pub(super) service: RunningService<RoleClient, Handler>,
     child: Option<Child>,
+    stray: Stray,
 }
 
 struct Child {
@@ -104,6 +106,7 @@ impl Connection {
             Ok(service) => Ok(Self {
                 service,
                 child: Some(child),
+                stray: Stray::default(),
             }),
             Err(error @ ClientInitializeError::JsonRpcError(_)) => Err(failure(&error)),
             Err(error) => Err(child.obituary().await.unwrap_or(error.to_string()).into()),
@@ -128,20 +131,22 @@ impl Connection {
             true => None,
             false => sign_ins.client(&remote.url, oauth, http.clone()).await?,
         };
+        let stray = Stray::default();
         let greeted = match signed_in {
             Some(http) => {
                 let transport = StreamableHttpClientTransport::with_client(http, config);
-                greet(transport, mode, client).await
+                greet(EndsAtStray::new(transport, &stray), mode, client).await
             }
             None => {
                 let transport = StreamableHttpClientTransport::with_client(http, config);
-                greet(transport, mode, client).await
+                greet(EndsAtStray::new(transport, &stray), mode, client).await
             }
         };
         match greeted {
             Ok(service) => Ok(Self {
                 service,
                 child: None,
+                stray,
             }),
             Err(error) if !error.is_authorization_required() => Err(failure(&error)),
             Err(_) if has_key => Err("it refused its Authorization header".to_owned().into()),
@@ -154,7 +159,9 @@ impl Connection {
         const CLOSED: &str = "it closed the connection";
         let Some(mut child) = self.child else {
             _ = self.service.waiting().await;
-            return CLOSED.to_owned();
+            return self.stray.get().map_or(CLOSED.to_owned(), |error| {
+                format!("it dropped the connection ({error}); the next call makes a new one")
+            });
         };
         // What it started may hold its streams open.
         tokio::select! {
