@@ -12,6 +12,7 @@ mod extending;
 mod headless;
 mod instructions;
 mod language_servers;
+mod library;
 mod market;
 mod mcp;
 mod permissions;

@@ -12,7 +12,7 @@ use std::{
 
 use agent_core::Call;
 use agent_protocol::Part;
-use agent_runtime::{Agent, Options, Place, SessionChoice};
+use agent_runtime::{Agent, SessionChoice};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -78,13 +78,9 @@ fn compile_time(scratch: &Path, folder: &str) -> Duration {
 }
 
 async fn warm_call(scratch: &Path, folder: &str) -> Duration {
-    let options = Options {
-        plugin_folders: vec![scratch.join(folder)],
-        session: SessionChoice::Unsaved,
-        ..Options::default()
-    };
-    let place = Place::new(scratch, &scratch.join("home")).unwrap();
-    let agent = Agent::new(place, options).await.unwrap();
+    let agent = Agent::builder(scratch).home(scratch.join("home"));
+    let agent = agent.plugin(scratch.join(folder)).build().unwrap();
+    let agent = agent.driver(SessionChoice::Unsaved).await.unwrap();
     let setup = agent.session().setup();
     let mut tools = setup.tools.iter().map(|offered| offered.tool());
     let tool = tools.find(|tool| tool.spec().name == "greet").unwrap();

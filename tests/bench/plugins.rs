@@ -14,7 +14,7 @@ use std::{
 
 use agent_core::{Call, Session, call_tool};
 use agent_protocol::Part;
-use agent_runtime::{Agent, Options, Place, SessionChoice};
+use agent_runtime::{Agent, Driver, SessionChoice};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -33,13 +33,11 @@ fn main() {
     runtime.block_on(async {
         let folder = scratch.path().join("probe");
         write_probe(&folder, "probe", "first");
-        let options = Options {
-            plugin_folders: vec![folder.clone()],
-            session: SessionChoice::Unsaved,
-            ..Options::default()
-        };
-        let place = Place::new(scratch.path(), &scratch.path().join("home")).unwrap();
-        let mut agent = Agent::new(place, options).await.unwrap();
+        let agent = Agent::builder(scratch.path())
+            .plugin(&folder)
+            .build()
+            .unwrap();
+        let mut agent = agent.driver(SessionChoice::Unsaved).await.unwrap();
         warm_call(agent.session()).await;
         reloads(&mut agent, &folder, RELOADS, false).await;
         reloads(&mut agent, &folder, REBUILDS, true).await;
@@ -172,7 +170,7 @@ async fn warm_call(session: &Arc<Session>) {
 }
 
 /// Each changes the plugin's files. With `compile`, it changes the component too.
-async fn reloads(agent: &mut Agent, folder: &Path, count: usize, compile: bool) {
+async fn reloads(agent: &mut Driver, folder: &Path, count: usize, compile: bool) {
     let session = agent.session().clone();
     let mut readings = Vec::new();
     for round in 1..=count {

@@ -1,9 +1,9 @@
 //! The command line, as typed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use agent_protocol::{Mode, split_command};
-use agent_runtime::{Options, ProjectFiles, SessionChoice};
+use agent_runtime::{Agent, Builder, ProjectFiles, SessionChoice};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind};
 use serde_json::Value;
 
@@ -67,6 +67,17 @@ impl Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Connect a hosted or a local model
+    Setup,
+    /// Take a tour in a scratch folder, with scripted replies in place of a model
+    Demo,
+    #[command(flatten)]
+    Manage(Manage),
+}
+
+/// The subcommands that open no conversation.
+#[derive(Subcommand)]
+pub(crate) enum Manage {
     /// Review and trust this project's settings and plugins
     Trust {
         /// Do not ask
@@ -90,14 +101,10 @@ pub(crate) enum Command {
     /// Read and change settings
     #[command(subcommand)]
     Config(ConfigCommand),
-    /// Connect a hosted or a local model
-    Setup,
     /// List the models that your providers offer
     Models(ModelsCommand),
     /// Check the settings, the model, the plugins and this machine
     Doctor,
-    /// Take a tour in a scratch folder, with scripted replies in place of a model
-    Demo,
 }
 
 #[derive(Args)]
@@ -181,55 +188,44 @@ impl RunArgs {
         switches.contains(&true) || values.contains(&true)
     }
 
-    /// For a subcommand, which has no interface to ask through.
-    pub(crate) fn settings_options(&self) -> Options {
-        Options {
-            attended: false,
-            ..self.options()
+    /// The agent that the flags describe, with the user's files and environment.
+    pub(crate) fn builder(&self, folder: &Path) -> Builder {
+        let mut agent = Agent::builder(folder).environment().user_files();
+        for (key, value) in &self.set {
+            agent = agent.set(key, value.clone());
         }
+        agent = self.model.iter().fold(agent, Builder::model);
+        agent = self.mode.into_iter().fold(agent, Builder::mode);
+        agent = self.allow.iter().fold(agent, Builder::allow);
+        agent = self.deny.iter().fold(agent, Builder::deny);
+        agent = self.add_dir.iter().fold(agent, Builder::add_folder);
+        agent = self.plugin.iter().fold(agent, Builder::plugin);
+        if let Some(count) = self.max_turns {
+            agent = agent.max_requests(count);
+        }
+        if let Some(list) = &self.tools {
+            agent = agent.only_tools(list.split([',', ' ']).filter(|name| !name.is_empty()));
+        }
+        if self.yes {
+            agent = agent.approve_all();
+        }
+        let project_files = match (self.trust_project, self.no_project) {
+            (true, _) => ProjectFiles::All,
+            (_, true) => ProjectFiles::None,
+            _ => ProjectFiles::Trusted,
+        };
+        agent.project_files(project_files).adjust(|options| {
+            let prompt = self.prompt.as_deref();
+            options.default_model = self.print;
+            options.has_message = prompt.is_some_and(|it| split_command(it).is_none());
+        })
     }
 
-    pub(crate) fn options(&self) -> Options {
-        let model = |model: String| ("model".to_owned(), Value::from(model));
-        let from_env = std::env::var("AGENT_MODEL")
-            .ok()
-            .filter(|model| !model.trim().is_empty());
-        let mut settings = self.set.clone();
-        settings.extend(self.model.clone().map(model));
-        settings.extend(
-            self.mode
-                .map(|mode| ("permissions.mode".to_owned(), mode.name().into())),
-        );
-        let names = |list: &String| {
-            list.split([',', ' '])
-                .filter(|name| !name.is_empty())
-                .map(str::to_owned)
-                .collect()
-        };
-        Options {
-            environment: Vec::from_iter(from_env.map(model)),
-            settings,
-            allow: self.allow.clone(),
-            deny: self.deny.clone(),
-            approve_all: self.yes,
-            attended: !self.print,
-            default_model: self.print,
-            has_message: (self.prompt.as_deref()).is_some_and(|it| split_command(it).is_none()),
-            serves_plugins: false,
-            tools: self.tools.as_ref().map(names),
-            max_requests: self.max_turns,
-            added_folders: self.add_dir.clone(),
-            plugin_folders: self.plugin.clone(),
-            project_files: match (self.trust_project, self.no_project) {
-                (true, _) => ProjectFiles::All,
-                (_, true) => ProjectFiles::None,
-                _ => ProjectFiles::Trusted,
-            },
-            session: match &self.session {
-                Some(id) => SessionChoice::Id(id.clone()),
-                None if self.resume => SessionChoice::Latest,
-                None => SessionChoice::New,
-            },
+    pub(crate) fn session_choice(&self) -> SessionChoice {
+        match &self.session {
+            Some(id) => SessionChoice::Id(id.clone()),
+            None if self.resume => SessionChoice::Latest,
+            None => SessionChoice::New,
         }
     }
 }

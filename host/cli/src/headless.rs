@@ -3,7 +3,7 @@
 use agent_protocol::{
     Event, Outcome, Refusal, Request, StopReason, Usage, split_command, text::call_summary,
 };
-use agent_runtime::{Agent, Error, Place};
+use agent_runtime::{Builder, Driver, Error};
 use anyhow::{Context, anyhow};
 use tokio::{
     signal::unix::{SignalKind, signal},
@@ -17,12 +17,12 @@ use crate::{
     output, piped,
 };
 
-pub(crate) async fn run(place: Result<Place, Error>, args: &RunArgs) -> anyhow::Result<Exit> {
+pub(crate) async fn run(agent: Builder, args: &RunArgs) -> anyhow::Result<Exit> {
     let format = args.output_format;
-    let (agent, request) = prepare(place, args).await.inspect_err(|error| {
+    let (agent, request) = prepare(agent, args).await.inspect_err(|error| {
         // Scripts that asked for JSON get their one result even when no turn could start.
         if format != OutputFormat::Text {
-            _ = output::json(&Event::TurnEnded(plain_outcome(
+            _ = output::json(&Event::TurnEnded(Outcome::plain(
                 error.to_string(),
                 StopReason::Error,
             )));
@@ -61,8 +61,8 @@ pub(crate) async fn run(place: Result<Place, Error>, args: &RunArgs) -> anyhow::
     Ok(exit)
 }
 
-async fn prepare(place: Result<Place, Error>, args: &RunArgs) -> anyhow::Result<(Agent, Request)> {
-    let mut agent = Agent::new(place?, args.options()).await?;
+async fn prepare(agent: Builder, args: &RunArgs) -> anyhow::Result<(Driver, Request)> {
+    let mut agent = agent.build()?.driver(args.session_choice()).await?;
     // Piped text is data, so it is a command only if the user's own words are.
     let is_command = args
         .prompt
@@ -101,7 +101,7 @@ async fn follow(
     let mut terminate = signal(SignalKind::terminate())?;
     let mut tally = Tally {
         is_command: matches!(request, Request::Command { .. }),
-        outcome: plain_outcome(String::new(), StopReason::EndTurn),
+        outcome: Outcome::plain(String::new(), StopReason::EndTurn),
         outside_turns: Usage::default(),
     };
     requests.send(request)?;
@@ -166,14 +166,14 @@ impl Tally {
                 text,
                 is_error: true,
                 ..
-            } => plain_outcome(text, StopReason::Error),
+            } => Outcome::plain(text, StopReason::Error),
             Event::CommandEnded { text, .. } if !text.is_empty() => {
-                plain_outcome(text, StopReason::EndTurn)
+                Outcome::plain(text, StopReason::EndTurn)
             }
             Event::CompactionEnded {
                 tokens_after: None, ..
             } if self.is_command => {
-                plain_outcome("the compaction failed".to_owned(), StopReason::Error)
+                Outcome::plain("the compaction failed".to_owned(), StopReason::Error)
             }
             _ => return,
         };
@@ -254,16 +254,4 @@ fn describe(
         .map(|rule| format!("--allow '{}'", rule.replace('\'', r"'\''")))
         .collect();
     format!("{refused}\n  To allow it: {}", flags.join(" "))
-}
-
-fn plain_outcome(text: String, stop_reason: StopReason) -> Outcome {
-    Outcome {
-        text,
-        session_id: String::new(),
-        is_error: stop_reason != StopReason::EndTurn,
-        stop_reason,
-        refused: Vec::new(),
-        usage: Usage::default(),
-        key_rejected: false,
-    }
 }

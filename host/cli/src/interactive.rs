@@ -8,39 +8,51 @@ use std::{
 };
 
 use agent_protocol::Part;
-use agent_runtime::{Agent, Error, Place, sessions::Sessions};
+use agent_runtime::{Agent, Builder, Driver, Error, sessions::Sessions};
 
 use crate::{Exit, args::RunArgs, output, piped};
 
-pub(crate) async fn run(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
+pub(crate) async fn run(agent: Builder, args: &RunArgs) -> anyhow::Result<Exit> {
+    let agent = in_terminal(agent).build()?;
     if !io::stdout().is_terminal() {
         let problem =
             "the interface needs a terminal. For one turn without it, run `agent -p PROMPT`";
         return Err(Error::Usage(problem.to_owned()).into());
     }
-    let agent = Agent::new(place.clone(), args.options()).await?;
-    let first = first_message(&agent, &piped::prompt(args.prompt.as_deref())?, &args.image)?;
-    converse_in(&place, agent, first).await
+    let driver = agent.driver(args.session_choice()).await?;
+    let first = first_message(
+        &driver,
+        &piped::prompt(args.prompt.as_deref())?,
+        &args.image,
+    )?;
+    converse_in(&agent, driver, first).await
 }
 
 /// `agent setup`: the interface, opened on `/setup`.
-pub(crate) async fn setup(place: Place, args: &RunArgs) -> anyhow::Result<Exit> {
+pub(crate) async fn setup(agent: Builder, args: &RunArgs) -> anyhow::Result<Exit> {
+    let agent = in_terminal(agent).build()?;
     if !io::stdout().is_terminal() {
         let problem = "setup needs a terminal. Without one, put a provider's key in the \
             environment, and run `agent config set model PROVIDER:MODEL`";
         return Err(Error::Usage(problem.to_owned()).into());
     }
-    let agent = Agent::new(place.clone(), args.options()).await?;
-    converse_in(&place, agent, Some(vec![Part::text("/setup")])).await
+    let driver = agent.driver(args.session_choice()).await?;
+    converse_in(&agent, driver, Some(vec![Part::text("/setup")])).await
+}
+
+pub(crate) fn in_terminal(agent: Builder) -> Builder {
+    agent
+        .attended()
+        .adjust(|options| options.in_terminal = true)
 }
 
 async fn converse_in(
-    place: &Place,
-    agent: Agent,
+    agent: &Agent,
+    driver: Driver,
     first: Option<Vec<Part>>,
 ) -> anyhow::Result<Exit> {
-    let (exit, id) = converse(agent, first, Some(place.history_file())).await;
-    if Sessions(place).exists(&id) {
+    let (exit, id) = converse(driver, first, Some(agent.place().history_file())).await;
+    if Sessions(agent.place()).exists(&id) {
         output::note(format_args!("To resume: agent -s {id}"));
     }
     Ok(exit?)
@@ -48,7 +60,7 @@ async fn converse_in(
 
 /// Also returns the id of the session that was open last.
 pub(crate) async fn converse(
-    agent: Agent,
+    driver: Driver,
     first: Option<Vec<Part>>,
     history_file: Option<PathBuf>,
 ) -> (io::Result<Exit>, String) {
@@ -60,7 +72,7 @@ pub(crate) async fn converse(
             agent_tui::Exit::ForDemo => return Err(become_the_demo()),
         })
     };
-    agent.serve(front_end).await
+    driver.serve(front_end).await
 }
 
 /// A new process gives the tour a terminal that nothing else reads. It returns only on failure.
@@ -74,13 +86,13 @@ fn become_the_demo() -> io::Error {
 
 /// `None` if there is neither text nor an image.
 pub(crate) fn first_message(
-    agent: &Agent,
+    driver: &Driver,
     text: &str,
     images: &[PathBuf],
 ) -> Result<Option<Vec<Part>>, Error> {
     let mut content = Vec::from_iter((!text.is_empty()).then(|| Part::text(text)));
     for image in images {
-        content.push(agent.image(image)?);
+        content.push(driver.image(image)?);
     }
     Ok(Some(content).filter(|content| !content.is_empty()))
 }

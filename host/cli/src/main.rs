@@ -11,9 +11,9 @@ mod prompts;
 
 use std::{io, path::Path, process::ExitCode};
 
-use agent_runtime::{Error, Place};
+use agent_runtime::Error;
 
-use crate::args::{Cli, Command};
+use crate::args::{Cli, Command, Manage};
 
 /// How the program ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,37 +32,44 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {
     agent_runtime::start_debug_log()?;
-    let place = Place::from_env(cli.directory.as_deref().unwrap_or(Path::new(".")));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    let exit = runtime.block_on(async {
-        match cli.command {
-            None if cli.run.print => headless::run(place, &cli.run).await,
-            None => interactive::run(place?, &cli.run).await,
-            Some(Command::Trust { yes }) => commands::trust::trust(place?, yes).await,
-            Some(Command::Setup) => interactive::setup(place?, &cli.run).await,
-            Some(Command::Models(command)) => command.run(place?, cli.run.settings_options()).await,
-            Some(Command::Doctor) => {
-                commands::doctor::run(place?, cli.run.settings_options()).await
-            }
-            Some(Command::Demo) => commands::demo::run().await,
-            Some(Command::Untrust) => commands::trust::untrust(&place?),
-            Some(Command::Plugin(command)) => command.run(place?, cli.run.settings_options()).await,
-            Some(Command::Marketplace(command)) => {
-                command.run(place?, cli.run.settings_options()).await
-            }
-            Some(Command::Mcp(command)) => command.run(place?, cli.run.settings_options()).await,
-            Some(Command::Sessions(command)) => {
-                command.run(&place?, &cli.run.settings_options()).await
-            }
-            Some(Command::Config(command)) => command.run(&place?, &cli.run.settings_options()),
-        }
-    });
+    let exit = runtime.block_on(dispatch(cli));
     // A search or a name look-up that was cancelled must not hold up the exit.
     runtime.shutdown_background();
     agent_runtime::end_child_processes();
     exit
+}
+
+async fn dispatch(
+    Cli {
+        command,
+        run,
+        directory,
+    }: Cli,
+) -> anyhow::Result<Exit> {
+    let builder = run.builder(directory.as_deref().unwrap_or(Path::new(".")));
+    let command = match command {
+        None if run.print => return headless::run(builder, &run).await,
+        None => return interactive::run(builder, &run).await,
+        Some(Command::Setup) => return interactive::setup(builder, &run).await,
+        Some(Command::Demo) => return commands::demo::run().await,
+        Some(Command::Manage(command)) => command,
+    };
+    let agent = builder.build()?;
+    let (place, options) = (agent.place().clone(), agent.options().clone());
+    match command {
+        Manage::Trust { yes } => commands::trust::trust(place, yes).await,
+        Manage::Untrust => commands::trust::untrust(&place),
+        Manage::Models(command) => command.run(place, options).await,
+        Manage::Doctor => commands::doctor::run(place, options).await,
+        Manage::Plugin(command) => command.run(place, options).await,
+        Manage::Marketplace(command) => command.run(place, options).await,
+        Manage::Mcp(command) => command.run(place, options).await,
+        Manage::Sessions(command) => command.run(&place, &options).await,
+        Manage::Config(command) => command.run(&place, &options),
+    }
 }
 
 fn report(error: &anyhow::Error) -> Exit {

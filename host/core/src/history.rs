@@ -62,7 +62,8 @@ pub enum Record {
     },
 }
 
-pub trait SessionStore: Send {
+/// Where a history is saved as it grows.
+pub trait Recorder: Send {
     /// Adds the whole entry or, on an error, none of it.
     fn append(&mut self, entry: &Entry) -> io::Result<()>;
 
@@ -87,12 +88,12 @@ pub struct History {
     /// How many entries the store has taken. The rest wait while it fails.
     saved: usize,
     unsynced: bool,
-    store: Option<Box<dyn SessionStore>>,
+    store: Option<Box<dyn Recorder>>,
 }
 
 impl History {
     /// Replays stored entries, some of which may be missing. Without a store, nothing is saved.
-    pub fn restore(entries: Vec<Entry>, store: Option<Box<dyn SessionStore>>) -> Self {
+    pub fn restore(entries: Vec<Entry>, store: Option<Box<dyn Recorder>>) -> Self {
         let last_id = entries.iter().map(|entry| entry.id).max();
         let mut history = Self {
             saved: entries.len(),

@@ -33,7 +33,7 @@ pub use command::Command;
 pub use compaction::{Compaction, CompactionReason, CompactionRequest, Compactor};
 pub use engine::{Ending, Engine};
 pub use gate::{call_tool, pass_call};
-pub use history::{Entry, History, Record, SessionStore};
+pub use history::{Entry, History, Record, Recorder};
 pub use hooks::{Hook, HookEvent, HookReply};
 pub use offer::{TOOL_SEARCH, Topic, tool_search};
 pub use provider::{

@@ -174,6 +174,21 @@ pub struct Outcome {
     pub key_rejected: bool,
 }
 
+impl Outcome {
+    /// For work that asked no model.
+    pub fn plain(text: String, stop_reason: StopReason) -> Self {
+        Self {
+            text,
+            session_id: String::new(),
+            is_error: stop_reason != StopReason::EndTurn,
+            stop_reason,
+            refused: Vec::new(),
+            usage: Usage::default(),
+            key_rejected: false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum StopReason {

@@ -43,6 +43,18 @@ pub struct Prompt {
     pub mentions: Vec<String>,
 }
 
+impl From<&str> for Prompt {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<String> for Prompt {
+    fn from(text: String) -> Self {
+        vec![Part::text(text)].into()
+    }
+}
+
 impl From<Vec<Part>> for Prompt {
     fn from(content: Vec<Part>) -> Self {
         Self {

@@ -1,7 +1,6 @@
 //! Finds the command hooks that may run: those of settings, Claude Code's files and plugins.
 
 use std::{
-    env,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -18,7 +17,7 @@ use crate::{
     Place, ProjectFiles,
     plugins::Plugins,
     reload::{Inputs, Loader},
-    sessions::Sessions,
+    sessions::FileStore,
     settings::Settings,
 };
 
@@ -69,11 +68,11 @@ pub(crate) fn hook(
     if sources.is_empty() {
         return None;
     }
-    let place = loader.plugins.place.clone();
+    let files = FileStore::of(&loader.plugins.place.home);
     let surroundings = Surroundings {
         workspace: loader.wiring.workspace().clone(),
         hidden_variables: agent_providers::key_variables(&settings.providers),
-        session_file: Box::new(move |id| Sessions(&place).path(id).ok()),
+        session_file: Box::new(move |id| Some(files.path(id))),
     };
     Some(Arc::new(CommandHooks::new(sources, surroundings, warnings)))
 }
@@ -135,7 +134,7 @@ impl ClaudeFile {
         if !settings.claude_hooks.0 || options.serves_plugins {
             return Vec::new();
         }
-        let home = env::home_dir();
+        let home = place.home.user_folder();
         let mut all = Vec::from_iter(home.as_ref().map(|home| Self {
             name: "~/.claude/settings.json",
             scope: Scope::User,

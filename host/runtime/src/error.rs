@@ -4,10 +4,15 @@ use std::{fmt::Display, path::Path};
 
 /// Each holds a whole message: what failed, on what, and what to do next.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The settings or the options are wrong.
     #[error("{0}")]
     Usage(String),
+    /// The session is open elsewhere.
+    #[error("{0}")]
+    Busy(String),
+    /// Anything else, such as a file that cannot be written.
     #[error("{0}")]
     Failed(String),
 }

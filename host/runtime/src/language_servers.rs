@@ -18,6 +18,9 @@ pub(crate) fn grant() -> (&'static str, Digest) {
     ("language servers", Digest::of(b""))
 }
 
+/// The `lsp` tool, and the hook that checks edits.
+type Services = (Option<Arc<dyn Tool>>, Option<Arc<dyn Hook>>);
+
 impl Plugins {
     /// Starts no server, and ends those that the settings or the user's trust no longer cover.
     pub(crate) fn wire_language_servers(
@@ -25,7 +28,7 @@ impl Plugins {
         settings: &Settings,
         workspace: &Arc<Workspace>,
         warnings: &mut Vec<String>,
-    ) -> (Option<Arc<dyn Tool>>, Option<Arc<dyn Hook>>) {
+    ) -> Services {
         let pool = &self.language_servers;
         let catalogue = self.language_catalogue(settings, warnings);
         let is_on = !catalogue.is_empty() && self.options.project_files != ProjectFiles::None;

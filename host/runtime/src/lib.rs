@@ -1,11 +1,16 @@
-//! Settings, session files, and the wiring that makes an agent of the other crates.
+//! The engine of `agent`, as a library. Start at [`Agent::builder`].
+//!
+//! What these pages show is kept in every later release. The hidden items serve the `agent` command
+//! alone, and may change at any time.
 
-mod agent;
 mod agent_files;
 mod command_hooks;
 mod commands;
 mod debug_log;
+#[doc(hidden)]
 pub mod doctor;
+mod driver;
+mod embedding;
 mod error;
 mod extensions;
 mod instructions;
@@ -14,26 +19,45 @@ mod load_plugin;
 mod manual;
 mod markdown_files;
 mod market_tools;
+#[doc(hidden)]
 pub mod mcp;
+#[doc(hidden)]
 pub mod offers;
 mod options;
 mod place;
+#[doc(hidden)]
 pub mod plugins;
 mod probation;
 mod redaction;
 mod reload;
+#[doc(hidden)]
 pub mod sessions;
+#[doc(hidden)]
 pub mod settings;
 mod skills;
+#[doc(hidden)]
 pub mod trial;
 mod wiring;
 
-pub use agent::Agent;
 pub use agent_protocol as protocol;
-pub use agent_system::{
-    process::end_all as end_child_processes, sandbox::serve_if_asked as serve_sandbox_if_asked,
+#[doc(hidden)]
+pub use agent_system::process::end_all as end_child_processes;
+pub use agent_system::sandbox::serve_if_asked as serve_sandbox_if_asked;
+
+#[doc(hidden)]
+pub use self::{debug_log::start_debug_log, driver::Driver, options::Options, place::Place};
+pub use self::{
+    embedding::{Agent, Builder, Requests, Session, Tool, Turn},
+    error::Error,
+    options::{ProjectFiles, SessionChoice},
+    sessions::{Journal, SessionStore, Summary},
 };
-pub use debug_log::start_debug_log;
-pub use error::Error;
-pub use options::{Options, ProjectFiles, SessionChoice};
-pub use place::Place;
+
+/// What a model of the caller's implements, for [`Builder::provider`].
+pub mod provider {
+    pub use agent_core::{
+        Completion, Delta, Finish, FoundTool, ModelRequest, OnDelta, Provider, ProviderError, Tier,
+        ToolSpec,
+    };
+    pub use async_trait::async_trait;
+}

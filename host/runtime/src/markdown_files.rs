@@ -102,7 +102,11 @@ impl MarkdownFiles<'_> {
             }
         };
         add(Owner::User, place.home.root().to_owned());
-        if let Some(home) = std::env::home_dir().and_then(|it| it.canonicalize().ok()) {
+        if let Some(home) = place
+            .home
+            .user_folder()
+            .and_then(|it| it.canonicalize().ok())
+        {
             for name in FOREIGN {
                 add(Owner::User, home.join(name));
             }

@@ -45,7 +45,7 @@ impl Loader {
         options: Options,
     ) -> Result<(Arc<Self>, Load), Error> {
         let plugins = Arc::new(Plugins::new(place, options));
-        let wiring = Wiring::new(&plugins, "none", None)?;
+        let wiring = Wiring::new(&plugins, "none", false, None)?;
         Self::start(plugins, wiring).await
     }
 

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::embedding::Native;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Settings by dotted key that environment variables gave, over all the files.
@@ -17,6 +19,8 @@ pub struct Options {
     pub approve_all: bool,
     /// Whether a person can answer questions. If not, each is a refusal.
     pub attended: bool,
+    /// Whether that person sits at the terminal interface, where they can mend what stops a turn.
+    pub in_terminal: bool,
     /// With no model named, use the default of the only provider that has a key.
     pub default_model: bool,
     /// Whether the run starts with a message, so that setup need not suggest one.
@@ -32,21 +36,27 @@ pub struct Options {
     /// Plugins to run, with the capabilities that their manifests have at the start.
     pub plugin_folders: Vec<PathBuf>,
     pub project_files: ProjectFiles,
-    pub session: SessionChoice,
+    pub native: Native,
 }
 
 /// Which of the project's settings, instructions and plugins apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ProjectFiles {
     /// Those that need no trust, and those that have it.
     #[default]
     Trusted,
+    /// All, as if the user had trusted them.
     All,
+    /// None, not even `AGENTS.md`.
     None,
 }
 
+/// Which session to open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SessionChoice {
+    /// One with an id of its own.
     #[default]
     New,
     /// The workspace's latest.

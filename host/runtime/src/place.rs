@@ -1,29 +1,32 @@
 //! The user's home and the workspace: all that says where an agent's files are.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use agent_packages::{Scope, TrustStore};
 use agent_system::{Home, Workspace};
 
-use crate::Error;
+use crate::{
+    Error,
+    sessions::{FileStore, SessionStore},
+};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Place {
     pub(crate) home: Home,
     pub(crate) workspace: Workspace,
+    pub(crate) store: Arc<dyn SessionStore>,
 }
 
 impl Place {
-    /// The workspace around `folder`, with the home that `AGENT_HOME` names.
-    pub fn from_env(folder: &Path) -> Result<Self, Error> {
-        Self::with_home(folder, Home::from_env())
-    }
-
+    /// The workspace around `folder`.
     pub fn new(folder: &Path, home: &Path) -> Result<Self, Error> {
         Self::with_home(folder, Home::at(home))
     }
 
-    fn with_home(folder: &Path, home: std::io::Result<Home>) -> Result<Self, Error> {
+    pub(crate) fn with_home(folder: &Path, home: std::io::Result<Home>) -> Result<Self, Error> {
         let home =
             home.map_err(|error| Error::Usage(format!("cannot find agent's home: {error}")))?;
         let workspace = Workspace::around(folder, &home).map_err(|error| {
@@ -32,7 +35,11 @@ impl Place {
                 folder.display()
             ))
         })?;
-        Ok(Self { home, workspace })
+        Ok(Self {
+            store: Arc::new(FileStore::of(&home)),
+            home,
+            workspace,
+        })
     }
 
     pub fn root(&self) -> &Path {

@@ -11,7 +11,7 @@ use agent_protocol::{Event, Part};
 use agent_wasm::{Log, Plugin, Sandbox};
 use serde_json::{Map, Value, json};
 
-use crate::{Agent, Error, Options, Place, ProjectFiles, SessionChoice, plugins::Plugins};
+use crate::{Driver, Error, Options, Place, ProjectFiles, SessionChoice, plugins::Plugins};
 
 /// A plugin's folder, granted the capabilities in its manifest.
 pub struct Candidate {
@@ -105,11 +105,11 @@ impl Candidate {
             options.settings.push(overrides);
         }
         options.plugin_folders.push(self.folder.clone());
-        (options.session, options.approve_all) = (SessionChoice::Unsaved, true);
+        options.approve_all = true;
         let mut plugins = Plugins::new(place, options);
         plugins.sandbox = self.sandbox.clone();
         plugins.mcp = None;
-        let mut agent = match Agent::with(plugins).await {
+        let mut agent = match Driver::open(Arc::new(plugins), &SessionChoice::Unsaved).await {
             Ok(agent) => agent,
             Err(error) => return Err(self.diagnose(error).await),
         };
@@ -134,7 +134,7 @@ impl Candidate {
 
     async fn tool(
         &self,
-        agent: &Agent,
+        agent: &Driver,
         plugin: &Plugin,
         name: &str,
         input: Value,
@@ -154,7 +154,7 @@ impl Candidate {
 
     async fn command(
         &self,
-        agent: &Agent,
+        agent: &Driver,
         plugin: &Arc<Plugin>,
         name: &str,
         arguments: &str,
@@ -169,7 +169,7 @@ impl Candidate {
 
     async fn hook(
         &self,
-        agent: &Agent,
+        agent: &Driver,
         plugin: &Plugin,
         name: &str,
         payload: Value,

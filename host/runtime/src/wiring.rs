@@ -17,7 +17,7 @@ use agent_tools::{FileFinder, Toolkit};
 use agent_wasm::{Plugin, Surroundings};
 
 use crate::{
-    Error, Options, ProjectFiles, SessionChoice, agent_files, commands,
+    Error, Options, ProjectFiles, agent_files, commands,
     extensions::Extensions,
     instructions::InstructionFiles,
     load_plugin, manual,
@@ -38,6 +38,7 @@ pub(crate) struct Wiring {
     pub(crate) finder: Arc<FileFinder>,
     pub(crate) plugged: Arc<PluginProviders>,
     pub(crate) mcp: crate::mcp::Servers,
+    pub(crate) is_saved: bool,
     options: Options,
     spill: SpillFolder,
     /// That of the latest setup.
@@ -50,6 +51,7 @@ impl Wiring {
     pub(crate) fn new(
         plugins: &Plugins,
         session_id: &str,
+        is_saved: bool,
         last_model: Option<String>,
     ) -> Result<Self, Error> {
         let Plugins {
@@ -85,6 +87,7 @@ impl Wiring {
             plugged: Arc::default(),
             mcp: Default::default(),
             surroundings,
+            is_saved,
             options: options.clone(),
             spill: SpillFolder::new(outputs),
             library: Mutex::default(),
@@ -143,7 +146,7 @@ impl Wiring {
                 hidden_variables: agent_providers::key_variables(&settings.providers),
                 manual: manual::PAGES,
             },
-            self.options.attended,
+            self.options.attended && !self.options.native.has_approver(),
         );
         tools.extend(library.tool());
         if subagents.max_depth > 0 {
@@ -153,6 +156,7 @@ impl Wiring {
         tools.extend(market_tools::tools(loader));
         tools.extend(lsp);
         tools.push(agent_core::tool_search());
+        self.options.native.add_tools(&mut tools);
         let tools = [extensions.tools(tools), self.mcp.tools()].concat();
         extensions.warn_of_hidden_names();
         let mut names: Vec<_> = tools.iter().map(|tool| tool.spec().name.clone()).collect();
@@ -177,6 +181,7 @@ impl Wiring {
             tools_blocked: None,
             hooks: hooks
                 .map(|plugin| probation::hooks(plugin, loader))
+                .chain(self.options.native.hooks())
                 .chain(edit_checks)
                 .collect(),
             commands: library.add_commands(
@@ -207,20 +212,20 @@ impl Wiring {
     }
 
     fn snapshots(&self, loader: &Loader, settings: &Settings) -> Option<Arc<dyn Snapshots>> {
-        let can_rewind = self.options.attended || self.options.session != SessionChoice::Unsaved;
+        let can_rewind = self.options.in_terminal || self.is_saved;
         let vault = || Arc::new(Vault::new(&loader.plugins.place, settings)) as _;
         (can_rewind && settings.rewind.snapshots).then(vault)
     }
 
     fn scene(&self, extensions: &mut Extensions<'_>) -> Scene {
-        let (attended, settings) = (self.options.attended, extensions.settings);
+        let (is_shown, settings) = (self.options.in_terminal, extensions.settings);
         let keys = settings.keys.iter();
         Scene {
             folder: with_tilde(self.workspace().cwd()),
-            branch: attended.then(|| self.workspace().branch()).flatten(),
+            branch: is_shown.then(|| self.workspace().branch()).flatten(),
             plugins: Vec::from_iter(extensions.plugins.iter().map(|it| it.name().to_owned())),
             untrusted: Vec::new(),
-            theme: attended.then(|| extensions.theme()).flatten(),
+            theme: is_shown.then(|| extensions.theme()).flatten(),
             keys: keys
                 .map(|(name, keys)| (name.clone(), keys.to_vec()))
                 .collect(),
@@ -234,6 +239,11 @@ impl Wiring {
         settings: &Settings,
         model: Option<&str>,
     ) -> Result<Arc<dyn Provider>, String> {
+        if let Some(own) = &self.options.native.provider
+            && model.is_none_or(|model| model == own.origin().to_string())
+        {
+            return Ok(own.clone());
+        }
         let default = model.is_none().then(|| self.default_model(settings));
         let default = default.flatten();
         let model = model

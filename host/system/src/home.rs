@@ -1,9 +1,12 @@
-//! The layout of `$AGENT_HOME`.
+//! The layout of `$AGENT_HOME`, and what else of the user's an agent may take its settings from.
 
 use std::{
     env, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
+
+use tempfile::TempDir;
 
 use crate::paths;
 
@@ -13,6 +16,11 @@ const PRIVATE: [&str; 5] = ["keys", "trust", "cache", "data", "checkpoints"];
 #[derive(Clone, Debug)]
 pub struct Home {
     root: PathBuf,
+    /// Whether it is the user's own, and not one that an application keeps.
+    is_users: bool,
+    reads_environment: bool,
+    /// Deletes a temporary one, once its last user has gone.
+    _scratch: Option<Arc<TempDir>>,
 }
 
 impl Home {
@@ -28,13 +36,52 @@ impl Home {
                     "there is no home folder; set AGENT_HOME to a folder for agent's files",
                 )
             })?;
-        Self::at(&root)
+        Ok(Self {
+            is_users: true,
+            ..Self::at(&root)?
+        })
     }
 
     pub fn at(root: &Path) -> io::Result<Self> {
         Ok(Self {
             root: paths::resolve(&paths::absolute(root, &env::current_dir()?))?,
+            is_users: false,
+            reads_environment: true,
+            _scratch: None,
         })
+    }
+
+    pub fn temporary() -> io::Result<Self> {
+        let scratch = TempDir::with_prefix("agent-")?;
+        let home = Self::at(&scratch.path().join("home"))?;
+        Ok(Self {
+            _scratch: Some(Arc::new(scratch)),
+            ..home
+        })
+    }
+
+    #[must_use]
+    pub fn with_environment(self, reads_environment: bool) -> Self {
+        Self {
+            reads_environment,
+            ..self
+        }
+    }
+
+    pub fn reads_environment(&self) -> bool {
+        self.reads_environment
+    }
+
+    /// An environment variable, if those are to be read, without the whitespace that files and
+    /// clipboards add. Blank counts as unset.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let value = self.reads_environment.then(|| env::var(name).ok())??;
+        Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    /// `~`, where other agents keep skills and commands, if this is the user's own home.
+    pub fn user_folder(&self) -> Option<PathBuf> {
+        self.is_users.then(env::home_dir)?
     }
 
     pub fn root(&self) -> &Path {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use agent_core::{
     Action, Call, Output, Tool, ToolError, ToolSpec,
-    permissions::{Access, Reach, subject_of},
+    permissions::{Access, Reach},
 };
 use agent_protocol::{Part, Preview};
 use async_trait::async_trait;
@@ -84,10 +84,7 @@ struct Use {
 #[async_trait]
 impl Action for Use {
     fn accesses(&self) -> Vec<Access> {
-        let access = |reach| Access::Use {
-            subject: subject_of(&self.input),
-            reach,
-        };
+        let access = |reach| Access::opaque(&self.input, reach);
         vec![access(Reach::Changes), access(Reach::Anywhere)]
     }
 

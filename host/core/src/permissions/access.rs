@@ -19,6 +19,12 @@ pub enum Access {
 }
 
 impl Access {
+    /// For a call with this `input` to a tool that the host cannot see into.
+    pub fn opaque(input: &Value, reach: Reach) -> Self {
+        let subject = subject(input);
+        Self::Use { subject, reach }
+    }
+
     pub fn target(&self) -> Option<&Target> {
         match self {
             Self::Read(target) | Self::Write(target) => Some(target),
@@ -45,7 +51,7 @@ impl Access {
 
 /// What the pattern of a rule such as `fetch(docs.rs)` is matched against: the host of a `url`, or
 /// else the argument that says most.
-pub fn subject_of(input: &Value) -> String {
+fn subject(input: &Value) -> String {
     let url = input["url"]
         .as_str()
         .and_then(|url| url::Url::parse(url).ok());

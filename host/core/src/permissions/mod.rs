@@ -9,7 +9,7 @@ mod sandbox;
 mod unknown_tools;
 mod wildcard;
 
-pub use access::{Access, Command, CommandLine, Reach, Target, Zone, subject_of};
+pub use access::{Access, Command, CommandLine, Reach, Target, Zone};
 pub use path_pattern::Anchors;
 pub use policy::{Doubt, Policy, Verdict};
 pub use rule::{Effect, Rule, RuleError};

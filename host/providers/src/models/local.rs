@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures::future::join_all;
 use reqwest::Url;
 
-use super::{ENV, Listed, Models};
+use super::{Listed, Models, NO_ENV};
 use crate::config::{Api, Endpoint, ProviderSettings, base_url};
 
 /// Addresses, separated by commas, to look at in place of the usual ones.
@@ -46,9 +46,9 @@ impl Models {
     pub async fn local_servers(&self) -> Vec<LocalServer> {
         let mut providers = self.providers();
         providers.retain(|provider| provider.is_set_up);
-        let url_of = |name: &str| Endpoint::url_of(name, &self.settings(name), ENV).ok();
+        let url_of = |name: &str| Endpoint::url_of(name, &self.settings(name), self.env()).ok();
         let taken = Vec::from_iter(providers.iter().filter_map(|it| url_of(&it.name)));
-        let addresses = ENV.get(VARIABLE).unwrap_or_else(|| USUAL.to_owned());
+        let addresses = self.env().get(VARIABLE).unwrap_or_else(|| USUAL.to_owned());
         // This passes over `none`.
         let urls = addresses.split(',').filter(|it| it.contains(':'));
         let urls = urls.filter_map(|it| Url::parse(&base_url(it).ok()?).ok());
@@ -69,7 +69,7 @@ async fn look_at(url: Url) -> Option<LocalServer> {
             base_url: Some(url.to_owned()),
             ..ProviderSettings::default()
         };
-        let endpoint = Endpoint::new(Models::any_model(STRANGER), &settings, None, ENV);
+        let endpoint = Endpoint::new(Models::any_model(STRANGER), &settings, None, NO_ENV);
         super::Server::new(endpoint.ok()?).ok()
     };
     let versioned = format!("{root}/v1");

@@ -29,7 +29,7 @@ use crate::config::{
     ProviderSettings, SavedKey, WindowSource, parse_name,
 };
 
-const ENV: Env<'_> = Env(&|name| std::env::var(name).ok());
+const NO_ENV: Env<'_> = Env(&|_| None);
 
 /// Only its `async` methods use the network.
 #[derive(Clone)]
@@ -101,6 +101,14 @@ impl Models {
         known
     }
 
+    fn env(&self) -> Env<'static> {
+        if self.home.reads_environment() {
+            Env(&|name| std::env::var(name).ok())
+        } else {
+            NO_ENV
+        }
+    }
+
     fn known(&self, name: &str) -> KnownProvider {
         let (settings, built_in) = (self.providers.get(name), BuiltIn::named(name));
         let endpoint = self.any_endpoint(name);
@@ -110,7 +118,8 @@ impl Models {
             (Err(error), None) => error.to_string(),
         };
         let key = endpoint.as_ref().ok().and_then(|it| it.key_source.clone());
-        let has_address = settings.is_some() || built_in.is_some_and(|b| b.url_in(ENV).is_some());
+        let has_address =
+            settings.is_some() || built_in.is_some_and(|b| b.url_in(self.env()).is_some());
         let listed = settings.iter().flat_map(|settings| settings.models.keys());
         let default = built_in.and_then(|built_in| built_in.default_model);
         KnownProvider {
@@ -148,7 +157,7 @@ impl Models {
 
     /// Uses a key from now on, without saving it.
     pub fn set_key(&mut self, provider: &str, key: &str) -> Result<(), ConfigError> {
-        let key = Endpoint::key_to_save(provider, &self.settings(provider), key, ENV)?;
+        let key = Endpoint::key_to_save(provider, &self.settings(provider), key, self.env())?;
         self.new_keys.insert(provider.to_owned(), key);
         Ok(())
     }
@@ -189,7 +198,8 @@ impl Models {
         let settings = self.settings(&origin.provider);
         let key = saved.as_ref().ok().and_then(Option::as_ref);
         // Saved keys that cannot be read stop only a provider that cannot do without them.
-        Endpoint::new(origin, &settings, key, ENV).map_err(|error| saved.err().unwrap_or(error))
+        Endpoint::new(origin, &settings, key, self.env())
+            .map_err(|error| saved.err().unwrap_or(error))
     }
 
     fn any_endpoint(&self, provider: &str) -> Result<Endpoint, ConfigError> {

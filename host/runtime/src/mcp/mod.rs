@@ -8,13 +8,13 @@ mod serve;
 mod servers;
 pub(crate) mod sign_in;
 
+pub(crate) use self::{
+    configured::{Configured, configured},
+    servers::{Entry, Servers, Standing},
+};
 pub use self::{
     manage::{Roster, remove},
     new_server::{Address, NewServer},
     serve::serve,
     sign_in::SigningIn,
-};
-pub(crate) use self::{
-    configured::{Configured, configured},
-    servers::{Entry, Servers, Standing},
 };

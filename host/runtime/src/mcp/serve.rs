@@ -20,7 +20,7 @@ use tokio::sync::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{Agent, Error, Options, Place, SessionChoice, reload::Loader};
+use crate::{Driver, Error, Options, Place, SessionChoice, plugins::Plugins, reload::Loader};
 
 /// Serves the tools of the plugins in `names`, or of all if that is empty, until the client leaves.
 /// `show` gets the events that the client does not, such as notices.
@@ -34,10 +34,11 @@ pub async fn serve(
         serves_plugins: true,
         // Asking is the client's job. No engine runs, so no plugin can start a turn under this.
         approve_all: true,
-        session: SessionChoice::Unsaved,
         ..options
     };
-    let (session, loader, mut events) = Agent::new(place, options).await?.without_engine();
+    let plugins = Arc::new(Plugins::new(place, options));
+    let driver = Driver::open(plugins, &SessionChoice::Unsaved).await?;
+    let (session, loader, mut events) = driver.without_engine();
     std::iter::from_fn(|| events.try_recv().ok()).for_each(|event| show(&event));
     let running = loader.running().await;
     let runs = |name: &&String| {

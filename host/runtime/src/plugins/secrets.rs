@@ -51,7 +51,7 @@ pub(super) fn value(
     home: &Home,
 ) -> Result<Option<String>, String> {
     require_rightful_host(name, host, settings)?;
-    if let Some(value) = env(name) {
+    if let Some(value) = home.variable(name) {
         return Ok(Some(value));
     }
     let store = SecretStore::new(home);

@@ -149,7 +149,7 @@ impl Loader {
     async fn load(self: &Arc<Self>, state: &mut Loaded) -> Result<Load, Error> {
         let Plugins { place, options, .. } = &*self.plugins;
         let mut inputs = Inputs::of_place(place);
-        if options.attended {
+        if options.in_terminal {
             inputs.add_file(&place.workspace.head());
         }
         let old = self.settings();
@@ -166,7 +166,7 @@ impl Loader {
             .plugins
             .find(&settings, &mut inputs, &mut warnings)
             .await;
-        let problems = Problems::of(&installed, &settings, options.attended);
+        let problems = Problems::of(&installed, &settings, options.in_terminal);
         warnings.extend(problems.warnings);
         let drift = self.plugins.lock_warning(&installed, &mut inputs);
         let differs_from_lock = matches!(drift, Some(Ok(_)));

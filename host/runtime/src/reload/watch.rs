@@ -15,7 +15,7 @@ const MAX_WAITS: usize = 10;
 
 impl Loader {
     pub(crate) async fn watch(self: Arc<Self>, session: &Session) -> Infallible {
-        if (session.attended() || self.plugins.options.serves_plugins)
+        if (self.plugins.options.in_terminal || self.plugins.options.serves_plugins)
             && let Err(error) = self.follow_changes(session).await
         {
             session.warn(format!(

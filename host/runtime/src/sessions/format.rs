@@ -1,10 +1,6 @@
 //! A session file: a header line, then one entry a line.
 
-use std::{
-    fs::File,
-    io::{BufRead, BufReader},
-    path::Path,
-};
+use std::io::{BufRead, BufReader, Read};
 
 use agent_core::{Entry, Record};
 use agent_protocol::Message;
@@ -39,7 +35,7 @@ pub(super) struct Contents {
 
 /// The header, and what `pick` makes of the first message that it takes. It reads no further.
 pub(super) fn first_message<T>(
-    file: File,
+    file: impl Read,
     pick: impl Fn(&Message) -> Option<T>,
 ) -> Option<(Option<Header>, T)> {
     let (mut header, mut first) = (None, None);
@@ -62,11 +58,11 @@ pub(super) fn first_message<T>(
 
 impl Contents {
     /// What someone who resumes it in `workspace` should know.
-    pub(super) fn warnings(&self, path: &Path, workspace: &str) -> Vec<String> {
+    pub(super) fn warnings(&self, id: &str, workspace: &str) -> Vec<String> {
         let damage = self.damaged.first().map(|first| {
-            let (count, path) = (self.damaged.len(), path.display());
+            let count = self.damaged.len();
             format!(
-                "{path}: skipped {count} torn or damaged line(s), first line {first}. The \
+                "Session {id}: skipped {count} torn or damaged line(s), first line {first}. The \
                  rest is intact."
             )
         });

@@ -1,32 +1,37 @@
-//! The stored sessions: one JSONL file each, appended to as things happen.
+//! The stored sessions: lines of JSON, appended to as things happen.
 
 mod export;
+mod files;
 mod format;
 pub mod rewind;
 mod store;
 
 use std::{
     cmp::Reverse,
-    fs::{self, File, TryLockError},
-    io::Read,
-    path::PathBuf,
+    fs,
+    io::{self, Read},
     time::{Duration, SystemTime},
 };
 
 use agent_core::History;
 use agent_protocol::{Message, Part, text};
-use agent_system::files;
 use jiff::Timestamp;
 use serde::Serialize;
 
-pub use self::export::Export;
+pub(crate) use self::files::FileStore;
+pub use self::{
+    export::Export,
+    store::{Journal, SessionStore},
+};
 use self::{
     format::{Contents, Header, VERSION},
-    store::FileStore,
+    store::Lines,
 };
 use crate::{Error, Place, SessionChoice};
 
-#[derive(Debug, Serialize)]
+/// A stored session, as a list shows it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Summary {
     pub id: String,
     /// The one that it was given, or else the start of its first message.
@@ -51,12 +56,12 @@ impl Sessions<'_> {
     }
 
     pub fn exists(&self, id: &str) -> bool {
-        self.existing(id).is_ok()
+        self.require(id).is_ok()
     }
 
     pub fn export(&self, id: &str) -> Result<Export, Error> {
-        let path = self.existing(id)?;
-        let contents = parse(id, &fs::read(&path).map_err(Error::io("read", &path))?)?;
+        self.require(id)?;
+        let contents = parse(id, &self.bytes(id)?)?;
         let workspace = contents.header.map(|header| header.workspace);
         let history = History::restore(contents.entries, None);
         let messages = history.transcript().to_vec();
@@ -64,15 +69,22 @@ impl Sessions<'_> {
     }
 
     pub(crate) fn require(&self, id: &str) -> Result<(), Error> {
-        self.existing(id).map(drop)
+        let missing = || {
+            Error::Failed(format!(
+                "there is no session `{id}`. See `agent sessions list`"
+            ))
+        };
+        self.reader(id)?.map(drop).ok_or_else(missing)
     }
 
     /// Returns the copy's id.
     pub(crate) fn copy(&self, id: &str) -> Result<String, Error> {
-        let (original, copy_id) = (self.existing(id)?, new_id());
-        let bytes = fs::read(&original).map_err(Error::io("read", &original))?;
-        let copy = self.path(&copy_id)?;
-        files::write_private(&copy, &bytes).map_err(Error::io("write", &copy))?;
+        self.require(id)?;
+        let (bytes, copy_id) = (self.bytes(id)?, new_id());
+        let mut copy = self.lock(&copy_id)?;
+        let text = String::from_utf8_lossy(&bytes);
+        let copied = text.lines().try_for_each(|line| copy.append(line));
+        copied.and_then(|()| copy.sync()).map_err(failed("copy"))?;
         Ok(copy_id)
     }
 
@@ -84,8 +96,7 @@ impl Sessions<'_> {
             .into_iter()
             .take(sessions);
         let models = latest.filter_map(|(id, _)| {
-            let file = File::open(self.path(&id).ok()?).ok()?;
-            format::first_message(file, |message| match message {
+            format::first_message(self.reader(&id).ok()??, |message| match message {
                 Message::Assistant(reply) => Some(reply.origin.to_string()),
                 _ => None,
             })
@@ -94,12 +105,12 @@ impl Sessions<'_> {
     }
 
     pub fn delete(&self, id: &str) -> Result<(), Error> {
-        let path = self.existing(id)?;
+        self.require(id)?;
         let _lock = self.lock(id)?;
         let outputs = self.0.home.outputs(id);
-        files::optional(fs::remove_dir_all(&outputs)).map_err(Error::io("delete", &outputs))?;
-        _ = fs::remove_file(store::title_path(&path));
-        fs::remove_file(&path).map_err(Error::io("delete", &path))
+        agent_system::files::optional(fs::remove_dir_all(&outputs))
+            .map_err(Error::io("delete", &outputs))?;
+        self.0.store.delete(id).map_err(failed("delete"))
     }
 
     /// The sessions that have not changed for `age`.
@@ -135,79 +146,47 @@ impl Sessions<'_> {
                 latest.ok_or_else(none)?.id
             }
         };
-        let path = self.path(&id)?;
-        let mut file = self.lock(&id)?;
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)
-            .map_err(Error::io("read", &path))?;
-        let contents = parse(&id, &bytes)?;
-        let warnings = contents.warnings(&path, &workspace);
-        let mut store =
-            FileStore::resume(file, path.clone(), &bytes).map_err(Error::io("write", &path))?;
-        if contents.header.is_none() {
-            let header = Header {
-                version: VERSION,
-                workspace,
-                created: Timestamp::now(),
-            };
-            store
-                .write_line(&header)
-                .map_err(Error::io("write", &path))?;
-        }
+        let journal = self.lock(&id)?;
+        let contents = parse(&id, &self.bytes(&id)?)?;
+        let warnings = contents.warnings(&id, &workspace);
+        let header = contents.header.is_none().then(|| Header {
+            version: VERSION,
+            workspace,
+            created: Timestamp::now(),
+        });
+        let lines = Box::new(Lines { journal, header });
         Ok(Opened {
             id,
-            history: History::restore(contents.entries, Some(Box::new(store))),
+            history: History::restore(contents.entries, Some(lines)),
             warnings,
         })
     }
 
-    fn lock(&self, id: &str) -> Result<File, Error> {
-        let path = self.path(id)?;
-        let file = files::open_private(&path).map_err(Error::io("write", &path))?;
-        match file.try_lock() {
-            Ok(()) => Ok(file),
-            Err(TryLockError::Error(error)) => Err(Error::io("lock", &path)(error)),
-            Err(TryLockError::WouldBlock) => Err(Error::Failed(format!(
+    fn lock(&self, id: &str) -> Result<Box<dyn Journal>, Error> {
+        let journal = self.0.store.open(checked(id)?);
+        journal.map_err(|error| match error.kind() {
+            io::ErrorKind::WouldBlock => Error::Busy(format!(
                 "the session `{id}` is open in another agent process. Close it there first"
-            ))),
-        }
+            )),
+            _ => failed("write")(error),
+        })
     }
 
-    pub(crate) fn path(&self, id: &str) -> Result<PathBuf, Error> {
-        let fits = |c: char| c.is_alphanumeric() || "._-".contains(c);
-        if id.len() > 128 || !id.starts_with(char::is_alphanumeric) || !id.chars().all(fits) {
-            return Err(Error::Usage(format!(
-                "`{id}` is not a session id. Use up to 128 letters, digits, `.`, `_` and `-`, \
-                 with a letter or digit first"
-            )));
-        }
-        Ok(self.0.home.sessions().join(format!("{id}.jsonl")))
+    fn reader(&self, id: &str) -> Result<Option<Box<dyn Read>>, Error> {
+        self.0.store.read(checked(id)?).map_err(failed("read"))
     }
 
-    fn existing(&self, id: &str) -> Result<PathBuf, Error> {
-        let missing = || {
-            Error::Failed(format!(
-                "there is no session `{id}`. See `agent sessions list`"
-            ))
-        };
-        Some(self.path(id)?)
-            .filter(|path| path.exists())
-            .ok_or_else(missing)
+    /// None, for a session that does not exist.
+    fn bytes(&self, id: &str) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        if let Some(mut reader) = self.reader(id)? {
+            reader.read_to_end(&mut bytes).map_err(failed("read"))?;
+        }
+        Ok(bytes)
     }
 
     fn by_date(&self) -> Result<Vec<(String, SystemTime)>, Error> {
-        let folder = self.0.home.sessions();
-        let entries = files::optional(fs::read_dir(&folder)).map_err(Error::io("list", &folder))?;
-        let sessions = entries.into_iter().flatten().flatten().filter_map(|entry| {
-            let id = entry
-                .file_name()
-                .to_str()?
-                .strip_suffix(".jsonl")?
-                .to_owned();
-            let metadata = entry.metadata().ok().filter(fs::Metadata::is_file)?;
-            Some((id, metadata.modified().ok()?))
-        });
-        let mut sessions: Vec<_> = sessions.collect();
+        let mut sessions = self.0.store.list().map_err(failed("list"))?;
         sessions.sort_by_key(|(_, changed)| Reverse(*changed));
         Ok(sessions)
     }
@@ -215,21 +194,41 @@ impl Sessions<'_> {
     /// Leaves out the sessions that have no message.
     fn summaries(&self) -> Result<impl Iterator<Item = Summary>, Error> {
         Ok(self.by_date()?.into_iter().filter_map(|(id, changed)| {
-            let path = self.path(&id).ok()?;
-            let (header, first) = format::first_message(File::open(&path).ok()?, opening_words)?;
+            let (header, first) = format::first_message(self.reader(&id).ok()??, opening_words)?;
             let updated = changed.try_into().ok()?;
             let (workspace, created) = header.map_or((String::new(), updated), |header| {
                 (header.workspace, header.created)
             });
-            let title = store::title(&path).unwrap_or_else(|| text::headline(&first));
+            let title = self.0.store.title(&id);
             Some(Summary {
                 id,
-                title,
+                title: title.unwrap_or_else(|| text::headline(&first)),
                 workspace,
                 created,
                 updated,
             })
         }))
+    }
+}
+
+fn checked(id: &str) -> Result<&str, Error> {
+    let fits = |c: char| c.is_alphanumeric() || "._-".contains(c);
+    if id.len() > 128 || !id.starts_with(char::is_alphanumeric) || !id.chars().all(fits) {
+        return Err(Error::Usage(format!(
+            "`{id}` is not a session id. Use up to 128 letters, digits, `.`, `_` and `-`, \
+             with a letter or digit first"
+        )));
+    }
+    Ok(id)
+}
+
+/// For `map_err`, with a `doing` such as "read".
+fn failed(doing: &str) -> impl FnOnce(io::Error) -> Error {
+    move |error| {
+        Error::Failed(format!(
+            "cannot {doing} the stored session: {error}. \
+             Check its permissions and the disk's free space"
+        ))
     }
 }
 

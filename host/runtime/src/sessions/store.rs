@@ -1,112 +1,72 @@
-//! The open, locked file of a running session.
+//! Where sessions are kept, and how a running one is written there.
 
 use std::{
-    fs::{self, File},
-    io::{self, Write},
-    path::{Path, PathBuf},
+    io::{self, Read},
+    time::SystemTime,
 };
 
-use agent_core::{Entry, Record, SessionStore};
-use agent_system::files;
+use agent_core::{Entry, Record, Recorder};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::format::{Contents, Timed, VERSION};
+use super::format::{Header, Timed};
 
-pub(super) struct FileStore {
-    /// Locked, and opened to append.
-    file: File,
-    path: PathBuf,
-    /// Where the last whole line ends.
-    length: u64,
-    /// Whether the file holds nothing worth keeping.
-    unused: bool,
-    /// Whether the folder's entry for the file has yet to be synced.
-    new: bool,
+/// Keeps sessions, each as lines of JSON that are only ever added to. The first line carries the
+/// format's version; a store need not look into any. An id is at most 128 bytes of letters, digits,
+/// `.`, `_` and `-`. The methods are called on the engine's thread, so they should be quick.
+pub trait SessionStore: Send + Sync {
+    /// The id of every session, and when it was last added to.
+    fn list(&self) -> io::Result<Vec<(String, SystemTime)>>;
+
+    /// A session's lines, each ended by a line break, or `None` if there is no such session.
+    fn read(&self, id: &str) -> io::Result<Option<Box<dyn Read>>>;
+
+    /// What [`Journal::set_title`] was last given, so that a list need not read whole sessions.
+    fn title(&self, id: &str) -> Option<String>;
+
+    /// Takes the sole right to add to a session, which need not exist yet. It fails with
+    /// `ErrorKind::WouldBlock` while anyone else, in any process, has that right.
+    fn open(&self, id: &str) -> io::Result<Box<dyn Journal>>;
+
+    /// Removes a session. It is called while its journal is held.
+    fn delete(&self, id: &str) -> io::Result<()>;
 }
 
-/// A copy of the last title in a session's file, so that a list need not read all of that.
-#[derive(Serialize, Deserialize)]
-struct Title {
-    version: u32,
-    title: String,
+/// The right to add to one session. Dropping it gives the right up.
+pub trait Journal: Send {
+    /// Adds the whole line or, on an error, none of it. It comes without a line break.
+    fn append(&mut self, line: &str) -> io::Result<()>;
+
+    /// Makes what was appended survive a power cut.
+    fn sync(&mut self) -> io::Result<()>;
+
+    /// Notes the session's title for [`SessionStore::title`].
+    fn set_title(&mut self, title: &str) -> io::Result<()>;
 }
 
-pub(super) fn title_path(session: &Path) -> PathBuf {
-    session.with_extension("title")
+/// Turns the history's entries into a journal's lines.
+pub(super) struct Lines {
+    pub(super) journal: Box<dyn Journal>,
+    /// Written before the first entry, so that a session that is never used leaves nothing.
+    pub(super) header: Option<Header>,
 }
 
-pub(super) fn title(session: &Path) -> Option<String> {
-    serde_json::from_slice::<Title>(&fs::read(title_path(session)).ok()?)
-        .ok()
-        .map(|stored| stored.title)
-}
-
-impl FileStore {
-    /// `bytes` is what the file holds. A torn last line is dropped, lest it swallow the next.
-    pub(super) fn resume(mut file: File, path: PathBuf, bytes: &[u8]) -> io::Result<Self> {
-        let last = bytes
-            .rsplit(|&byte| byte == b'\n')
-            .next()
-            .unwrap_or_default();
-        if !Contents::parse(last).damaged.is_empty() {
-            file.set_len((bytes.len() - last.len()) as u64)?;
-        } else if !last.is_empty() {
-            file.write_all(b"\n")?;
-        }
-        let new = bytes.is_empty();
-        Ok(Self {
-            length: file.metadata()?.len(),
-            file,
-            path,
-            unused: new,
-            new,
-        })
-    }
-
-    pub(super) fn write_line(&mut self, value: &impl Serialize) -> io::Result<()> {
-        let mut line = serde_json::to_vec(value)?;
-        line.push(b'\n');
-        if let Err(error) = self.file.write_all(&line) {
-            _ = self.file.set_len(self.length);
-            return Err(error);
-        }
-        self.length += line.len() as u64;
-        Ok(())
-    }
-}
-
-impl SessionStore for FileStore {
+impl Recorder for Lines {
     fn append(&mut self, entry: &Entry) -> io::Result<()> {
-        self.write_line(&Timed {
-            entry,
-            time: Timestamp::now(),
-        })?;
-        self.unused = false;
+        if let Some(header) = &self.header {
+            self.journal.append(&serde_json::to_string(header)?)?;
+            self.header = None;
+        }
+        let time = Timestamp::now();
+        self.journal
+            .append(&serde_json::to_string(&Timed { entry, time })?)?;
         if let Record::Title { title } = &entry.record {
-            let copy = serde_json::to_vec(&Title {
-                version: VERSION,
-                title: title.clone(),
-            })?;
-            _ = files::write_private(&title_path(&self.path), &copy);
+            // Only lists go by the copy, and the entry must not be added twice.
+            _ = self.journal.set_title(title);
         }
         Ok(())
     }
 
     fn sync(&mut self) -> io::Result<()> {
-        self.file.sync_data()?;
-        if let Some(folder) = self.path.parent().filter(|_| self.new) {
-            File::open(folder)?.sync_all()?;
-            self.new = false;
-        }
-        Ok(())
-    }
-}
-
-impl Drop for FileStore {
-    fn drop(&mut self) {
-        if self.unused {
-            _ = fs::remove_file(&self.path);
-        }
+        self.journal.sync()
     }
 }

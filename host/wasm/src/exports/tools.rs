@@ -68,10 +68,7 @@ impl Action for PluginCall {
         let granted = self.tool.plugin.rights.capabilities();
         let anywhere = granted.may_reach_any_host().then_some(Reach::Anywhere);
         let reaches = std::iter::once(granted.reach()).chain(anywhere);
-        let access = |reach| Access::Use {
-            subject: agent_core::permissions::subject_of(&self.input),
-            reach,
-        };
+        let access = |reach| Access::opaque(&self.input, reach);
         reaches.map(access).collect()
     }
 

@@ -8,10 +8,9 @@ use std::{
     path::Path,
 };
 
-use agent_protocol::{Event, Part, Request, text::call_summary};
-use agent_runtime::{Agent, Options, Place, SessionChoice};
+use agent_protocol::{Event, Part, text::call_summary};
+use agent_runtime::{Agent, ProjectFiles, Session, SessionChoice};
 use anyhow::Context;
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 
 use crate::{Exit, interactive, output};
 
@@ -25,21 +24,17 @@ pub(crate) async fn run() -> anyhow::Result<Exit> {
     let project = scratch.path().join("demo");
     set_up(&project, if attended { WORD_MS } else { 0 }).context(advice)?;
 
-    // A home of its own keeps the user's settings and plugins out, and leaves nothing behind.
-    let place = Place::new(&project, &scratch.path().join("home"))?;
-    let options = Options {
-        settings: vec![("model".to_owned(), "script:tour.json".into())],
-        approve_all: !attended,
-        attended,
-        session: SessionChoice::Unsaved,
-        ..Options::default()
-    };
-    let agent = Agent::new(place, options).await?;
+    // Its temporary home keeps the user's settings and plugins out, and leaves nothing behind.
+    let agent = Agent::builder(&project).model("script:tour.json");
+    let agent = agent.project_files(ProjectFiles::Trusted);
     if attended {
+        let agent = interactive::in_terminal(agent).build()?;
+        let driver = agent.driver(SessionChoice::Unsaved).await?;
         let prompt = vec![Part::text(tour::PROMPT)];
-        return Ok(interactive::converse(agent, Some(prompt), None).await.0?);
+        return Ok(interactive::converse(driver, Some(prompt), None).await.0?);
     }
-    agent.serve(narrate).await.0
+    let agent = agent.approve_all().build()?;
+    narrate(agent.open(SessionChoice::Unsaved).await?).await
 }
 
 fn set_up(project: &Path, word_ms: u16) -> io::Result<()> {
@@ -52,15 +47,11 @@ fn set_up(project: &Path, word_ms: u16) -> io::Result<()> {
     fs::write(project.join("tour.json"), tour::script(word_ms).to_string())
 }
 
-async fn narrate(
-    requests: UnboundedSender<Request>,
-    mut events: UnboundedReceiver<Event>,
-) -> anyhow::Result<Exit> {
+async fn narrate(mut session: Session) -> anyhow::Result<Exit> {
     output::line("The replies are scripted. With no terminal to ask in, each call is approved.")?;
     output::line(format_args!("\n> {}", tour::PROMPT))?;
-    let content = vec![Part::text(tour::PROMPT)];
-    requests.send(Request::Prompt(content.into()))?;
-    while let Some(event) = events.recv().await {
+    let mut turn = session.prompt(tour::PROMPT);
+    while let Some(event) = turn.next_event().await {
         match event {
             Event::Reply(reply) if !reply.text().is_empty() => {
                 output::line(format_args!("\n[scripted] {}", reply.text()))?;
@@ -74,12 +65,11 @@ async fn narrate(
                     output::line(format_args!("  │ {line}"))?;
                 }
             }
-            Event::TurnEnded(outcome) => {
-                anyhow::ensure!(!outcome.is_error, outcome.text);
-                return Ok(Exit::Success);
-            }
+            Event::TurnEnded(outcome) => anyhow::ensure!(!outcome.is_error, outcome.text),
             _ => {}
         }
     }
-    anyhow::bail!("the engine stopped")
+    drop(turn);
+    session.close().await;
+    Ok(Exit::Success)
 }

@@ -58,7 +58,8 @@ struct Current {
 impl Backend {
     pub(super) async fn probe(workspace: &Workspace) -> Result<Self, Unavailable> {
         if !server::is_offered() {
-            let problem = "This program cannot run a sandbox. Use the `agent` binary.";
+            let problem = "This program has no sandbox: its `main` must first call \
+                `serve_sandbox_if_asked`.";
             return Err(Unavailable(problem.to_owned()));
         }
         let project = Some(workspace.root()).filter(|root| root.parent().is_some());

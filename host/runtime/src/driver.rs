@@ -1,4 +1,4 @@
-//! A session with its engine, ready for a front end.
+//! A session with its engine, ready for a front end. It follows `/new` and the like to the next.
 
 use std::{path::Path, sync::Arc};
 
@@ -8,14 +8,14 @@ use agent_wasm::Plugin;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::{
-    Error, Options, Place, SessionChoice, commands,
+    Error, SessionChoice, commands,
     plugins::Plugins,
     reload::{Load, Loader},
     sessions::{Opened, Sessions, opening_words},
     wiring::Wiring,
 };
 
-pub struct Agent {
+pub struct Driver {
     current: Current,
     sender: UnboundedSender<Event>,
     events: UnboundedReceiver<Event>,
@@ -27,17 +27,12 @@ struct Current {
     loader: Arc<Loader>,
 }
 
-impl Agent {
-    /// Opens the session. What would stop every turn is an error here, unless a person is there to
-    /// be told and to mend it.
-    pub async fn new(place: Place, options: Options) -> Result<Self, Error> {
-        Self::with(Plugins::new(place, options)).await
-    }
-
-    pub(crate) async fn with(plugins: Plugins) -> Result<Self, Error> {
+impl Driver {
+    /// What would stop every turn is an error here, unless a person is there to be told and to mend
+    /// it.
+    pub(crate) async fn open(plugins: Arc<Plugins>, choice: &SessionChoice) -> Result<Self, Error> {
         let (sender, events) = mpsc::unbounded_channel();
-        let choice = plugins.options.session.clone();
-        let current = Current::open(Arc::new(plugins), &choice, None, &sender).await?;
+        let current = Current::open(plugins, choice, None, &sender).await?;
         Ok(Self {
             current,
             sender,
@@ -45,8 +40,6 @@ impl Agent {
         })
     }
 
-    /// For the benchmarks. It is no part of the API.
-    #[doc(hidden)]
     pub fn session(&self) -> &Arc<Session> {
         &self.current.session
     }
@@ -92,17 +85,30 @@ impl Agent {
         self,
         front_end: impl AsyncFnOnce(UnboundedSender<Request>, UnboundedReceiver<Event>) -> T,
     ) -> (T, String) {
+        let (requests, events, engine) = self.connect();
+        tokio::join!(front_end(requests, events), engine)
+    }
+
+    /// The two channels, and the engine that must be polled to serve them.
+    pub(crate) fn connect(
+        self,
+    ) -> (
+        UnboundedSender<Request>,
+        UnboundedReceiver<Event>,
+        impl Future<Output = String> + Send,
+    ) {
         let (requests, receiver) = mpsc::unbounded_channel();
         let Current { session, loader } = &self.current;
         let offer = commands::offer_sync(loader.clone(), session.clone(), requests.downgrade());
-        let engine = async {
+        let (current, sender) = (self.current, self.sender);
+        let engine = async move {
             tokio::select! {
                 biased;
-                id = self.current.serve(Engine::new(receiver), self.sender) => id,
+                id = current.serve(Engine::new(receiver), sender) => id,
                 never = offer => match never {},
             }
         };
-        tokio::join!(front_end(requests, self.events), engine)
+        (requests, self.events, engine)
     }
 }
 
@@ -118,7 +124,9 @@ impl Current {
             history,
             warnings: session_warnings,
         } = Sessions(&plugins.place).open(choice)?;
-        let wiring = Wiring::new(&plugins, &id, model.or_else(|| last_model(&history)))?;
+        let model = model.or_else(|| last_model(&history));
+        let is_saved = *choice != SessionChoice::Unsaved;
+        let wiring = Wiring::new(&plugins, &id, is_saved, model)?;
         let (
             loader,
             Load {
@@ -131,7 +139,7 @@ impl Current {
         let options = &loader.plugins.options;
         let blocked = setup.tools_blocked.clone();
         if let Some(problem) = bad_folder
-            .or(blocked.clone().filter(|_| !options.attended))
+            .or(blocked.clone().filter(|_| !options.in_terminal))
             .or_else(|| unknown_tool(&loader, &setup))
         {
             return Err(Error::Usage(problem));
@@ -190,9 +198,7 @@ impl Current {
     ) -> Result<Self, Error> {
         let (plugins, id) = (self.loader.plugins.clone(), self.session.id());
         let choice = match &destination {
-            Destination::New if plugins.options.session == SessionChoice::Unsaved => {
-                SessionChoice::Unsaved
-            }
+            Destination::New if !self.loader.wiring.is_saved => SessionChoice::Unsaved,
             Destination::New => SessionChoice::New,
             Destination::Fork => SessionChoice::Id(Sessions(&plugins.place).copy(id)?),
             Destination::Stored(id) => SessionChoice::Id(id.clone()),

@@ -1,0 +1,12 @@
+//! Answers a question about the current folder, with the model that `AGENT_MODEL` names.
+
+use agent_runtime::{Agent, Error, SessionChoice};
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), Error> {
+    let agent = Agent::builder(".").environment().build()?;
+    let mut session = agent.open(SessionChoice::Unsaved).await?;
+    let outcome = session.prompt("What is this project?").outcome().await;
+    println!("{}", outcome.text);
+    Ok(())
+}
