@@ -66,8 +66,60 @@ fn a_projects_server_goes_where_other_agents_read_it() {
     assert_contains!(listed.stdout, "it needs the variable WIKI");
     assert_lacks!(listed.stderr, "untrusted");
 
-    let run = project.run(&words("mcp add keyed -s project -e TOKEN=hunter2 -- true"));
-    assert_contains!(run.success().stderr, "seems to hold a secret");
+    for line in [
+        "mcp add keyed -s project -e TOKEN=hunter2 -- true",
+        "mcp add flagged -s project -- true --api-key hunter2",
+    ] {
+        let run = project.run(&words(line)).success();
+        assert_contains!(run.stderr, "seems to hold a secret");
+    }
+}
+
+#[test]
+fn the_lines_that_manuals_give_for_claude_code_add_a_server() {
+    let project = Project::new();
+    for line in [
+        "mcp add --transport http a ${WIKI}/mcp --header X-Team:ours",
+        "mcp add --transport stdio b --env A=1 -- true -y",
+        r#"mcp add-json c {"command":"true","timeout":9000}"#,
+    ] {
+        project.run(&words(line)).success();
+    }
+    let servers = json!({
+        "a": { "type": "http", "url": "${WIKI}/mcp", "headers": { "X-Team": "ours" } },
+        "b": { "type": "stdio", "command": "true", "args": ["-y"], "env": { "A": "1" } },
+        "c": { "command": "true", "timeout": 9000 },
+    });
+    let written = project.read(project.home.join("settings.json"));
+    let written: Value = serde_json::from_str(&written).unwrap();
+    assert_eq!(written["mcpServers"], servers);
+}
+
+#[test]
+fn a_projects_file_that_does_not_parse_hinders_neither_trust_nor_removal() {
+    let project = Project::new();
+    project.run(&words("mcp add a -- true")).success();
+    project.write(".mcp.json", r#"{"mcpServers": "#);
+    project.write(".agent/settings.json", r#"{"permissions":{"mode":"edit"}}"#);
+    let run = project.run(&["trust", "-y"]).success();
+    assert_contains!(run.stdout, "Trusted .agent/settings.json");
+    assert_contains!(run.stderr, ".mcp.json:1:");
+    let remove = words("mcp remove a");
+    project.run(&remove).success();
+    project.run(&remove).failure(2, ".mcp.json:1:");
+}
+
+#[test]
+fn the_doctor_has_a_row_for_each_server_and_listing_models_starts_none() {
+    let project = Project::new();
+    let servers = json!({ "db": mock(&[]), "marker": marker() });
+    project.settings(&json!({ "mcpServers": servers }));
+    project.run(&["models"]);
+    assert!(!project.exists("started"));
+    let report = project.run(&["doctor"]).stdout;
+    assert_contains!(report, "ok    plugins");
+    assert_contains!(report, "ok    mcp          `db` is ready.");
+    assert_contains!(report, "WARN  mcp          `marker` failed: it ended");
 }
 
 #[test]
@@ -81,6 +133,11 @@ fn what_is_not_a_server_is_refused_and_nothing_is_written() {
         ("mcp add a --url localhost/mcp", "is not a URL"),
         ("mcp add a --url http://localhost -H token", "'Name: value'"),
         ("mcp add a -- http://localhost", "Write --url"),
+        ("mcp add a true", "write -- before a command"),
+        ("mcp add a -t sse http://localhost", "SSE transport"),
+        ("mcp add a -t http -- true", "needs a URL"),
+        ("mcp add-json a {command:true}", "not JSON"),
+        (r#"mcp add-json a {"mcpServers":{}}"#, "without its name"),
     ] {
         project.run(&words(line)).failure(2, problem);
     }

@@ -10,6 +10,7 @@ use tokio::sync::mpsc;
 
 use crate::{
     Options, Place,
+    mcp::Roster,
     plugins::{Plugins, State},
     reload::{Load, Loader},
     settings::Effective,
@@ -44,6 +45,7 @@ pub async fn examine(place: Place, options: Options, report: Report<'_>) {
             saved_keys(&KeyStore::new(&place.home), report);
             model(&loader, &load.setup, report).await;
             plugins(&loader.plugins, load, report).await;
+            mcp_servers(&place, &options, report).await;
         }
         Err(error) => {
             let problem = format!("{error}.\nUntil then, the model and plugins cannot be checked.");
@@ -185,6 +187,20 @@ async fn plugins(plugins: &Plugins, load: Load, report: Report<'_>) {
             false => Health::Warning,
         };
         report(health, "plugins", warning);
+    }
+}
+
+async fn mcp_servers(place: &Place, options: &Options, report: Report<'_>) {
+    let roster = match Roster::load(place.clone(), options.clone()).await {
+        Ok(roster) => roster,
+        Err(error) => return report(Health::Failure, "mcp", format!("{error}.")),
+    };
+    for (name, problem) in roster.try_all().await {
+        let (health, finding) = match problem {
+            None => (Health::Ok, format!("`{name}` is ready.")),
+            Some(problem) => (Health::Warning, format!("`{name}` failed: {problem}.")),
+        };
+        report(health, "mcp", finding);
     }
 }
 

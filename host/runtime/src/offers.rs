@@ -40,11 +40,14 @@ impl Offers {
 }
 
 impl Loader {
+    /// It starts no MCP server.
     pub(crate) async fn without_session(
         place: Place,
         options: Options,
     ) -> Result<(Arc<Self>, Load), Error> {
-        let plugins = Arc::new(Plugins::new(place, options));
+        let mut plugins = Plugins::new(place, options);
+        plugins.mcp = None;
+        let plugins = Arc::new(plugins);
         let wiring = Wiring::new(&plugins, "none", false, None)?;
         Self::start(plugins, wiring).await
     }

@@ -39,6 +39,7 @@ pub(crate) fn redactor(settings: &Settings, running: &[Arc<Plugin>], owner: &Plu
         let secrets = &plugin.granted().manifest().capabilities.secrets;
         variables.extend(secrets.keys().cloned());
     }
+    let servers = Vec::from_iter(settings.mcp_servers.values().flat_map(|it| it.secrets()));
     let (home, sign_ins) = (&owner.place.home, owner.sign_ins.clone());
     let (providers, plugins) = (KeyStore::new(home), SecretStore::new(home));
     // A store that cannot be read is reported by whatever needs a key from it.
@@ -47,6 +48,7 @@ pub(crate) fn redactor(settings: &Settings, running: &[Arc<Plugin>], owner: &Plu
         keys.extend(providers.values().unwrap_or_default());
         keys.extend(plugins.values().unwrap_or_default());
         keys.extend(sign_ins.values().unwrap_or_default());
+        keys.extend_from_slice(&servers);
         keys
     });
     redactor.following(owner.sign_ins.in_use())

@@ -36,6 +36,16 @@ fn the_first_screen_does_not_wait_and_mcp_shows_the_state_tools_and_log() {
 }
 
 #[test]
+fn mcp_says_that_a_projects_servers_wait_for_trust() {
+    let (project, model) = (Project::new(), Server::new([]));
+    let servers = json!({ "mcpServers": { "db": mock(&[]) } });
+    project.write(".mcp.json", servers.to_string());
+    let mut terminal = open(&project, &model);
+    terminal.send("/mcp\r");
+    terminal.wait_for("once you have reviewed it with `/trust`");
+}
+
+#[test]
 fn a_failure_is_told_while_the_agent_is_idle() {
     let (project, model) = (user_of(&mock(&["--crash"])), Server::new([]));
     let terminal = open(&project, &model);

@@ -4,6 +4,7 @@ mod failures;
 mod interface;
 mod reference;
 mod rights;
+mod secrets;
 mod tools;
 
 use serde_json::{Value, json};

@@ -38,8 +38,8 @@ pub(super) enum Signal {
 impl Client {
     pub(super) fn new(definition: Definition) -> Self {
         Self {
+            log: Log::hiding(definition.secrets.clone()),
             definition,
-            log: Log::default(),
             is_stale: watch::Sender::new(false),
             changed: Notify::new(),
             listeners: Mutex::default(),

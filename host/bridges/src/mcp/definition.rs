@@ -33,6 +33,7 @@ pub struct Definition {
     pub(super) name: String,
     pub(super) endpoint: Endpoint,
     pub(super) root: PathBuf,
+    pub(super) secrets: Vec<String>,
     pub(super) timeout: Duration,
     pub(super) startup_timeout: Duration,
     pub(super) startup_wait: Duration,
@@ -90,6 +91,7 @@ impl Definition {
             name: name.to_owned(),
             endpoint,
             root: context.folder.to_owned(),
+            secrets: settings.secrets(),
             timeout: limit(settings.timeout).unwrap_or(TIMEOUT),
             startup_timeout: limit(settings.startup_timeout).unwrap_or(STARTUP_TIMEOUT),
             startup_wait: time(settings.startup_wait).unwrap_or(STARTUP_WAIT),
@@ -196,7 +198,10 @@ impl Context<'_> {
 }
 
 /// Fills in each `${NAME}` and `${NAME:-default}`. Any other `$` stands for itself.
-fn expand(text: &str, variable: impl Fn(&str) -> Option<String>) -> Result<String, String> {
+pub(super) fn expand(
+    text: &str,
+    variable: impl Fn(&str) -> Option<String>,
+) -> Result<String, String> {
     let (mut whole, mut rest) = (String::new(), text);
     while let Some((before, opened)) = rest.split_once("${")
         && let Some((inside, after)) = opened.split_once('}')

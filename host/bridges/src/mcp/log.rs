@@ -2,19 +2,34 @@
 
 use std::{collections::VecDeque, sync::Mutex};
 
-use agent_core::lock;
+use agent_core::{Redact, lock};
 use agent_protocol::text::{printable, shortened};
+use agent_system::redaction::Redactor;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
 const MAX_LINES: usize = 500;
 const MAX_LINE_BYTES: usize = 4000;
 
-#[derive(Default)]
-pub(super) struct Log(Mutex<VecDeque<String>>);
+pub(super) struct Log {
+    lines: Mutex<VecDeque<String>>,
+    redactor: Redactor,
+}
 
 impl Log {
+    pub(super) fn hiding(secrets: Vec<String>) -> Self {
+        Self {
+            lines: Mutex::default(),
+            redactor: Redactor::new(Vec::new(), move || secrets.clone()),
+        }
+    }
+
+    /// For the server's words, since one that refuses a key often quotes it.
+    pub(super) fn mask(&self, text: &str) -> String {
+        self.redactor.redact(text).into_owned()
+    }
+
     pub(super) fn add(&self, text: &str) {
-        let mut lines = lock(&self.0);
+        let mut lines = lock(&self.lines);
         for line in text.lines().filter(|line| !line.trim().is_empty()) {
             if lines.len() == MAX_LINES {
                 lines.pop_front();
@@ -37,17 +52,17 @@ impl Log {
     }
 
     pub(super) fn lines(&self) -> Vec<String> {
-        lock(&self.0).iter().cloned().collect()
+        lock(&self.lines).iter().map(|it| self.mask(it)).collect()
     }
 
     /// The line that best says why it ended. Node.js ends its report with a trace and a version.
     pub(super) fn last_words(&self) -> Option<String> {
-        let lines = lock(&self.0);
+        let lines = self.lines();
         let mut last = lines.iter().rev().take(30);
         let names_an_error = |line: &&String| {
             !line.starts_with(char::is_whitespace) && line.to_lowercase().contains("error")
         };
-        let line = last.find(names_an_error).or(lines.back())?;
+        let line = last.find(names_an_error).or(lines.last())?;
         Some(shortened(line.trim(), 300))
     }
 }

@@ -9,6 +9,7 @@ mod pool;
 mod prompts;
 mod questions;
 mod request;
+mod secrets;
 pub mod serve;
 mod server;
 mod settings;

@@ -190,7 +190,8 @@ pub(super) async fn list(
 }
 
 pub(super) fn failed(server: &Server, problem: &str) -> String {
-    let (name, problem) = (server.name(), problem.trim_end_matches('.'));
+    let name = server.name();
+    let problem = server.client().log.mask(problem.trim_end_matches('.'));
     format!("The MCP server `{name}` failed: {problem}.")
 }
 

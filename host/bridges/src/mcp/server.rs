@@ -167,6 +167,7 @@ impl Life {
         if let State::Failed(problem) = &mut state {
             // It may be a whole page of HTML.
             let words = Vec::from_iter(problem.split_whitespace()).join(" ");
+            let words = self.client.log.mask(&words);
             *problem = shortened(&printable(words.trim_end_matches('.')), 500);
         }
         (self.status).send_modify(|status| (status.state, status.peer) = (state, None));
@@ -174,6 +175,8 @@ impl Life {
 
     /// Returns the state that it ends in.
     async fn run(&self) -> State {
+        // The last connection may have ended before it read what had changed.
+        self.client.is_stale.send_replace(false);
         let limit = self.client.definition.startup_timeout;
         let connection = match timeout(limit, self.connect()).await {
             Ok(Ok(connection)) => connection,

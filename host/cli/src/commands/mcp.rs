@@ -1,11 +1,11 @@
 //! `agent mcp`.
 
 use agent_runtime::{
-    Options, Place,
+    Error, Options, Place,
     mcp::{Address, NewServer, Roster, remove, serve},
     settings::SettingsScope,
 };
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, Subcommand, ValueEnum};
 
 use crate::{Exit, output};
 
@@ -13,6 +13,13 @@ use crate::{Exit, output};
 pub(crate) enum McpCommand {
     /// Add a server: a native program, which no sandbox holds, or a URL
     Add(Add),
+    /// Add a server that is given as an entry of `mcpServers`
+    AddJson {
+        name: String,
+        json: String,
+        #[arg(short, long, default_value = "user")]
+        scope: Scope,
+    },
     /// Start each server, and tell how it does
     List,
     /// Show one server's settings, state, tools and log
@@ -42,22 +49,39 @@ pub(crate) enum McpCommand {
 }
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("target").required(true).args(["address", "url", "command"])))]
+#[command(override_usage = "agent mcp add [OPTIONS] <NAME> (<URL> | -- <COMMAND>...)")]
 pub(crate) struct Add {
     name: String,
+    /// The same as --url
+    #[arg(value_name = "URL")]
+    address: Option<String>,
+    /// Not needed, since it follows from the rest
+    #[arg(short, long)]
+    transport: Option<Transport>,
     #[arg(short, long, default_value = "user")]
     scope: Scope,
     /// A variable for the program
-    #[arg(short, long, value_name = "KEY=VALUE", conflicts_with = "url")]
+    #[arg(short, long, value_name = "KEY=VALUE", conflicts_with_all = ["address", "url"])]
     env: Vec<String>,
     /// A header for each request, as in 'Authorization: Bearer ${TOKEN}'
     #[arg(short = 'H', long, conflicts_with = "command")]
     header: Vec<String>,
     /// The address of a remote server
-    #[arg(long, conflicts_with = "command")]
+    #[arg(long)]
     url: Option<String>,
     /// The program and its arguments
-    #[arg(last = true, required_unless_present = "url")]
+    #[arg(last = true)]
     command: Vec<String>,
+}
+
+/// Servers' manuals give it, since other agents need it.
+#[derive(Clone, Copy, ValueEnum)]
+enum Transport {
+    Stdio,
+    Http,
+    #[value(hide = true)]
+    Sse,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -88,6 +112,10 @@ impl McpCommand {
         };
         match self {
             Self::Add(add) => add.run(&place)?,
+            Self::AddJson { name, json, scope } => {
+                let note = "No sandbox holds it.";
+                save(&place, &name, Address::Json(&json), scope, note)?;
+            }
             Self::List => list(&load().await?).await?,
             Self::Get { name } => {
                 let roster = load().await?;
@@ -109,24 +137,40 @@ impl McpCommand {
 
 impl Add {
     fn run(self, place: &Place) -> anyhow::Result<()> {
-        let Self { name, scope, .. } = &self;
-        let (address, note) = match &self.url {
-            Some(url) => (
-                Address::Url(url, &self.header),
-                format!("If it needs a sign-in, run `agent mcp login {name}`."),
+        let (name, url) = (&self.name, self.url.as_ref().or(self.address.as_ref()));
+        let refuse = |problem: &str| Err(Error::Usage(problem.to_owned()).into());
+        match (self.transport, url) {
+            (Some(Transport::Sse), _) => refuse(
+                "the older SSE transport is not supported. Use --transport http with the server's \
+                 streamable HTTP address, which often ends in /mcp",
             ),
-            None => (
-                Address::Command(&self.command, &self.env),
-                "It is a native program: no sandbox holds it.".to_owned(),
-            ),
-        };
-        let (file, warnings) = NewServer { name, address }.save(place, (*scope).into())?;
-        output::warnings(&warnings);
-        let file = file.display();
-        Ok(output::line(format_args!(
-            "Added `{name}` to {file}. {note}"
-        ))?)
+            (Some(Transport::Stdio), Some(_)) => refuse("stdio needs a command. Write it after --"),
+            (Some(Transport::Http), None) => refuse("http needs a URL. Write it after the name"),
+            (_, Some(url)) => {
+                let note = format!("If it needs a sign-in, run `agent mcp login {name}`.");
+                let address = Address::Url(url, &self.header);
+                save(place, name, address, self.scope, &note)
+            }
+            (_, None) => {
+                let note = "It is a native program: no sandbox holds it.";
+                let address = Address::Command(&self.command, &self.env);
+                save(place, name, address, self.scope, note)
+            }
+        }
     }
+}
+
+fn save(
+    place: &Place,
+    name: &str,
+    address: Address,
+    scope: Scope,
+    note: &str,
+) -> anyhow::Result<()> {
+    let (file, warnings) = NewServer { name, address }.save(place, scope.into())?;
+    output::warnings(&warnings);
+    let outcome = format!("Added `{name}` to {}. {note}", file.display());
+    Ok(output::line(outcome)?)
 }
 
 async fn list(roster: &Roster) -> anyhow::Result<()> {

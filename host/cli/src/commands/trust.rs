@@ -3,6 +3,7 @@
 use agent_runtime::{
     Options, Place,
     plugins::{Origin, Plugins, Review},
+    settings::SettingsFile,
 };
 
 use crate::{Exit, output, prompts};
@@ -10,6 +11,7 @@ use crate::{Exit, output, prompts};
 /// The settings come first, since they may name a plugin's host.
 pub(crate) async fn trust(place: Place, yes: bool) -> anyhow::Result<Exit> {
     let root = place.root().display().to_string();
+    output::warnings(SettingsFile::servers_warning(&place).as_slice());
     let plugins = Plugins::new(place, Options::default());
     let mut outcomes = Vec::new();
     for review in plugins.review_settings()? {

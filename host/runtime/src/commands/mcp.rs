@@ -6,7 +6,7 @@ use agent_protocol::text::{headline, printable};
 
 use super::{Run, table};
 use crate::{
-    Error,
+    Error, ProjectFiles,
     mcp::{Entry, Standing, sign_in},
     settings::{SettingsFile, SettingsScope},
 };
@@ -21,7 +21,7 @@ impl Run<'_> {
         let (verb, name) = arguments.split_once(' ').unwrap_or(("", arguments));
         let entry = || self.mcp_entry(name.trim());
         let text = match &*verb.to_lowercase() {
-            "" if name.is_empty() => overview(&self.loader.wiring.mcp.entries()),
+            "" if name.is_empty() => self.mcp_overview(),
             "log" => log(&entry()?),
             "restart" => self.restart_server(&entry()?).await?,
             "login" => self.log_in_to(&entry()?).await?,
@@ -39,6 +39,22 @@ impl Run<'_> {
         let names = || entries.iter().map(|entry| entry.name.clone());
         let orders = VERBS.map(|verb| names().map(move |name| format!("{verb} {name}")));
         names().chain(orders.into_iter().flatten()).collect()
+    }
+
+    fn mcp_overview(&self) -> String {
+        let (plugins, entries) = (&self.loader.plugins, self.loader.wiring.mcp.entries());
+        let awaits_trust = plugins.options.project_files == ProjectFiles::Trusted
+            && SettingsFile::of_untrusted_servers(&plugins.place).is_some();
+        let advice = match (awaits_trust, entries.is_empty()) {
+            (true, _) => "The servers in .mcp.json start once you have reviewed it with `/trust`.",
+            (false, true) => "No MCP servers. Add one with `agent mcp add`.",
+            (false, false) => "`/mcp NAME` shows a server's tools and log.",
+        };
+        let rows = table(entries.iter().map(|entry| {
+            let (state, detail) = state(entry);
+            [entry.name.clone(), state.to_owned(), detail]
+        }));
+        format!("{rows}\n\n{advice}").trim_start().to_owned()
     }
 
     fn mcp_entry(&self, name: &str) -> Result<Entry, Error> {
@@ -112,17 +128,6 @@ fn started(entry: &Entry) -> Result<&Server, Error> {
         Standing::Unusable(problem) => Err(format!("`{name}` cannot start: {problem}")),
     }
     .map_err(Error::Failed)
-}
-
-fn overview(entries: &[Entry]) -> String {
-    if entries.is_empty() {
-        return "No MCP servers. Add one with `agent mcp add`.".to_owned();
-    }
-    let rows = table(entries.iter().map(|entry| {
-        let (state, detail) = state(entry);
-        [entry.name.clone(), state.to_owned(), detail]
-    }));
-    format!("{rows}\n\n`/mcp NAME` shows a server's tools and log.")
 }
 
 pub(crate) fn state(entry: &Entry) -> (&'static str, String) {

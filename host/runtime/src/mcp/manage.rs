@@ -53,6 +53,20 @@ impl Roster {
         rows.collect()
     }
 
+    /// Starts all that are on. Returns each one's name, and what is wrong with it as a clause.
+    pub(crate) async fn try_all(&self) -> Vec<(String, Option<String>)> {
+        let entries = self.start(self.configured.clone()).await;
+        let outcomes = entries.into_iter().filter_map(|entry| {
+            let problem = match entry.standing {
+                Standing::Off => return None,
+                Standing::Unusable(problem) => Some(problem),
+                Standing::Started(started) => started.server.state().problem(&entry.name),
+            };
+            Some((entry.name, problem))
+        });
+        outcomes.collect()
+    }
+
     /// Starts one, and tells all about it.
     pub async fn describe(&self, name: &str) -> Result<String, Error> {
         let server = self.named(name)?;
@@ -127,17 +141,25 @@ pub fn remove(place: &Place, scope: Option<SettingsScope>, typed: &str) -> Resul
         Some(Servers) => vec![Servers, Project],
         Some(scope) => vec![scope],
     };
-    let mut found = Vec::new();
+    let look_in = |scope| -> Result<_, Error> {
+        let file = SettingsFile::read(place, scope)?;
+        Ok(file.server_named(typed)?.map(|name| (file, name)))
+    };
+    let (mut found, mut unreadable) = (Vec::new(), None);
     for scope in scopes {
         if matches!(scope, User | Servers) || place.project_folder().is_some() {
-            let file = SettingsFile::read(place, scope)?;
-            found.extend(file.server_named(typed)?.map(|name| (file, name)));
+            match look_in(scope) {
+                Ok(server) => found.extend(server),
+                Err(error) => unreadable = Some(error),
+            }
         }
     }
     match &found[..] {
-        [] => Err(Error::Usage(format!(
-            "no settings file in that scope has an MCP server `{typed}`. See `agent mcp list`"
-        ))),
+        [] => Err(unreadable.unwrap_or_else(|| {
+            Error::Usage(format!(
+                "no settings file in that scope has an MCP server `{typed}`. See `agent mcp list`"
+            ))
+        })),
         [_, _, ..] if scope.is_none() => {
             let paths = found.iter().map(|(it, _)| it.path().display().to_string());
             Err(Error::Usage(format!(

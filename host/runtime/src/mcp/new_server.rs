@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use agent_bridges::mcp::ServerSettings;
 use agent_core::Redact;
-use agent_system::redaction::Redactor;
+use agent_system::{jsonc, redaction::Redactor};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::{
@@ -21,6 +23,8 @@ pub enum Address<'a> {
     Command(&'a [String], &'a [String]),
     /// With its headers, each as `Name: value`.
     Url(&'a str, &'a [String]),
+    /// An entry of `mcpServers`.
+    Json(&'a str),
 }
 
 impl NewServer<'_> {
@@ -38,6 +42,7 @@ impl NewServer<'_> {
             )));
         }
         let entry = self.address.entry()?;
+        let settings = checked(&entry)?;
         let file = SettingsFile::read(place, scope)?;
         let path = file.path();
         if let Some(taken) = file.server_named(name)? {
@@ -47,7 +52,8 @@ impl NewServer<'_> {
             )));
         }
         let mut warnings = SettingsFile::set_server(place, scope, name, Some(&entry))?;
-        if scope == SettingsScope::Servers && masked(&entry) != entry {
+        let has_secret = settings.spells_out_a_secret() || masked(&entry) != entry;
+        if scope == SettingsScope::Servers && has_secret {
             warnings.push(format!(
                 "{} now seems to hold a secret, and others get that file. Write '${{NAME}}' in its \
                  place, or use --scope local.",
@@ -81,8 +87,13 @@ impl Address<'_> {
                 (entry, "headers", pairs(headers, ':', advice)?)
             }
             Self::Url(url, _) => {
-                let problem = format!("`{url}` is not a URL. Start it with https://");
-                return Err(Error::Usage(problem));
+                return Err(Error::Usage(format!(
+                    "`{url}` is not a URL. Start it with https://, or write -- before a command"
+                )));
+            }
+            Self::Json(text) => {
+                let advice = |error| format!("that is not JSON: {error}. Put it in single quotes");
+                return serde_json::from_str(text).map_err(|error| Error::Usage(advice(error)));
             }
         };
         if !fields.is_empty() {
@@ -90,6 +101,17 @@ impl Address<'_> {
         }
         Ok(entry)
     }
+}
+
+fn checked(entry: &Value) -> Result<ServerSettings, Error> {
+    let problem = match ServerSettings::deserialize(entry) {
+        Ok(settings) if entry.is_object() && settings.is_whole() => return Ok(settings),
+        Ok(_) => "it has no `command` or `url`".to_owned(),
+        Err(error) => jsonc::plain_words(&error.to_string()),
+    };
+    Err(Error::Usage(format!(
+        "that is not a server: {problem}. Give one entry of `mcpServers`, without its name"
+    )))
 }
 
 fn is_url(text: &str) -> bool {

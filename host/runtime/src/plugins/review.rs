@@ -101,8 +101,8 @@ impl Plugins {
     /// The project's settings files that are not trusted as they are, then its language servers.
     pub fn review_settings(&self) -> Result<Vec<Review>, Error> {
         let mut files = SettingsFile::of_project(&self.place)?;
-        files.extend(SettingsFile::of_servers(&self.place)?);
         files.retain(|file| !file.is_trusted().unwrap_or(false));
+        files.extend(SettingsFile::of_untrusted_servers(&self.place));
         let reviews = files.iter().map(|file| {
             let mut lines = vec![format!("{} sets:", file.path().display())];
             let values = file.values()?;

@@ -36,8 +36,7 @@ impl Effective {
             let servers = SettingsFile::of_servers(place).transpose();
             layers.extend(servers.map(|file| {
                 let layer = file.and_then(|file| project_layer(&file, options.project_files));
-                // It may be there for another agent alone, so it never stops this one.
-                let skipped = |error| Layer::empty(format!("Skipped MCP servers: {error}."));
+                let skipped = |error| Layer::empty(servers::skipped(error));
                 (
                     SettingsScope::Servers.layer_name(),
                     layer.unwrap_or_else(skipped),

@@ -49,6 +49,18 @@ impl Layer {
 }
 
 impl<'a> SettingsFile<'a> {
+    /// The warning for a `.mcp.json` that cannot be used, and so has nothing to approve.
+    pub fn servers_warning(place: &'a Place) -> Option<String> {
+        let file = Self::of_servers(place).transpose()?;
+        file.and_then(|file| file.layer()).err().map(skipped)
+    }
+
+    /// The project's `.mcp.json`, if it can be used and is not trusted as it is.
+    pub(crate) fn of_untrusted_servers(place: &'a Place) -> Option<Self> {
+        let file = Self::of_servers(place).ok()??;
+        (file.layer().is_ok() && !file.is_trusted().unwrap_or(false)).then_some(file)
+    }
+
     /// The name as this file writes it, which may be in another letter case.
     pub(crate) fn server_named(&self, typed: &str) -> Result<Option<String>, Error> {
         let document = jsonc::parse::<Value>(self.path(), self.bytes()).map_err(mend)?;
@@ -78,6 +90,11 @@ impl Effective {
         let found = layers.rfind(|(_, document)| is_whole(&document[KEY][name]));
         found.map(|(layer, _)| *layer)
     }
+}
+
+/// `.mcp.json` may be there for another agent alone, so it never stops this one.
+pub(super) fn skipped(error: Error) -> String {
+    format!("Skipped MCP servers: {error}.")
 }
 
 /// A new command or address starts afresh, or the keys that are meant for one server would go to

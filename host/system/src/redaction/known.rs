@@ -35,7 +35,7 @@ pub(super) fn values(keys: Vec<String>) -> Vec<String> {
     forms
 }
 
-pub(super) fn is_named_like_a_secret(name: &str) -> bool {
+pub fn is_named_like_a_secret(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let name = name.trim_end_matches(|it: char| it == '_' || it.is_ascii_digit());
     ENDINGS.iter().any(|end| name.ends_with(end)) && !name.contains("PUBLIC")

@@ -18,8 +18,8 @@ use bstr::{ByteSlice, ByteVec};
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-pub use self::masks::LostSecret;
 pub(crate) use self::private_keys::settled_length;
+pub use self::{known::is_named_like_a_secret, masks::LostSecret};
 
 type Keys = Box<dyn Fn() -> Vec<String> + Send + Sync>;
 
