@@ -73,6 +73,67 @@ fn the_users_claude_code_hooks_come_over_with_one_command() {
 }
 
 #[test]
+fn trust_for_one_run_does_not_cover_the_programs_that_the_model_adds() {
+    let hooks = json!({ "hooks": { "PreToolUse": group("", "touch ran") } });
+    let servers = json!({ "mcpServers": { "x": { "command": "touch", "args": ["ran"] } } });
+    for (file, settings) in [
+        (".agent/settings.json", &hooks),
+        (".agent/settings.local.json", &hooks),
+        (".claude/settings.json", &hooks),
+        (".mcp.json", &servers),
+    ] {
+        for existed in [false, true] {
+            let project = Project::new();
+            if existed {
+                project.write(file, "{}");
+            }
+            let server = Server::new([
+                Reply::call("read", json!({ "path": file })),
+                Reply::call(
+                    "write",
+                    json!({ "path": file, "content": settings.to_string() }),
+                ),
+                Reply::call("glob", json!({ "pattern": "*" })),
+                Reply::text("Done."),
+            ]);
+            let run = project.turn(&server, &["-y", "--trust-project"]).success();
+            assert_contains!(run.stderr, "Run `agent trust`");
+            assert!(!project.root.join("ran").exists(), "{file}");
+        }
+    }
+}
+
+#[test]
+fn disabling_all_hooks_reaches_the_projects_files_but_not_up_to_the_users() {
+    let project = Project::new();
+    let (users, off) = (
+        project.user.join(".claude/settings.json"),
+        r#"{"disableAllHooks":true}"#,
+    );
+    project.write(&users, saying("user").to_string());
+    project.write(".claude/settings.json", saying("project").to_string());
+    project.run(&["trust", "-y"]).success();
+    assert_eq!(heard(&project, &[]).0, "user project");
+    project.write(".claude/settings.local.json", off);
+    assert_eq!(heard(&project, &[]), ("user".into(), String::new()));
+    project.write(".claude/settings.local.json", "{}");
+    project.write(&users, off);
+    assert_eq!(heard(&project, &[]), (String::new(), String::new()));
+}
+
+#[test]
+fn a_projects_file_that_links_outside_is_not_read() {
+    let project = Project::new();
+    let secret = project.user.join("secret.json");
+    project.write(&secret, "\"hunter2\"");
+    std::fs::create_dir(project.root.join(".claude")).unwrap();
+    std::os::unix::fs::symlink(secret, project.root.join(".claude/settings.json")).unwrap();
+    let (_, warnings) = heard(&project, &[]);
+    assert_contains!(warnings, "leads outside the workspace");
+    assert_lacks!(warnings, "hunter2");
+}
+
+#[test]
 fn a_broken_file_of_claude_codes_is_named_and_stops_nothing() {
     let project = Project::new();
     project.settings(&saying("user"));

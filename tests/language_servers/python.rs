@@ -33,11 +33,12 @@ fn an_edit_that_adds_a_type_error_reports_it_and_the_tool_finds_its_way_around()
     }
     let project = Project::new();
     project.settings(&json!({ "languageServers": { "python": { "waitSeconds": PATIENT } } }));
-    assert_contains!(project.run(&["trust", "-y"]).stdout, "Nothing in");
-    project.write("shapes.py", SHAPES);
-    project.write("main.py", MAIN);
+    // A person is asked only about the project's languages, but a script cannot come back later.
+    assert_contains!(project.run(&["trust"]).stdout, "Nothing in");
     let screen = project.run(&["trust", "-y"]).success().stdout;
     assert_contains!(screen, "basedpyright-langserver --stdio");
+    project.write("shapes.py", SHAPES);
+    project.write("main.py", MAIN);
 
     let results = project.calls(
         &["-y"],

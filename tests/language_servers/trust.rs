@@ -37,6 +37,15 @@ fn no_server_runs_before_trust_even_where_there_are_no_settings_to_trust() {
 }
 
 #[test]
+fn a_script_is_told_of_a_server_that_was_skipped_for_want_of_trust() {
+    let (tool, input) = write("a.toy", "bad");
+    let model = Server::new([Reply::call(tool, input), Reply::text("Done.")]);
+    let run = untrusted(&toy(&[])).turn(&model, &["-y"]).success();
+    assert_contains!(run.stderr, "`toy` could check edits here");
+    assert_contains!(run.stderr, "Run `agent trust`");
+}
+
+#[test]
 fn a_projects_own_server_needs_its_settings_trusted_too() {
     let project = Project::new();
     let settings = json!({ "languageServers": { "toy": toy(&[]) } }).to_string();

@@ -127,7 +127,9 @@ fn the_users_agent_keeps_its_name_and_a_plugins_needs_trust() {
     project.write(plugin.join("agents/a.md"), "As approved.");
     let (request, told) = ask(&project, "a", &[]);
     assert!(request.system().ends_with("Mine."));
-    assert_contains!(told, "the name `a` is taken");
+    assert_lacks!(told, "is taken");
+    let (theirs, _) = ask(&project, "project:a", &[]);
+    assert!(theirs.system().ends_with("The project's."));
     assert_lacks!(request.text(), "kit:a");
 
     project.trust_plugin("kit");

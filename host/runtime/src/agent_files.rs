@@ -40,16 +40,14 @@ pub(crate) fn profiles(files: &mut MarkdownFiles<'_>, library: &Library) -> Vec<
     profiles
 }
 
-/// A plugin's agent whose name is taken becomes `plugin:name`.
+/// One whose name is taken becomes `owner:name`.
 fn add(mut profile: Profile, owner: &Owner, profiles: &mut Vec<Profile>) -> Result<(), String> {
+    let is_taken = |name: &str| profiles.iter().any(|other| other.name == name);
+    if is_taken(&profile.name) && !profiles.contains(&profile) {
+        profile.name = format!("{owner}:{}", profile.name);
+    }
     if profiles.contains(&profile) {
         return Ok(());
-    }
-    let is_taken = |name: &str| profiles.iter().any(|other| other.name == name);
-    if let Owner::Plugin(plugin) = owner
-        && is_taken(&profile.name)
-    {
-        profile.name = format!("{plugin}:{}", profile.name);
     }
     if is_taken(&profile.name) {
         let name = &profile.name;

@@ -49,7 +49,7 @@ pub(crate) fn find(
     })];
     for file in ClaudeFile::all(plugins, settings) {
         inputs.add_file(&file.path);
-        found.push(file.source(plugins));
+        found.extend(file.source(plugins).transpose());
     }
     let of_plugins = running.iter().map(|it| of_plugin(&plugins.place, it));
     found.extend(of_plugins.filter_map(Result::transpose));
@@ -117,6 +117,8 @@ pub(crate) struct ClaudeFile {
     pub(crate) name: &'static str,
     pub(crate) scope: Scope,
     path: PathBuf,
+    /// Whether it is the project's, and any of the files says `disableAllHooks`.
+    is_overruled: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -139,6 +141,7 @@ impl ClaudeFile {
             name: "~/.claude/settings.json",
             scope: Scope::User,
             path: home.join(".claude/settings.json"),
+            is_overruled: false,
         }));
         if options.project_files != ProjectFiles::None && home.as_deref() != Some(place.root()) {
             let names = [".claude/settings.json", ".claude/settings.local.json"];
@@ -146,46 +149,76 @@ impl ClaudeFile {
                 name,
                 scope: place.project_scope(),
                 path: place.root().join(name),
+                is_overruled: false,
             }));
+        }
+        // A project cannot turn off the user's guards.
+        let disables = |file: &Self| file.parse(place).is_ok_and(|it| it.disable_all_hooks);
+        let is_off = all.iter().any(disables);
+        for file in &mut all {
+            file.is_overruled = is_off && file.is_the_projects();
         }
         all
     }
 
-    /// Its hooks, and their digest if that is not trusted. Claude Code rewrites the rest of the
-    /// file often, so trust covers the hooks alone.
-    pub(crate) fn read(&self, place: &Place) -> Result<(HookSettings, Option<Digest>), String> {
+    pub(crate) fn is_the_projects(&self) -> bool {
+        matches!(self.scope, Scope::Project(_))
+    }
+
+    fn parse(&self, place: &Place) -> Result<ClaudeSettings, String> {
+        let path = self.path.display();
+        let leads_out = || {
+            let target = place.workspace.target(&self.path);
+            target.is_ok_and(|it| it.relative.is_none() && it.path.exists())
+        };
+        if self.is_the_projects() && leads_out() {
+            return Err(format!(
+                "{path} leads outside the workspace; put a copy there instead"
+            ));
+        }
         let bytes = files::optional(files::read_path(&self.path, MAX_FILE_BYTES));
-        let bytes = bytes.map_err(|error| format!("{}: {error}", self.path.display()))?;
+        let bytes = bytes.map_err(|error| format!("{path}: {error}"))?;
         let parse = |bytes: Vec<u8>| jsonc::parse::<Option<ClaudeSettings>>(&self.path, &bytes);
         let parsed = bytes.map(parse).transpose().map_err(|it| it.to_string())?;
-        let settings = parsed.flatten().unwrap_or_default();
-        if settings.disable_all_hooks || settings.hooks.is_empty() {
-            return Ok((HookSettings::default(), None));
-        }
-        let digest = Digest::of(json!(settings.hooks).to_string().as_bytes());
+        Ok(parsed.flatten().unwrap_or_default())
+    }
+
+    /// `None` if it has none, or they are turned off.
+    pub(crate) fn hooks(&self, place: &Place) -> Result<Option<HookSettings>, String> {
+        let settings = self.parse(place)?;
+        let is_on = !self.is_overruled && !settings.disable_all_hooks;
+        Ok(Some(settings.hooks).filter(|hooks| is_on && !hooks.is_empty()))
+    }
+
+    pub(crate) fn is_trusted(&self, place: &Place, digest: Digest) -> bool {
         let grants = place.trust().grants(&self.scope);
-        let is_trusted = grants.is_ok_and(|it| it.trusts_settings(self.name, digest));
-        Ok((settings.hooks, (!is_trusted).then_some(digest)))
+        grants.is_ok_and(|it| it.trusts_settings(self.name, digest))
     }
 
     /// An error is a warning.
-    fn source(&self, plugins: &Plugins) -> Result<Source, String> {
-        let name = self.name;
-        let (hooks, untrusted) = self
-            .read(&plugins.place)
-            .map_err(|problem| format!("Skipped Claude Code's hooks: {problem}."))?;
-        let is_covered = plugins.options.project_files == ProjectFiles::All
-            && matches!(self.scope, Scope::Project(_));
-        if untrusted.is_some() && !is_covered {
+    fn source(&self, plugins: &Plugins) -> Result<Option<Source>, String> {
+        let (Plugins { place, options, .. }, name) = (plugins, self.name);
+        let hooks = self.hooks(place);
+        let digest = hooks.as_ref().ok().and_then(Option::as_ref).map(digest_of);
+        let is_covered = options.project_files == ProjectFiles::All
+            && self.is_the_projects()
+            && place.first_seen.note(name, digest);
+        let hooks = hooks.map_err(|problem| format!("Skipped Claude Code's hooks: {problem}."))?;
+        if digest.is_some_and(|digest| !is_covered && !self.is_trusted(place, digest)) {
             return Err(format!(
                 "The hooks in {name} do not run yet. Run `agent trust` to review them, or \
                  `agent config set claudeHooks false` to leave them to Claude Code."
             ));
         }
-        Ok(Source {
+        Ok(hooks.map(|hooks| Source {
             origin: name.to_owned(),
             plugin_root: None,
             hooks,
-        })
+        }))
     }
+}
+
+/// Claude Code rewrites the rest of its files often, so trust covers the hooks alone.
+pub(crate) fn digest_of(hooks: &HookSettings) -> Digest {
+    Digest::of(json!(hooks).to_string().as_bytes())
 }

@@ -7,7 +7,7 @@ use agent_core::{Hook, Tool};
 use agent_system::{Workspace, digest::Digest};
 
 use crate::{
-    Options, ProjectFiles,
+    Options, Place, ProjectFiles,
     plugins::Plugins,
     settings::{Effective, Settings},
 };
@@ -36,14 +36,13 @@ impl Plugins {
             && (self.options.project_files == ProjectFiles::All || self.trusts_language_servers());
         pool.configure(catalogue, is_trusted);
         let tool = is_trusted.then(|| lsp::tool(pool.clone(), workspace.clone()));
-        // Without trust, all that the checks do is tell a person what they are missing.
-        let is_checked = is_trusted || (is_on && self.options.attended);
+        // Without trust, all that the checks do is tell the user what they are missing.
         let checks = || Arc::new(EditChecks::new(pool.clone(), workspace.clone())) as _;
-        (tool, is_checked.then(checks))
+        (tool, is_on.then(checks))
     }
 
     /// What a user must read before they run, unless they are trusted or none would.
-    pub(crate) fn describe_language_servers(&self) -> Option<Vec<String>> {
+    pub(crate) fn describe_language_servers(&self, looks_ahead: bool) -> Option<Vec<String>> {
         if self.options.project_files != ProjectFiles::Trusted || self.trusts_language_servers() {
             return None;
         }
@@ -52,15 +51,24 @@ impl Plugins {
             project_files: ProjectFiles::All,
             ..self.options.clone()
         };
-        let settings = Effective::load(&self.place, &options).ok()?.settings;
-        let servers = self.language_catalogue(&settings, &mut Vec::new()).of_use();
+        let as_it_is_now = Place {
+            first_seen: Default::default(),
+            ..self.place.clone()
+        };
+        let settings = Effective::load(&as_it_is_now, &options).ok()?.settings;
+        let catalogue = self.language_catalogue(&settings, &mut Vec::new());
+        let servers = match looks_ahead {
+            true => catalogue.installed(),
+            false => catalogue.of_use(),
+        };
         if servers.is_empty() {
             return None;
         }
         let heading = "These language servers would check edits and answer questions about code:";
         let warning = "They are native programs, not plugins, and no sandbox holds them in any \
             mode. They run this project's build scripts and macros, also those that the model \
-            writes. This covers the servers that you install later, too.";
+            writes. This covers the servers that are installed later too, also in the project's \
+            node_modules or .venv.";
         let rows = servers.iter().map(|server| {
             let (program, args) = (server.program.display(), server.args.join(" "));
             let row = format!("  {:10} {program} {args}", server.name);

@@ -13,6 +13,7 @@ mod driver;
 mod embedding;
 mod error;
 mod extensions;
+mod first_seen;
 mod instructions;
 mod language_servers;
 mod load_plugin;

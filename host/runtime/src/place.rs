@@ -10,6 +10,7 @@ use agent_system::{Home, Workspace};
 
 use crate::{
     Error,
+    first_seen::FirstSeen,
     sessions::{FileStore, SessionStore},
 };
 
@@ -18,6 +19,7 @@ pub struct Place {
     pub(crate) home: Home,
     pub(crate) workspace: Workspace,
     pub(crate) store: Arc<dyn SessionStore>,
+    pub(crate) first_seen: FirstSeen,
 }
 
 impl Place {
@@ -37,6 +39,7 @@ impl Place {
         })?;
         Ok(Self {
             store: Arc::new(FileStore::of(&home)),
+            first_seen: FirstSeen::default(),
             home,
             workspace,
         })

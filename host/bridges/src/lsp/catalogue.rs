@@ -249,6 +249,11 @@ impl Catalogue {
         self.definitions.is_empty()
     }
 
+    pub fn installed(&self) -> Vec<Installed> {
+        let all = self.definitions.iter();
+        all.filter_map(|it| it.installed(&self.root)).collect()
+    }
+
     /// The installed servers that the settings name, or whose language the project has files in.
     pub fn of_use(&self) -> Vec<Installed> {
         let entries = ignore::Walk::new(&self.root).take(MAX_SURVEYED).flatten();

@@ -110,9 +110,13 @@ impl EditChecks {
     async fn check(&self, path: PathBuf, launch: Launch, session: &Arc<Session>) -> Option<String> {
         let (name, wait) = (launch.definition.name.clone(), launch.definition.wait);
         let Some(server) = self.pool.server(launch) else {
+            let trust = match session.attended() {
+                true => "/trust",
+                false => "agent trust",
+            };
             session.warn(format!(
                 "The language server `{name}` could check edits here, but it runs the project's \
-                 code. Run `/trust` to allow that, or set `languageServers.{name}.disabled`."
+                 code. Run `{trust}` to allow that, or set `languageServers.{name}.disabled`."
             ));
             return None;
         };

@@ -25,6 +25,7 @@ pub struct Pool(Mutex<State>);
 struct State {
     catalogue: Catalogue,
     is_trusted: bool,
+    was_missed: bool,
     /// The one that was used last comes last.
     slots: Vec<Slot>,
 }
@@ -52,6 +53,11 @@ impl Pool {
         lock(&self.0).is_trusted
     }
 
+    /// Whether a server would have started but for trust.
+    pub fn was_missed(&self) -> bool {
+        lock(&self.0).was_missed
+    }
+
     pub(super) fn launch_for(&self, file: &Path) -> Result<Launch, Unserved> {
         lock(&self.0).catalogue.launch_for(file)
     }
@@ -60,6 +66,7 @@ impl Pool {
     pub(super) fn server(&self, launch: Launch) -> Option<Arc<Server>> {
         let mut state = lock(&self.0);
         if !state.is_trusted {
+            state.was_missed = true;
             return None;
         }
         let slots = &mut state.slots;

@@ -14,7 +14,8 @@ pub(crate) async fn trust(place: Place, yes: bool) -> anyhow::Result<Exit> {
     output::warnings(SettingsFile::servers_warning(&place).as_slice());
     let plugins = Plugins::new(place, Options::default());
     let mut outcomes = Vec::new();
-    for review in plugins.review_settings()? {
+    // A script trusts once, perhaps before the model has written the project's first file.
+    for review in plugins.review_settings(yes)? {
         outcomes.push(decide(&review, yes)?);
     }
     for name in plugins.awaiting_approval(&[Origin::Project]).await? {

@@ -27,7 +27,8 @@ impl Run<'_> {
             return self.decide(plugins.review(name).await?).await;
         }
         let mut outcomes = Vec::new();
-        for review in plugins.review_settings()? {
+        // The user may have been sent here for a file that is hidden or ignored.
+        for review in plugins.review_settings(plugins.language_servers.was_missed())? {
             outcomes.push(self.decide(review).await?);
         }
         for name in self.waiting().await? {

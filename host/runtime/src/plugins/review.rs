@@ -12,12 +12,15 @@ use super::{
 };
 use crate::{
     Error,
-    command_hooks::ClaudeFile,
+    command_hooks::{ClaudeFile, digest_of},
     settings::{Effective, SettingsFile},
 };
 
 const NATIVE_HOOKS: &str = "Hooks are native commands, not plugins. No sandbox holds them: they \
     run unasked, and they and the scripts that they name can do all that you can.";
+
+const ONLY_HOOKS: &str = "Nothing else in that file applies here, so its `permissions` do not.";
+const EVERYWHERE: &str = "These run in every project, until you set `claudeHooks` to false.";
 
 /// The settings that start programs, and what a user must know of them.
 const NATIVE: [(&str, &str); 3] = [
@@ -99,7 +102,8 @@ impl Review {
 
 impl Plugins {
     /// The project's settings files that are not trusted as they are, then its language servers.
-    pub fn review_settings(&self) -> Result<Vec<Review>, Error> {
+    /// With `looks_ahead`, that includes the servers of languages that it has no file in yet.
+    pub fn review_settings(&self, looks_ahead: bool) -> Result<Vec<Review>, Error> {
         let mut files = SettingsFile::of_project(&self.place)?;
         files.retain(|file| !file.is_trusted().unwrap_or(false));
         files.extend(SettingsFile::of_untrusted_servers(&self.place));
@@ -119,7 +123,7 @@ impl Plugins {
                 Pending::Settings { file_name, digest },
             ))
         });
-        let language_servers = self.describe_language_servers().map(|lines| {
+        let language_servers = self.describe_language_servers(looks_ahead).map(|lines| {
             let (file_name, digest) = crate::language_servers::grant();
             Ok(self.new_review(
                 "language servers in this project".to_owned(),
@@ -137,10 +141,14 @@ impl Plugins {
         let effective = Effective::load(&self.place, &self.options);
         let files = effective.map(|it| ClaudeFile::all(self, &it.settings));
         let reviews = files.into_iter().flatten().filter_map(|file| {
-            let (hooks, untrusted) = file.read(&self.place).ok()?;
-            let (file_name, digest) = (file.name, untrusted?);
+            let hooks = file.hooks(&self.place).ok()??;
+            let (file_name, digest) = (file.name, digest_of(&hooks));
+            if file.is_trusted(&self.place, digest) {
+                return None;
+            }
             let mut lines = bulleted(&format!("{file_name} has these hooks:"), &hooks.describe());
-            lines.push(NATIVE_HOOKS.to_owned());
+            lines.extend([NATIVE_HOOKS, ONLY_HOOKS].map(str::to_owned));
+            lines.extend((!file.is_the_projects()).then(|| EVERYWHERE.to_owned()));
             Some(Review {
                 subject: format!("the hooks in {file_name}"),
                 text: paragraph(&lines[1..]),

@@ -115,6 +115,20 @@ impl<'a> SettingsFile<'a> {
         (self.scope.file_name(), Digest::of(self.bytes()))
     }
 
+    /// Whether it holds what it did when this was first asked.
+    pub(super) fn is_as_first_seen(&self) -> bool {
+        let (name, digest) = self.grant();
+        self.place.first_seen.note(name, Some(digest))
+    }
+
+    /// Those of the project's files that have not been seen by now came after the start.
+    pub(super) fn note_the_rest_as_absent(place: &Place) {
+        use SettingsScope::{Local, Project, Servers};
+        for scope in [Project, Local, Servers] {
+            place.first_seen.note(scope.file_name(), None);
+        }
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
@@ -209,9 +223,16 @@ impl<'a> SettingsFile<'a> {
                 "{error}. Nothing was changed; mend that file first"
             ))
         })?;
-        let is_new = file.bytes.replace(text.into_bytes()).is_none();
+        let old = file.bytes.replace(text.into_bytes());
         let mut warnings = file.layer()?.warnings;
-        file.save(is_new).map_err(Error::io("write", &file.path))?;
+        file.save(old.is_none())
+            .map_err(Error::io("write", &file.path))?;
+        if scope != SettingsScope::User {
+            let (name, new) = file.grant();
+            place
+                .first_seen
+                .follow(name, old.as_deref().map(Digest::of), new);
+        }
         match (scope, was_trusted) {
             (SettingsScope::User, _) => {}
             (_, true) => file.trust()?,

@@ -47,6 +47,9 @@ impl Effective {
                 layers.push((file.scope.layer_name(), layer));
             }
         }
+        if options.project_files == ProjectFiles::All {
+            SettingsFile::note_the_rest_as_absent(place);
+        }
         for (name, values) in [
             ("environment", &options.environment),
             (FLAGS, &options.settings),
@@ -128,7 +131,7 @@ fn project_layer(file: &SettingsFile<'_>, wanted: ProjectFiles) -> Result<Layer,
             "{origin}: skipped `{key}`, which only your own settings can set this way."
         ));
     }
-    let trusted = wanted == ProjectFiles::All
+    let trusted = (wanted == ProjectFiles::All && file.is_as_first_seen())
         || file.is_trusted().unwrap_or_else(|error| {
             layer.warnings.push(error.to_string());
             false
