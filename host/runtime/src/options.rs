@@ -27,6 +27,8 @@ pub struct Options {
     pub has_message: bool,
     /// Whether the run only offers its plugins' tools to another agent.
     pub serves_plugins: bool,
+    /// The name of a gateway's user, whose data is kept apart and who cannot change the setup.
+    pub guest: Option<String>,
     /// Offer only these tools.
     pub tools: Option<Vec<String>>,
     /// The most model requests in a turn, before a last one that sums up.

@@ -310,6 +310,7 @@ impl Wiring {
         };
         tools
             .into_iter()
+            .filter(|tool| self.options.offers_tool(&tool.spec().name))
             .filter(move |tool| is_wanted(&tool.spec().name))
     }
 }

@@ -11,7 +11,9 @@ use tempfile::TempDir;
 use crate::paths;
 
 /// No tool or plugin may read or write these.
-const PRIVATE: [&str; 5] = ["keys", "trust", "cache", "data", "checkpoints"];
+const PRIVATE: [&str; 6] = ["keys", "trust", "cache", "data", "checkpoints", "gateways"];
+/// Nor may a guest's, since these hold what others have said.
+const PRIVATE_FROM_GUESTS: [&str; 4] = ["sessions", "outputs", "history.jsonl", "logs"];
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -19,6 +21,8 @@ pub struct Home {
     /// Whether it is the user's own, and not one that an application keeps.
     is_users: bool,
     reads_environment: bool,
+    /// The name of who uses it, unless that is its owner.
+    guest: Option<String>,
     /// Deletes a temporary one, once its last user has gone.
     _scratch: Option<Arc<TempDir>>,
 }
@@ -47,6 +51,7 @@ impl Home {
             root: paths::resolve(&paths::absolute(root, &env::current_dir()?))?,
             is_users: false,
             reads_environment: true,
+            guest: None,
             _scratch: None,
         })
     }
@@ -66,6 +71,12 @@ impl Home {
             reads_environment,
             ..self
         }
+    }
+
+    /// The name must be fit for a file.
+    #[must_use]
+    pub fn with_guest(self, guest: Option<String>) -> Self {
+        Self { guest, ..self }
     }
 
     pub fn reads_environment(&self) -> bool {
@@ -117,9 +128,16 @@ impl Home {
         self.root.join("keys")
     }
 
-    /// What plugins store.
+    /// What plugins store. Each guest has a folder apart, under a name that no plugin can have.
     pub fn data(&self) -> PathBuf {
-        self.root.join("data")
+        match &self.guest {
+            Some(guest) => self.root.join("data/.guests").join(guest),
+            None => self.root.join("data"),
+        }
+    }
+
+    pub fn gateways(&self) -> PathBuf {
+        self.root.join("gateways")
     }
 
     pub(crate) fn checkpoints(&self) -> PathBuf {
@@ -141,6 +159,9 @@ impl Home {
     /// The private folders, both by name and where they lead if they are links.
     pub(crate) fn private_folders(&self) -> Vec<PathBuf> {
         let mut folders = PRIVATE.map(|name| self.root.join(name)).to_vec();
+        if self.guest.is_some() {
+            folders.extend(PRIVATE_FROM_GUESTS.map(|name| self.root.join(name)));
+        }
         let links = folders.iter().filter(|folder| folder.is_symlink());
         let targets: Vec<_> = links
             .filter_map(|folder| paths::resolve(folder).ok())

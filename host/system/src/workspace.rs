@@ -117,11 +117,13 @@ impl Workspace {
     }
 
     fn classify(&self, path: PathBuf, named: PathBuf) -> Target {
-        let zone = if self.is_private(&path) {
+        // A guest's own outputs are in a folder that is private otherwise.
+        let is_readable = self.readable.iter().any(|folder| path.starts_with(folder));
+        let zone = if self.is_private(&path) && !is_readable {
             Zone::Private
         } else if self.roots().any(|root| path.starts_with(root)) {
             Zone::Workspace
-        } else if self.readable.iter().any(|folder| path.starts_with(folder)) {
+        } else if is_readable {
             Zone::Readable
         } else {
             Zone::Outside

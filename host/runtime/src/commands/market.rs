@@ -285,7 +285,7 @@ pub(crate) async fn offer_sync(
     session: Arc<Session>,
     requests: WeakUnboundedSender<Request>,
 ) -> Infallible {
-    if loader.differs_from_lock().await {
+    if loader.plugins.options.offers_command("sync") && loader.differs_from_lock().await {
         let text = "This project's plugins differ from its lock. Sync them now? \
             You will see what each may do first.";
         let (loader, session) = (&loader, &session);

@@ -100,7 +100,11 @@ pub(crate) fn is_reserved(name: &str) -> bool {
 }
 
 pub(crate) fn built_in(loader: &Arc<Loader>) -> Vec<Arc<dyn Command>> {
-    let commands = COMMANDS.into_iter().map(|(name, action, description)| {
+    let options = &loader.plugins.options;
+    let offered = COMMANDS
+        .into_iter()
+        .filter(|(name, ..)| options.offers_command(name));
+    let commands = offered.map(|(name, action, description)| {
         let spec = CommandSpec {
             name: name.to_owned(),
             description: description.to_owned(),

@@ -203,6 +203,7 @@ impl Builder {
             HomeChoice::Users => Home::from_env(),
         };
         let home = home.map(|home| home.with_environment(self.reads_environment));
+        let home = home.map(|home| home.with_guest(self.options.guest.clone()));
         let mut place = Place::with_home(&self.folder, home)?;
         if let Some(store) = self.store {
             place.store = store;

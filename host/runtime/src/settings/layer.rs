@@ -107,9 +107,9 @@ impl Layer {
         let model = self.document["model"].as_str();
         let is_script = model.and_then(Script::file_of).is_some();
         let mut dropped = if is_script {
-            vec!["providers", "model"]
+            vec!["providers", "telegram", "model"]
         } else {
-            vec!["providers"]
+            vec!["providers", "telegram"]
         };
         dropped.retain(|key| {
             self.document

@@ -42,6 +42,19 @@ pub(crate) struct Settings {
     /// By action, or by `/command`.
     pub(crate) keys: BTreeMap<String, Keys>,
     pub(crate) notify: Notify,
+    telegram: Telegram,
+}
+
+/// The gateway reads these by their keys.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    default,
+    rename_all = "camelCase",
+    expecting = "an object with `allowedUsers` or `apiUrl`"
+)]
+struct Telegram {
+    allowed_users: Option<Vec<u64>>,
+    api_url: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
