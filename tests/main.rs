@@ -3,13 +3,16 @@
 #![expect(clippy::unwrap_used, reason = "a test may panic anywhere")]
 
 mod access;
+mod acp;
 mod authoring;
 mod command_hooks;
 mod commands;
+mod console;
 mod debug_log;
 mod evals;
 mod extending;
 mod headless;
+mod http;
 mod instructions;
 mod language_servers;
 mod library;
@@ -28,5 +31,6 @@ mod skills;
 mod small;
 mod subagents;
 mod support;
+mod telegram;
 mod tools;
 mod tui;

@@ -8,8 +8,9 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind
 use serde_json::Value;
 
 use crate::commands::{
-    config::ConfigCommand, marketplace::MarketplaceCommand, mcp::McpCommand, models::ModelsCommand,
-    plugin::PluginCommand, sessions::SessionsCommand,
+    acp::AcpCommand, config::ConfigCommand, gateway::GatewayCommand,
+    marketplace::MarketplaceCommand, mcp::McpCommand, models::ModelsCommand, plugin::PluginCommand,
+    serve::ServeCommand, sessions::SessionsCommand,
 };
 
 /// A terminal coding agent that anyone can extend without being trusted.
@@ -54,7 +55,9 @@ impl Cli {
             };
         }
         let cli = Self::parse();
-        if cli.command.is_some() && cli.run.is_about_a_turn() {
+        if let Some(command) = &cli.command
+            && cli.run.conflicts_with(command)
+        {
             let problem =
                 "a subcommand takes no prompt and no flag about a turn. Put its own flags after it";
             Self::command()
@@ -71,6 +74,13 @@ pub(crate) enum Command {
     Setup,
     /// Take a tour in a scratch folder, with scripted replies in place of a model
     Demo,
+    /// Serve sessions over HTTP, with a console for the browser
+    Serve(ServeCommand),
+    /// Work for an editor, by the Agent Client Protocol
+    Acp(AcpCommand),
+    /// Answer allowed users in a chat app
+    #[command(subcommand)]
+    Gateway(GatewayCommand),
     #[command(flatten)]
     Manage(Manage),
 }
@@ -114,15 +124,33 @@ pub(crate) struct RunArgs {
     /// Run one turn with no interface and print the answer; piped input is added to PROMPT
     #[arg(short, long)]
     pub(crate) print: bool,
-    /// The model; also AGENT_MODEL, or the setting `model`
-    #[arg(short, long, value_name = "PROVIDER:MODEL")]
-    model: Option<String>,
     /// Resume this workspace's latest session
     #[arg(short = 'c', long = "continue", conflicts_with = "session")]
     resume: bool,
     /// Open or create this session
     #[arg(short, long, value_name = "ID")]
     session: Option<String>,
+    #[command(flatten)]
+    agent: AgentArgs,
+    /// What -p prints
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        default_value = "text",
+        requires = "print"
+    )]
+    pub(crate) output_format: OutputFormat,
+    /// Attach an image to the first message
+    #[arg(long, value_name = "FILE")]
+    pub(crate) image: Vec<PathBuf>,
+}
+
+/// The flags that describe the agent. A subcommand that opens conversations takes them too.
+#[derive(Args)]
+pub(crate) struct AgentArgs {
+    /// The model; also AGENT_MODEL, or the setting `model`
+    #[arg(short, long, value_name = "PROVIDER:MODEL")]
+    model: Option<String>,
     /// Add DIR to the workspace
     #[arg(long, value_name = "DIR")]
     add_dir: Vec<PathBuf>,
@@ -156,17 +184,6 @@ pub(crate) struct RunArgs {
     /// Make at most N model requests, then one without tools to sum up
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_turns: Option<u32>,
-    /// What -p prints
-    #[arg(
-        long,
-        value_name = "FORMAT",
-        default_value = "text",
-        requires = "print"
-    )]
-    pub(crate) output_format: OutputFormat,
-    /// Attach an image to the first message
-    #[arg(long, value_name = "FILE")]
-    pub(crate) image: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -177,20 +194,41 @@ pub(crate) enum OutputFormat {
 }
 
 impl RunArgs {
-    fn is_about_a_turn(&self) -> bool {
-        let switches = [self.print, self.yes, self.resume, !self.image.is_empty()];
-        let values = [
-            self.prompt.is_some(),
-            self.session.is_some(),
-            self.max_turns.is_some(),
-            self.tools.is_some(),
-        ];
-        switches.contains(&true) || values.contains(&true)
+    /// Whether a flag or the prompt makes no sense with `command`.
+    fn conflicts_with(&self, command: &Command) -> bool {
+        let agent = &self.agent;
+        let is_about_one_turn = self.print
+            || self.resume
+            || self.prompt.is_some()
+            || self.session.is_some()
+            || !self.image.is_empty();
+        let is_about_turns = agent.yes || agent.max_turns.is_some() || agent.tools.is_some();
+        let has_no_turns = matches!(command, Command::Setup | Command::Demo | Command::Manage(_));
+        is_about_one_turn || (is_about_turns && has_no_turns)
     }
 
     /// The agent that the flags describe, with the user's files and environment.
     pub(crate) fn builder(&self, folder: &Path) -> Builder {
-        let mut agent = Agent::builder(folder).environment().user_files();
+        let agent = Agent::builder(folder).environment().user_files();
+        self.agent.apply(agent).adjust(|options| {
+            let prompt = self.prompt.as_deref();
+            options.default_model = self.print;
+            options.has_message = prompt.is_some_and(|it| split_command(it).is_none());
+        })
+    }
+
+    pub(crate) fn session_choice(&self) -> SessionChoice {
+        match &self.session {
+            Some(id) => SessionChoice::Id(id.clone()),
+            None if self.resume => SessionChoice::Latest,
+            None => SessionChoice::New,
+        }
+    }
+}
+
+impl AgentArgs {
+    /// Rules and folders add to those that `agent` has, and the rest take their place.
+    pub(crate) fn apply(&self, mut agent: Builder) -> Builder {
         for (key, value) in &self.set {
             agent = agent.set(key, value.clone());
         }
@@ -209,23 +247,10 @@ impl RunArgs {
         if self.yes {
             agent = agent.approve_all();
         }
-        let project_files = match (self.trust_project, self.no_project) {
-            (true, _) => ProjectFiles::All,
-            (_, true) => ProjectFiles::None,
-            _ => ProjectFiles::Trusted,
-        };
-        agent.project_files(project_files).adjust(|options| {
-            let prompt = self.prompt.as_deref();
-            options.default_model = self.print;
-            options.has_message = prompt.is_some_and(|it| split_command(it).is_none());
-        })
-    }
-
-    pub(crate) fn session_choice(&self) -> SessionChoice {
-        match &self.session {
-            Some(id) => SessionChoice::Id(id.clone()),
-            None if self.resume => SessionChoice::Latest,
-            None => SessionChoice::New,
+        match (self.trust_project, self.no_project) {
+            (true, _) => agent.project_files(ProjectFiles::All),
+            (_, true) => agent.project_files(ProjectFiles::None),
+            _ => agent,
         }
     }
 }

@@ -32,9 +32,12 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli) -> anyhow::Result<Exit> {
     agent_runtime::start_debug_log()?;
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
+    let mut runtime = match cli.command {
+        Some(Command::Serve(_)) => tokio::runtime::Builder::new_multi_thread(),
+        // More threads would only slow the start.
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let runtime = runtime.enable_all().build()?;
     let exit = runtime.block_on(dispatch(cli));
     // A search or a name look-up that was cancelled must not hold up the exit.
     runtime.shutdown_background();
@@ -55,6 +58,9 @@ async fn dispatch(
         None => return interactive::run(builder, &run).await,
         Some(Command::Setup) => return interactive::setup(builder, &run).await,
         Some(Command::Demo) => return commands::demo::run().await,
+        Some(Command::Serve(command)) => return command.run(builder).await,
+        Some(Command::Acp(command)) => return command.run(builder, &run).await,
+        Some(Command::Gateway(command)) => return command.run(builder).await,
         Some(Command::Manage(command)) => command,
     };
     let agent = builder.build()?;

@@ -15,6 +15,7 @@ use crate::{
     CompactionReason, Destination, Session, attachments, command, compaction,
     hooks::{self, Hooks, Wait},
     session::Job,
+    title,
     turn::{Turn, until},
     widgets,
 };
@@ -43,6 +44,10 @@ pub struct Engine {
     commands: FuturesUnordered<Work>,
     /// Only the latest matters.
     completion: Option<Work>,
+    /// Asks the model for a title. Nothing waits for it.
+    naming: Option<Work>,
+    /// The id of the `Event::Idle` that is owed.
+    when_idle: Option<u64>,
 }
 
 impl Engine {
@@ -55,6 +60,8 @@ impl Engine {
             job: None,
             commands: FuturesUnordered::new(),
             completion: None,
+            naming: None,
+            when_idle: None,
         }
     }
 
@@ -95,14 +102,18 @@ impl Engine {
                     job => self.job = Some(run(session.clone(), job, cancel).boxed()),
                 }
             }
-            if self.job.is_none() && self.commands.is_empty() && (leaving.is_some() || self.closing)
-            {
-                self.completion = None;
+            let is_idle = self.job.is_none() && self.commands.is_empty();
+            if let Some(id) = self.when_idle.take_if(|_| is_idle && leaving.is_none()) {
+                session.emit(idle(session, id));
+            }
+            if is_idle && (leaving.is_some() || self.closing) {
+                (self.completion, self.naming) = (None, None);
                 return leaving.map_or(Ending::Closed, Ending::Leave);
             }
             tokio::select! {
                 Some(()) = OptionFuture::from(self.job.as_mut()) => self.job = None,
                 Some(()) = OptionFuture::from(self.completion.as_mut()) => self.completion = None,
+                Some(()) = OptionFuture::from(self.naming.as_mut()) => self.naming = None,
                 Some(()) = self.commands.next() => {}
                 request = self.requests.recv(), if self.connected => self.receive(session, request),
                 () = session.jobs.added.notified() => {}
@@ -122,6 +133,14 @@ impl Engine {
             Request::Prompt(prompt) => {
                 session.jobs.user_acted();
                 session.jobs.add(Job::Prompt { prompt, from: None });
+            }
+            Request::Add { prompt, answer } => {
+                session.jobs.user_acted();
+                session.jobs.add(Job::Add { prompt, answer });
+            }
+            Request::Continue => {
+                session.jobs.user_acted();
+                session.jobs.add(Job::Continue);
             }
             Request::Interject { id, prompt } => {
                 session.jobs.user_acted();
@@ -151,8 +170,23 @@ impl Engine {
             }
             Request::Answer { id, answer } => session.answer(id, answer),
             Request::SetMode { mode } => session.set_mode(mode),
+            Request::SetTitle { title } => title::set(session, title),
+            Request::SuggestTitle => {
+                let suggest = || title::suggest(session.clone()).boxed();
+                self.naming.get_or_insert_with(suggest);
+            }
+            Request::WhenIdle { id } => self.when_idle = Some(id),
             Request::Close => self.closing = true,
         }
+    }
+}
+
+fn idle(session: &Session, id: u64) -> Event {
+    let jobs = session.background_jobs();
+    Event::Idle {
+        id,
+        messages: session.history().transcript().len(),
+        jobs: jobs.iter().filter(|job| job.ending().is_none()).count(),
     }
 }
 
@@ -175,6 +209,8 @@ async fn run(session: Arc<Session>, job: Job, cancel: CancellationToken) {
     match job {
         Job::Prompt { from: Some(_), .. } if cancel.is_cancelled() => {}
         Job::Prompt { prompt, from } => Turn::new(session.clone(), cancel).run(prompt, from).await,
+        Job::Add { prompt, answer } => Turn::new(session.clone(), cancel).add(prompt, answer).await,
+        Job::Continue => Turn::new(session.clone(), cancel).go_on().await,
         Job::RestrainedPrompt(prompt, restraint) => {
             session.restrain(restraint);
             Turn::new(session.clone(), cancel).run(prompt, None).await;

@@ -25,6 +25,16 @@ pub enum Event {
     TurnStarted {
         content: Vec<Part>,
     },
+    /// Exactly one for each `Request::Add`. Without an `error`, the message survives a power cut.
+    Added {
+        content: Vec<Part>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        error: Option<String>,
+    },
+    /// The title in force, after a `Request::SetTitle` or a `Request::SuggestTitle`.
+    Title {
+        title: Option<String>,
+    },
     /// Exactly one for each `Request::Interject`. One that was sent is followed by `Interjection`
     /// or `TurnStarted`.
     Dequeued {
@@ -147,6 +157,15 @@ pub enum Event {
     /// Exactly one for each `Request::Prompt`, and for each other turn.
     #[serde(rename = "result")]
     TurnEnded(Outcome),
+    /// Answers `Request::WhenIdle`, once no turn, command or compaction runs or waits. That covers
+    /// what follows from one, such as a command's turn or the question after a plan.
+    Idle {
+        id: u64,
+        /// How many the conversation has.
+        messages: usize,
+        /// How many still run in the background, and would end with the session.
+        jobs: usize,
+    },
     /// The last event.
     Closed,
 }

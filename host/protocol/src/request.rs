@@ -10,6 +10,11 @@ use crate::{Answer, Mode, Part};
 pub enum Request {
     /// Start a turn, after any that is running.
     Prompt(Prompt),
+    /// Store a message, after any turn that is running. With `answer`, a turn follows as it does
+    /// a prompt, unless the message was not added.
+    Add { prompt: Prompt, answer: bool },
+    /// Start a turn on the messages that have no answer yet, after any that is running.
+    Continue,
     /// Give the model a message at the running turn's next step. If there is none, it starts a
     /// turn. The front end chooses the id.
     Interject { id: u64, prompt: Prompt },
@@ -26,12 +31,19 @@ pub enum Request {
     /// End every turn, command and compaction that is running or waiting, and withdraw every
     /// interjection.
     Cancel,
+    /// Ask for [`Event::Idle`](crate::Event::Idle), in place of any asked for before. The front end
+    /// chooses the id.
+    WhenIdle { id: u64 },
     /// End the engine once all the work is done.
     Close,
     /// Answer the [`Event::Question`](crate::Event::Question) with this id.
     Answer { id: u64, answer: Answer },
     /// Takes effect at the next tool call.
     SetMode { mode: Mode },
+    /// Name the session now, even during a turn.
+    SetTitle { title: String },
+    /// Have the model name the session, unless it has a title or the model was asked before.
+    SuggestTitle,
 }
 
 /// A message from the user.

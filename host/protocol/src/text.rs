@@ -47,6 +47,16 @@ fn is_control(character: char) -> bool {
     }
 }
 
+/// A Markdown code block that nothing in `text` can end.
+pub fn fenced(language: &str, text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!(
+        "{fence}{language}\n{}\n{fence}",
+        text.trim_end_matches('\n')
+    )
+}
+
 /// The start of the first line, for a title.
 pub fn headline(text: &str) -> String {
     let line = text.trim().lines().next().unwrap_or_default();

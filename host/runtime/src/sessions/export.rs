@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agent_protocol::{Block, Message, Part};
+use agent_protocol::{Block, Message, Part, text::fenced};
 use serde::Serialize;
 
 use super::format::VERSION;
@@ -75,14 +75,4 @@ fn block(block: &Block) -> Option<String> {
             fenced("json", &format!("{:#}", call.input))
         )),
     }
-}
-
-/// The fence is longer than any run of backticks in the text.
-fn fenced(language: &str, text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!(
-        "{fence}{language}\n{}\n{fence}",
-        text.trim_end_matches('\n')
-    )
 }
