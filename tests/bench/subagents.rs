@@ -2,9 +2,9 @@
 
 #![expect(clippy::unwrap_used, reason = "a benchmark may panic anywhere")]
 
+mod model;
+
 use std::{
-    io::{BufRead, BufReader, Read, Write},
-    net::{TcpListener, TcpStream},
     process::{Command, Stdio},
     thread,
     time::{Duration, Instant},
@@ -13,6 +13,8 @@ use std::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use self::model::calls;
+
 const RUNS: usize = 7;
 /// Only the subagents wait for it, so that the parent's requests do not flatter the ratio.
 const LATENCY: Duration = Duration::from_millis(250);
@@ -20,13 +22,7 @@ const TASK: &str = "Read the notes.";
 const ANSWER: &str = "They are short.";
 
 fn main() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/v1", listener.local_addr().unwrap());
-    thread::spawn(move || {
-        for socket in listener.incoming().flatten() {
-            thread::spawn(move || serve(&socket));
-        }
-    });
+    let url = model::start(reply);
     let scratch = TempDir::new().unwrap();
     std::fs::write(scratch.path().join("notes"), "Short.\n").unwrap();
     let mut times = [Vec::new(), Vec::new()];
@@ -53,30 +49,6 @@ fn main() {
     println!("one subagent {one:.1?}, eight {eight:.1?}, ratio {ratio:.2} (goal: at most 1.2)");
 }
 
-fn serve(mut socket: &TcpStream) -> Option<()> {
-    socket.set_nodelay(true).ok()?;
-    let mut reader = BufReader::new(socket);
-    loop {
-        let head = reader.by_ref().lines().map_while(Result::ok);
-        let head = head.take_while(|line| !line.is_empty());
-        let length = |line: String| {
-            let line = line.to_lowercase();
-            line.strip_prefix("content-length: ")?.parse().ok()
-        };
-        let mut body = vec![0; head.filter_map(length).last()?];
-        reader.read_exact(&mut body).ok()?;
-        let delta = reply(&serde_json::from_slice(&body).ok()?);
-        let chunk = json!({ "choices": [{ "delta": delta, "finish_reason": "stop" }] });
-        let events = format!("data: {chunk}\n\ndata: [DONE]\n\n");
-        let response = format!(
-            "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\
-             content-length: {}\r\n\r\n{events}",
-            events.len()
-        );
-        socket.write_all(response.as_bytes()).ok()?;
-    }
-}
-
 /// The parent's prompt is how many subagents to start, and its answer is how many answered.
 fn reply(request: &Value) -> Value {
     let messages = request["messages"].as_array().unwrap();
@@ -94,10 +66,4 @@ fn reply(request: &Value) -> Value {
             json!({ "content": answers.count().to_string() })
         }
     }
-}
-
-fn calls(count: usize, name: &str, input: &Value) -> Value {
-    let function = json!({ "name": name, "arguments": input.to_string() });
-    let call = |index| json!({ "index": index, "id": format!("c{index}"), "function": function });
-    json!({ "tool_calls": Vec::from_iter((0..count).map(call)) })
 }

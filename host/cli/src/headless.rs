@@ -1,9 +1,9 @@
 //! `agent -p`: one turn, with the answer on standard output and all else on standard error.
 
 use agent_protocol::{
-    Event, Outcome, Refusal, Request, StopReason, Usage, split_command, text::call_summary,
+    Event, Outcome, Refusal, Request, StopReason, split_command, text::call_summary,
 };
-use agent_runtime::{Builder, Driver, Error};
+use agent_runtime::{Builder, Driver, Error, Tally};
 use anyhow::{Context, anyhow};
 use tokio::{
     signal::unix::{SignalKind, signal},
@@ -99,11 +99,7 @@ async fn follow(
 ) -> anyhow::Result<Outcome> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
-    let mut tally = Tally {
-        is_command: matches!(request, Request::Command { .. }),
-        outcome: Outcome::plain(String::new(), StopReason::EndTurn),
-        outside_turns: Usage::default(),
-    };
+    let mut tally = Tally::new(matches!(request, Request::Command { .. }));
     requests.send(request)?;
     requests.send(Request::Close)?;
     let mut interrupted = false;
@@ -133,54 +129,6 @@ async fn follow(
                 tally.add(event);
             }
         }
-    }
-}
-
-/// Makes one outcome of however many turns there were.
-struct Tally {
-    is_command: bool,
-    outcome: Outcome,
-    /// What subagents have used that no turn has reported.
-    outside_turns: Usage,
-}
-
-impl Tally {
-    fn total(mut self) -> Outcome {
-        self.outcome.usage += self.outside_turns;
-        self.outcome
-    }
-
-    fn add(&mut self, event: Event) {
-        let mut next = match event {
-            Event::TurnEnded(outcome) => {
-                self.outside_turns = Usage::default();
-                outcome
-            }
-            Event::SubagentEvent { event, .. } => {
-                if let Event::Reply(reply) = *event {
-                    self.outside_turns += reply.usage;
-                }
-                return;
-            }
-            Event::CommandEnded {
-                text,
-                is_error: true,
-                ..
-            } => Outcome::plain(text, StopReason::Error),
-            Event::CommandEnded { text, .. } if !text.is_empty() => {
-                Outcome::plain(text, StopReason::EndTurn)
-            }
-            Event::CompactionEnded {
-                tokens_after: None, ..
-            } if self.is_command => {
-                Outcome::plain("the compaction failed".to_owned(), StopReason::Error)
-            }
-            _ => return,
-        };
-        next.usage += self.outcome.usage;
-        next.refused
-            .splice(..0, std::mem::take(&mut self.outcome.refused));
-        self.outcome = next;
     }
 }
 

@@ -22,6 +22,7 @@ mod session;
 mod setup;
 mod subagents;
 mod timeline;
+mod title;
 mod tool;
 mod turn;
 mod widgets;

@@ -14,6 +14,7 @@ mod embedding;
 mod error;
 mod extensions;
 mod first_seen;
+mod guests;
 mod instructions;
 mod language_servers;
 mod load_plugin;
@@ -36,6 +37,7 @@ pub mod sessions;
 #[doc(hidden)]
 pub mod settings;
 mod skills;
+mod tally;
 #[doc(hidden)]
 pub mod trial;
 mod wiring;
@@ -46,7 +48,7 @@ pub use agent_system::process::end_all as end_child_processes;
 pub use agent_system::sandbox::serve_if_asked as serve_sandbox_if_asked;
 
 #[doc(hidden)]
-pub use self::{debug_log::start_debug_log, driver::Driver, options::Options, place::Place};
+pub use self::{debug_log::start_debug_log, driver::Driver, options::Options, place::Place, tally::Tally};
 pub use self::{
     embedding::{Agent, Builder, Requests, Session, Tool, Turn},
     error::Error,

@@ -17,6 +17,11 @@ pub(crate) enum Job {
         /// The plugin that sent it.
         from: Option<String>,
     },
+    Add {
+        prompt: Prompt,
+        answer: bool,
+    },
+    Continue,
     /// One that the user sent with a command.
     RestrainedPrompt(Prompt, Restraint),
     Compact {

@@ -1,5 +1,6 @@
 //! One turn: model requests and tool calls in alternation, until the model has its answer.
 
+mod adding;
 mod answer;
 mod calls;
 mod plan;
@@ -75,6 +76,10 @@ impl Turn {
             content: prompt.content.clone(),
         });
         let ended = self.converse(prompt, from.as_deref()).await;
+        self.end(ended).await;
+    }
+
+    async fn end(mut self, ended: Result<StopReason, Halt>) {
         let synced = self.session.history().sync().map_err(Halt::from);
         let (stop_reason, text) = match synced.and(ended) {
             Ok(reason) => (reason, self.text),

@@ -221,8 +221,8 @@ fn key_variables_are_the_usual_ones_and_those_that_settings_name() {
     let providers = lab(json!({ "apiKeyEnv": "LAB_KEY", "headers": headers }));
     assert_eq!(
         key_variables(&serde_json::from_value(providers).unwrap()).join(" "),
-        "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN GEMINI_API_KEY GOOGLE_API_KEY LAB_KEY LAB_TOKEN \
-         OLLAMA_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY"
+        "AGENT_SERVE_TOKEN ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN GEMINI_API_KEY GOOGLE_API_KEY \
+         LAB_KEY LAB_TOKEN OLLAMA_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY TELEGRAM_BOT_TOKEN"
     );
 }
 

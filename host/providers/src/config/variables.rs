@@ -9,9 +9,13 @@ const ORDINARY: [&str; 11] = [
     "HOME", "HOSTNAME", "LANG", "LOGNAME", "PATH", "PWD", "SHELL", "TERM", "TMPDIR", "TZ", "USER",
 ];
 
-/// Every variable that may hold a provider's key, in order of name.
+/// Whoever has one of these can drive the agent, so they are guarded as keys are.
+const OWN_TOKENS: [&str; 2] = ["AGENT_SERVE_TOKEN", "TELEGRAM_BOT_TOKEN"];
+
+/// Every variable that may hold a provider's key or a token of the agent's, in order of name.
 pub fn key_variables(providers: &BTreeMap<String, ProviderSettings>) -> Vec<String> {
     let mut names = BTreeSet::from_iter(BUILT_INS.iter().flat_map(BuiltIn::secret_variables));
+    names.extend(OWN_TOKENS);
     for provider in providers.values() {
         names.extend(provider.api_key_env.as_deref().map(str::trim));
         let templates = provider.headers.values();

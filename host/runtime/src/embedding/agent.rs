@@ -6,7 +6,7 @@ use super::{Builder, Session};
 use crate::{
     Driver, Error, Options, Place, SessionChoice,
     plugins::Plugins,
-    sessions::{Sessions, Summary},
+    sessions::{SessionStore, Sessions, Summary},
 };
 
 /// A workspace with its model, tools, plugins and sessions. Clones share compiled plugins and
@@ -42,6 +42,16 @@ impl Agent {
     #[doc(hidden)]
     pub async fn driver(&self, choice: SessionChoice) -> Result<Driver, Error> {
         Driver::open(self.plugins.clone(), &choice).await
+    }
+
+    #[doc(hidden)]
+    pub fn plugins(&self) -> &Plugins {
+        &self.plugins
+    }
+
+    #[doc(hidden)]
+    pub fn store(&self) -> Arc<dyn SessionStore> {
+        self.place().store.clone()
     }
 
     #[doc(hidden)]

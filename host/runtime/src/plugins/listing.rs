@@ -36,7 +36,7 @@ pub struct Listed {
     adds: serde_json::Map<String, serde_json::Value>,
     /// What it may do, in words.
     #[serde(skip)]
-    effects: Vec<String>,
+    pub effects: Vec<String>,
     #[serde(skip)]
     problem: Option<String>,
 }

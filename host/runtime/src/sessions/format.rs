@@ -37,7 +37,7 @@ pub(super) struct Contents {
 pub(super) fn first_message<T>(
     file: impl Read,
     pick: impl Fn(&Message) -> Option<T>,
-) -> Option<(Option<Header>, T)> {
+) -> (Option<Header>, Option<T>) {
     let (mut header, mut first) = (None, None);
     for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
         let mut contents = Contents::parse(&line);
@@ -53,7 +53,7 @@ pub(super) fn first_message<T>(
             break;
         }
     }
-    Some((header, first?))
+    (header, first)
 }
 
 impl Contents {

@@ -7,13 +7,13 @@ pub mod rewind;
 mod store;
 
 use std::{
-    cmp::Reverse,
     fs,
     io::{self, Read},
+    sync::Arc,
     time::{Duration, SystemTime},
 };
 
-use agent_core::History;
+use agent_core::{History, Record};
 use agent_protocol::{Message, Part, text};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -68,6 +68,40 @@ impl Sessions<'_> {
         Ok(Export::new(id, &workspace.unwrap_or_default(), messages))
     }
 
+    /// The conversation as it is stored, in which a call that is still running has no result.
+    pub fn messages(&self, id: &str) -> Result<Vec<Arc<Message>>, Error> {
+        let entries = parse(id, &self.bytes(id)?)?.entries;
+        let stored = entries.iter().filter_map(|entry| match &entry.record {
+            Record::Message { message } => Some(message.clone()),
+            _ => None,
+        });
+        let stored = Vec::from_iter(stored);
+        let mut messages = History::restore(entries, None).transcript().to_vec();
+        let is_made_up = |last: &mut Arc<Message>| !stored.iter().any(|it| Arc::ptr_eq(it, last));
+        while messages.pop_if(is_made_up).is_some() {}
+        Ok(messages)
+    }
+
+    /// Stores a session that has no message yet, with the given id or a new one.
+    pub fn create(&self, id: Option<&str>) -> Result<String, Error> {
+        let id = id.map_or_else(new_id, str::to_owned);
+        let mut journal = self.lock(&id)?;
+        if self.bytes(&id)?.is_empty() {
+            let header = serde_json::to_string(&self.header()).map_err(Error::failed)?;
+            let written = journal.append(&header).and_then(|()| journal.sync());
+            written.map_err(failed("write"))?;
+        }
+        Ok(id)
+    }
+
+    fn header(&self) -> Header {
+        Header {
+            version: VERSION,
+            workspace: self.0.root().to_string_lossy().into_owned(),
+            created: Timestamp::now(),
+        }
+    }
+
     pub(crate) fn require(&self, id: &str) -> Result<(), Error> {
         let missing = || {
             Error::Failed(format!(
@@ -100,8 +134,9 @@ impl Sessions<'_> {
                 Message::Assistant(reply) => Some(reply.origin.to_string()),
                 _ => None,
             })
+            .1
         });
-        models.map(|(_, model)| model).collect()
+        models.collect()
     }
 
     pub fn delete(&self, id: &str) -> Result<(), Error> {
@@ -149,11 +184,7 @@ impl Sessions<'_> {
         let journal = self.lock(&id)?;
         let contents = parse(&id, &self.bytes(&id)?)?;
         let warnings = contents.warnings(&id, &workspace);
-        let header = contents.header.is_none().then(|| Header {
-            version: VERSION,
-            workspace,
-            created: Timestamp::now(),
-        });
+        let header = contents.header.is_none().then(|| self.header());
         let lines = Box::new(Lines { journal, header });
         Ok(Opened {
             id,
@@ -185,29 +216,43 @@ impl Sessions<'_> {
         Ok(bytes)
     }
 
-    fn by_date(&self) -> Result<Vec<(String, SystemTime)>, Error> {
+    /// The ids, the latest first. Those of the same moment keep one order, so that lists can page.
+    pub fn by_date(&self) -> Result<Vec<(String, SystemTime)>, Error> {
         let mut sessions = self.0.store.list().map_err(failed("list"))?;
-        sessions.sort_by_key(|(_, changed)| Reverse(*changed));
+        sessions.sort_by(|(a, then), (b, now)| (now, b).cmp(&(then, a)));
         Ok(sessions)
     }
 
     /// Leaves out the sessions that have no message.
     fn summaries(&self) -> Result<impl Iterator<Item = Summary>, Error> {
         Ok(self.by_date()?.into_iter().filter_map(|(id, changed)| {
-            let (header, first) = format::first_message(self.reader(&id).ok()??, opening_words)?;
-            let updated = changed.try_into().ok()?;
-            let (workspace, created) = header.map_or((String::new(), updated), |header| {
-                (header.workspace, header.created)
-            });
-            let title = self.0.store.title(&id);
-            Some(Summary {
-                id,
-                title: title.unwrap_or_else(|| text::headline(&first)),
-                workspace,
-                created,
-                updated,
-            })
+            let (summary, has_message) = self.describe(id, changed)?;
+            has_message.then_some(summary)
         }))
+    }
+
+    /// For one of [`by_date`](Self::by_date), whether or not it has a message.
+    pub fn summary(&self, id: String, changed: SystemTime) -> Option<Summary> {
+        Some(self.describe(id, changed)?.0)
+    }
+
+    /// Also says whether it has a message.
+    fn describe(&self, id: String, changed: SystemTime) -> Option<(Summary, bool)> {
+        let (header, first) = format::first_message(self.reader(&id).ok()??, opening_words);
+        let updated = changed.try_into().ok()?;
+        let (workspace, created) = header.map_or((String::new(), updated), |header| {
+            (header.workspace, header.created)
+        });
+        let title = self.0.store.title(&id);
+        let title = title.or_else(|| first.as_deref().map(text::headline));
+        let summary = Summary {
+            id,
+            title: title.unwrap_or_default(),
+            workspace,
+            created,
+            updated,
+        };
+        Some((summary, first.is_some()))
     }
 }
 
