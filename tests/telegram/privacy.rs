@@ -114,13 +114,14 @@ fn a_sandboxed_command_cannot_read_other_sessions() {
     let earlier = Server::new([Reply::text("Private.")]);
     project.turn(&earlier, &["-s", "own"]).success();
     let file = project.home.join("sessions/own.jsonl");
-    let read = bash(&format!("cat {}; echo ran", file.display()));
+    let read = bash(&format!("cat {}", file.display()));
     let mut gateway = Gateway::new(Server::new([read, Reply::text("Done.")]));
     gateway.project = project;
     gateway.start(&["--mode", "auto"]);
     gateway.write(FIRST, "Go.");
     gateway.hear(FIRST, "Done.");
     let result = gateway.model.last_request().tool_results().remove(0);
-    assert_contains!(result, "ran\n");
+    assert_contains!(result, "cat: ");
     assert_lacks!(result, "Private.");
+    assert_eq!(gateway.texts(FIRST), ["Done."]);
 }

@@ -6,6 +6,7 @@ use agent_system::{
     digest::Digest,
     files,
     jsonc::{self, JsonError},
+    sandbox::is_placeholder,
 };
 use serde_json::Value;
 
@@ -95,7 +96,8 @@ impl<'a> SettingsFile<'a> {
     /// The project's `.mcp.json`, if it has one. It applies before the other two.
     pub(crate) fn of_servers(place: &'a Place) -> Result<Option<Self>, Error> {
         let scope = SettingsScope::Servers;
-        let exists = place.root().join(scope.in_project()).exists();
+        let path = place.root().join(scope.in_project());
+        let exists = path.exists() && !is_placeholder(&path);
         exists.then(|| Self::read(place, scope)).transpose()
     }
 
