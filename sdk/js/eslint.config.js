@@ -1,4 +1,4 @@
-// For all the JavaScript in the repository, which runs in the script engine and has its globals.
+// For all the JavaScript in the repository. Most runs in the script engine and has its globals.
 
 import js from "@eslint/js";
 
@@ -37,5 +37,10 @@ export default [
     // These files are where the globals come from.
     files: ["sdk/js/engine/prelude/*.js"],
     rules: { "no-redeclare": ["error", { builtinGlobals: false }] },
+  },
+  {
+    // These run in a browser, whose globals tsc checks.
+    files: ["host/server/console/*.js"],
+    rules: { "no-undef": "off" },
   },
 ];
