@@ -224,7 +224,16 @@ fn a_hidden_tab_catches_up_with_what_the_terminal_added() {
                 .dispatchEvent(new Event('visibilitychange'))"
         )
     };
-    console.evaluate(&set_hidden(true));
+    // Falling asleep, the page reads the thread once more.
+    console.evaluate(&format!(
+        "new Promise((done) => {{
+            const isThread = (entry) => /threads.\\w+$/.test(entry.name);
+            new PerformanceObserver((seen) => seen.getEntries().some(isThread) && done())
+                .observe({{ type: 'resource' }});
+            {};
+        }})",
+        set_hidden(true)
+    ));
     console.project.turn(&console.model, &["-c"]).success();
     console.evaluate(&set_hidden(false));
     console.see_answer("Second.");

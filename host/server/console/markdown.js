@@ -6,7 +6,7 @@ import { printable } from "./text.js";
 
 const MAX_DEPTH = 12;
 const MAX_COLUMNS = 64;
-const FENCE = /^( *)(`{3,}(?!.*`)|~{3,}) *(\S*)/;
+const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,}) *(\S*)/;
 const HEADING = /^ {0,3}(#{1,6}) +(.*)/;
 const RULE = /^ {0,3}([-*_])(?: *\1){2,} *$/;
 const QUOTE = /^ {0,3}> ?/;
