@@ -1,28 +1,22 @@
 //! Sets of files in memory: those that the binary carries, and those that it generates.
 
-use std::{borrow::Cow, collections::BTreeMap, fs, path::Path};
+use std::{collections::BTreeMap, fs, path::Path};
 
+use agent_packages::Embedded;
 use anyhow::{Context, Result};
-
-/// `build.rs` lists them, by path from the repository's root.
-static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 /// By relative path, with `/` between the parts.
 #[derive(Default)]
-pub(crate) struct Files(BTreeMap<String, Cow<'static, [u8]>>);
+pub(crate) struct Files(BTreeMap<String, Vec<u8>>);
 
 impl Files {
     /// What a folder of this repository holds, such as `sdk/c/src`, by path from that folder.
     pub(crate) fn embedded(folder: &str) -> Self {
-        let inside = EMBEDDED.iter().filter_map(|&(path, bytes)| {
-            let path = path.strip_prefix(folder)?.strip_prefix('/')?;
-            Some((path.to_owned(), bytes.into()))
-        });
-        Self(inside.collect())
+        Self(Embedded::folder(folder).read_all().collect())
     }
 
     pub(crate) fn insert(&mut self, path: &str, bytes: impl Into<Vec<u8>>) {
-        self.0.insert(path.to_owned(), bytes.into().into());
+        self.0.insert(path.to_owned(), bytes.into());
     }
 
     /// Those whose paths `keep` accepts.

@@ -9,10 +9,7 @@ use std::{
 use agent_system::{digest::Digest, files};
 use tempfile::TempDir;
 
-use crate::{Package, PackageError, TrustError, TrustStore, grants::at};
-
-/// Paths and contents.
-pub type EmbeddedFiles = &'static [(&'static str, &'static [u8])];
+use crate::{Embedded, Package, PackageError, TrustError, TrustStore, grants::at};
 
 #[derive(Clone, Debug)]
 pub struct Snapshot(Copy);
@@ -22,11 +19,11 @@ enum Copy {
     Kept(Digest, PathBuf),
     /// Removed with its last clone.
     Temporary(Digest, Arc<TempDir>),
-    Embedded(EmbeddedFiles),
+    Embedded(Embedded),
 }
 
 impl Snapshot {
-    pub(crate) fn embedded(files: EmbeddedFiles) -> Self {
+    pub(crate) fn embedded(files: Embedded) -> Self {
         Self(Copy::Embedded(files))
     }
 
@@ -49,11 +46,8 @@ impl Snapshot {
 
     /// The files, if they still have the digest.
     pub fn package(&self) -> Result<Package, PackageError> {
-        if let Copy::Embedded(files) = self.0 {
-            let files = files
-                .iter()
-                .map(|&(path, bytes)| (path.to_owned(), bytes.to_vec()));
-            return Package::from_files(Path::new(""), files.collect());
+        if let Copy::Embedded(files) = &self.0 {
+            return Package::from_files(Path::new(""), files.read_all().collect());
         }
         let folder = self.folder().unwrap_or(Path::new(""));
         let package = Package::read(folder)

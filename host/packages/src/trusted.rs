@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    Configuration, EmbeddedFiles, Grants, Manifest, Package, Scope, Snapshot, TrustError,
-    TrustStore,
+    Configuration, Embedded, Grants, Manifest, Package, Scope, Snapshot, TrustError, TrustStore,
 };
 
 /// One yes from the user.
@@ -54,7 +53,7 @@ pub struct Granted {
 
 impl Trusted {
     /// Files in the binary are as trusted as the binary.
-    pub fn bundled(files: EmbeddedFiles) -> Self {
+    pub fn bundled(files: Embedded) -> Self {
         Self {
             snapshot: Snapshot::embedded(files),
             terms: Terms::Bundled,

@@ -34,7 +34,7 @@ impl Code {
     /// Blocks for as long as compiling takes.
     pub(crate) fn load(sandbox: &Sandbox, package: &Package) -> Result<Arc<Self>, Fault> {
         if package.manifest().script().is_some() {
-            let load = || Self::of_component(sandbox, script::ENGINE);
+            let load = || Self::of_component(sandbox, &script::engine());
             return sandbox.script_engine.get_or_init(load).clone();
         }
         let bytes = package

@@ -1,5 +1,6 @@
 //! The engine that runs script plugins: a component like any other, built from `sdk/js/engine`.
 
+use agent_packages::Embedded;
 use agent_protocol::text::printable;
 use wasmtime::{Store, component::Instance};
 
@@ -7,7 +8,10 @@ use crate::imports::State;
 
 const MAX_MISTAKE_BYTES: usize = 2000;
 
-pub(crate) static ENGINE: &[u8] = include_bytes!("../../../sdk/js/engine/engine.wasm");
+pub(crate) fn engine() -> Vec<u8> {
+    let engine = Embedded::folder("sdk/js/engine").read("engine.wasm");
+    engine.expect("every build embeds it")
+}
 
 /// Why a script does not load, in the engine's words.
 #[derive(Debug, thiserror::Error)]

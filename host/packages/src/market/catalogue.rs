@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Commit, Git, Pin, Source, claude, tree::Tree};
-use crate::{EmbeddedFiles, Kind, MANIFEST, Manifest, Package, documents, package::read_manifest};
+use crate::{Embedded, Kind, MANIFEST, Manifest, Package, documents, package::read_manifest};
 
 /// How far below a marketplace's root a plugin's folder may be.
 pub const MAX_DEPTH: usize = 3;
@@ -54,15 +54,14 @@ pub struct Fetched {
 }
 
 impl Git {
-    /// Fetches first. `built_in` holds the plugins of [`Source::BuiltIn`].
+    /// Fetches first.
     pub async fn catalogue(
         &self,
         source: &Source,
         commit: Option<&Commit>,
-        built_in: EmbeddedFiles,
     ) -> Result<Catalogue, String> {
         let (tree, commit) = match source {
-            Source::BuiltIn => (Tree::embedded(built_in), None),
+            Source::BuiltIn => (Tree::embedded(Embedded::folder("plugins")), None),
             Source::Folder(folder) => (Tree::of_folder(folder)?, None),
             Source::Git(remote) => {
                 let pinned = commit.map(|commit| remote.at(commit));

@@ -21,6 +21,15 @@ pub struct Marketplace {
     pub source: Source,
 }
 
+impl Marketplace {
+    /// The one inside the binary, which needs no network.
+    pub fn built_in() -> Self {
+        let source = Source::BuiltIn;
+        let name = source.to_string();
+        Self { name, source }
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Added {
     marketplaces: BTreeMap<Name, Source>,

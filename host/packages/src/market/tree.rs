@@ -11,7 +11,7 @@ use agent_system::files;
 
 use super::{Commit, git::Repository};
 use crate::{
-    EmbeddedFiles, Package,
+    Embedded, Package,
     package::{MAX_BYTES, MAX_ENTRIES},
 };
 
@@ -30,7 +30,7 @@ pub(super) struct Tree {
 enum Store {
     Git(Repository),
     Folder(PathBuf),
-    Embedded(EmbeddedFiles),
+    Embedded(Embedded),
 }
 
 struct Node {
@@ -68,13 +68,11 @@ impl Tree {
         })
     }
 
-    pub(super) fn embedded(files: EmbeddedFiles) -> Self {
-        let node = |bytes: &[u8]| Node::local(Kind::File, bytes.len() as u64);
-        let nodes = files
-            .iter()
-            .map(|&(path, bytes)| (path.into(), node(bytes)));
+    pub(super) fn embedded(files: Embedded) -> Self {
+        let node = |(path, size): (&str, u64)| (path.into(), Node::local(Kind::File, size));
+        let nodes = files.sizes().map(node).collect();
         Self {
-            nodes: nodes.collect(),
+            nodes,
             store: Store::Embedded(files),
         }
     }
@@ -177,10 +175,9 @@ impl Tree {
                 };
                 bytes.map_err(|error| format!("cannot read {path}: {error}"))
             })),
-            Store::Embedded(files) => Vec::from_iter(each.map(|(path, _)| {
-                let file = files.iter().find(|(other, _)| *other == path);
-                Ok(file.map(|(_, bytes)| bytes.to_vec()).unwrap_or_default())
-            })),
+            Store::Embedded(files) => {
+                Vec::from_iter(each.map(|(path, _)| Ok(files.read(path).unwrap_or_default())))
+            }
         })
     }
 }

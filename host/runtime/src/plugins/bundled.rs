@@ -2,22 +2,13 @@
 
 use std::collections::HashMap;
 
-use agent_packages::{EmbeddedFiles, Package, Trusted};
+use agent_packages::{Embedded, Package, Trusted};
 
 use super::{Origin, State, index::Summary, installed::Found};
 
-macro_rules! embed {
-    ($($name:literal),*) => {
-        &[$(($name, &[embed!($name / "plugin.json"), embed!($name / "plugin.wasm")])),*]
-    };
-    ($name:literal / $file:literal) => {
-        ($file, include_bytes!(concat!("../../../../plugins/", $name, "/", $file)))
-    };
-}
-
-static PLUGINS: &[(&str, EmbeddedFiles)] = embed!(
-    "guard", "memory", "prune", "summary", "themes", "todo", "web"
-);
+const NAMES: [&str; 7] = [
+    "guard", "memory", "prune", "summary", "themes", "todo", "web",
+];
 
 /// What each adds, so that start-up runs none of them. `agent plugin check` gives these values, and
 /// a test keeps the file equal to them.
@@ -25,10 +16,10 @@ static SUMMARIES: &str = include_str!("bundled.json");
 
 pub(super) fn all() -> impl Iterator<Item = Found> {
     let mut summaries: HashMap<&str, Summary> = serde_json::from_str(SUMMARIES).unwrap_or_default();
-    PLUGINS.iter().map(move |&(name, files)| {
+    NAMES.into_iter().map(move |name| {
         let approved = summaries
             .remove(name)
-            .map(|summary| (Trusted::bundled(files), summary));
+            .map(|summary| (trusted(name), summary));
         let state = match approved {
             Some(_) => State::Trusted,
             None => State::Broken("this build of agent has no summary of it".to_owned()),
@@ -44,12 +35,16 @@ pub(super) fn all() -> impl Iterator<Item = Found> {
 }
 
 pub(crate) fn is_bundled(name: &str) -> bool {
-    PLUGINS
+    NAMES
         .iter()
-        .any(|(bundled, _)| bundled.eq_ignore_ascii_case(name))
+        .any(|bundled| bundled.eq_ignore_ascii_case(name))
 }
 
 pub(super) fn package(name: &str) -> Option<Package> {
-    let (_, files) = PLUGINS.iter().find(|(bundled, _)| *bundled == name)?;
-    Trusted::bundled(files).snapshot().package().ok()
+    let name = NAMES.into_iter().find(|bundled| *bundled == name)?;
+    trusted(name).snapshot().package().ok()
+}
+
+fn trusted(name: &str) -> Trusted {
+    Trusted::bundled(Embedded::folder(&format!("plugins/{name}")))
 }

@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use agent_packages::market::{Catalogue, Marketplace, Source};
 
 use super::{
-    Market, Plan, Slot, built_in,
+    Market, Plan, Slot,
     offer::{Occasion, refusal},
     slot::kept_note,
 };
@@ -98,8 +98,8 @@ impl Market<'_> {
 
     async fn only_one_offering(&self, name: &str) -> Result<Marketplace, Error> {
         let mut offering = self.offering(name).await?;
-        if offering.is_empty() && self.offers(&built_in::marketplace(), name).await {
-            return Ok(built_in::marketplace());
+        if offering.is_empty() && self.offers(&Marketplace::built_in(), name).await {
+            return Ok(Marketplace::built_in());
         }
         let mut unreachable = Vec::new();
         if offering.is_empty() {

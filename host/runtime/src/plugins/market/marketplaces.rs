@@ -6,7 +6,7 @@ use agent_packages::{
 };
 use serde::Serialize;
 
-use super::{Market, built_in};
+use super::Market;
 use crate::Error;
 
 /// A marketplace as of its last fetch.
@@ -124,7 +124,7 @@ impl Market<'_> {
     }
 
     pub(super) fn named(&self, name: &str) -> Result<Marketplace, Error> {
-        let mut all = self.added()?.into_iter().chain([built_in::marketplace()]);
+        let mut all = self.added()?.into_iter().chain([Marketplace::built_in()]);
         let found = all.find(|it| it.name.eq_ignore_ascii_case(name));
         found.ok_or_else(|| {
             Error::Failed(format!(

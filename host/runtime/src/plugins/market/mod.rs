@@ -3,7 +3,6 @@
 //! Whatever needs an answer comes in two steps: one prepares and describes it, and the other acts
 //! on exactly what was described. Front ends ask in between.
 
-mod built_in;
 mod install;
 mod marketplaces;
 mod offer;
@@ -64,7 +63,7 @@ impl Market<'_> {
         if let Some(outcome) = fetched.get(&key) {
             return outcome.clone();
         }
-        let outcome = self.git.catalogue(source, commit, built_in::FILES).await;
+        let outcome = self.git.catalogue(source, commit).await;
         if let (Ok(catalogue), None) = (&outcome, commit) {
             self.marketplaces.remember(source, catalogue);
         }

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use agent_packages::market::{Listing, Source};
+use agent_packages::market::{Listing, Marketplace, Source};
 use agent_protocol::text::shortened;
 use serde::Serialize;
 
-use super::{Market, built_in};
+use super::Market;
 use crate::{
     Error,
     plugins::{Origin, is_bundled, shelf::folder_names},
@@ -58,7 +58,7 @@ impl Market<'_> {
             None => self.added()?,
         };
         if marketplaces.is_empty() {
-            marketplaces.push(built_in::marketplace());
+            marketplaces.push(Marketplace::built_in());
         }
         let present = self.present();
         let (mut hits, mut warnings) = (Vec::new(), Vec::new());
