@@ -174,6 +174,30 @@ fn commands_run_only_as_commands_and_a_fork_is_another_thread_in_the_same_mode()
 }
 
 #[test]
+fn a_rewind_asks_first_and_so_fails_where_no_client_can_answer() {
+    let (project, model) = (Project::new(), model());
+    let served = serve(&project, &model, &["-y"]);
+    let (thread, rewind) = (served.thread(), json!({ "command": "/rewind 1" }));
+    served.run(&thread, writing("a"));
+    let job = json!({ "command": "sleep 600", "background": true });
+    served.run(&thread, saying(format!("bash {job}")));
+    let unanswered = served.run(&thread, rewind.clone());
+    assert_eq!(unanswered["is_error"], true);
+    assert_contains!(unanswered["text"], "run/stream");
+    assert!(project.exists("a"));
+
+    let mut events = served.stream(&thread, rewind);
+    let approval = format!("{thread}/approvals/{}", events.until("question")["id"]);
+    let first = json!({ "kind": "choice", "index": 0 });
+    served.post(&approval, first).text(204);
+    assert_eq!(events.until("result")["is_error"], false);
+    assert!(!project.exists("a"));
+    assert_eq!(served.get(&thread)["replay"]["messages"], 0);
+    let jobs = served.run(&thread, saying(r#"job {"action":"list"}"#));
+    assert_contains!(jobs["text"], "running for");
+}
+
+#[test]
 fn compaction_shrinks_what_the_model_is_sent_and_keeps_the_messages() {
     let model = Server::scripted(|_| Reply::text("Short."));
     let project = Project::new();

@@ -10,6 +10,9 @@ use super::{
     state::{Replay, State, Window},
 };
 
+const UNANSWERED: &str = "The command asked a question, and no client was attached to answer. \
+    Run it with run/stream, and answer there.";
+
 impl State {
     /// `status` is the engine's first, which has the mode of the settings.
     pub(super) fn gain_engine(&mut self, engine: Engine, messages: usize, status: Event) {
@@ -124,7 +127,12 @@ impl State {
     }
 
     fn end_run(&mut self, session_id: String) -> Option<StopReason> {
-        let run = self.run.take()?;
+        let mut run = self.run.take()?;
+        // A command takes a no for the user's choice, and would seem to have done its work.
+        if run.lacked_client && !run.had_turn {
+            let outcome = Outcome::plain(UNANSWERED.to_owned(), StopReason::Error);
+            run.tally.add(Event::TurnEnded(outcome));
+        }
         let mut outcome = Outcome {
             session_id,
             ..run.tally.total()

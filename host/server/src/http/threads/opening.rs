@@ -74,13 +74,13 @@ impl Thread {
     fn take_in(&self, event: Event) {
         let is_rest = matches!(event, Event::Idle { .. } | Event::Title { .. });
         self.shared.change(|state| {
+            // A rewind announces the same session again.
             if let Event::Session { session_id, .. } = &event
+                && let Some(engine) = &mut state.engine
+                && engine.lease.id() != session_id
                 && let Some(lease) = self.threads.leases.of(session_id)
             {
-                state
-                    .engine
-                    .iter_mut()
-                    .for_each(|it| it.move_to(lease.clone()));
+                engine.move_to(lease);
             }
             state.take_in(event);
         });

@@ -46,6 +46,8 @@ pub(super) struct Run {
     pub(super) is_adding: bool,
     pub(super) is_cancelled: bool,
     pub(super) had_turn: bool,
+    /// Whether a question was declined because no client was there.
+    pub(super) lacked_client: bool,
     /// A run that a plugin starts is not counted.
     _slot: Option<OwnedSemaphorePermit>,
 }
@@ -112,6 +114,7 @@ impl State {
             is_adding: matches!(request, Some(Request::Add { .. })),
             is_cancelled: false,
             had_turn: false,
+            lacked_client: false,
             _slot: slot,
         });
     }
@@ -198,6 +201,7 @@ impl State {
             open.seen = Instant::now();
         } else if !is_streamed || open.seen.elapsed() > PATIENCE {
             open.is_answered = true;
+            self.run.iter_mut().for_each(|run| run.lacked_client = true);
             let (id, reason) = (open.engines_id, Some(UNATTENDED.to_owned()));
             let answer = Answer::No { reason };
             self.send(Request::Answer { id, answer });
