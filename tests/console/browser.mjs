@@ -12,24 +12,29 @@ const browser = await chromium.launch({
   executablePath,
   args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"],
 });
-const page = await browser.newPage();
+const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
 // It only ends a hung test.
-page.setDefaultTimeout(90_000);
+context.setDefaultTimeout(90_000);
 
 const faults = [];
 const requests = [];
-page.on("pageerror", (error) => faults.push(String(error)));
-page.on("console", (message) => {
+context.on("weberror", (failure) => faults.push(String(failure.error())));
+context.on("console", (message) => {
   // The browser logs each 4xx and each broken connection, which the page deals with.
   const isFault = message.type() === "error" && !message.text().startsWith("Failed to load");
   if (isFault) faults.push(message.text());
 });
-page.on("request", (request) => requests.push(request.url()));
-page.on("dialog", (dialog) => dialog.accept());
+context.on("request", (request) => requests.push(request.url()));
+context.on("dialog", (dialog) => dialog.accept());
+let page = await context.newPage();
 
 const first = (selector) => page.locator(selector).first();
 const steps = {
   open: async (url) => void (await page.goto(url)),
+  openTab: async (url) => {
+    page = await context.newPage();
+    await page.goto(url);
+  },
   reload: async () => void (await page.reload()),
   resize: (width, height) => page.setViewportSize({ width, height }),
   prefer: (colorScheme) => page.emulateMedia({ colorScheme }),

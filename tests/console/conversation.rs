@@ -3,12 +3,11 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::{Console, TITLE, bash, serve};
+use super::{ALLOW, Console, TITLE, bash, serve};
 use crate::{assert_contains, support::Reply};
 
 const PIXEL: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGA\
                      WjR9awAAAABJRU5ErkJggg==";
-const ALLOW: &str = ".question button:text-is('Allow')";
 
 #[test]
 fn a_conversation_has_an_approval_a_reload_in_mid_run_and_a_stop() {
@@ -120,10 +119,7 @@ fn a_message_typed_during_a_run_is_sent_at_the_next_step_or_given_back() {
     console.see("#queue :text('Too late.')");
     console.click("#stop");
     console.lose("#queue p");
-    assert_eq!(
-        console.evaluate("document.querySelector('#prompt').value"),
-        "Too late."
-    );
+    assert_eq!(console.prompt(), "Too late.");
 }
 
 #[test]
@@ -178,10 +174,7 @@ fn commands_complete_and_may_rewind_or_leave_the_thread() {
     console.click(".question button:text-is('Yes')");
     console.lose(".reply:has-text('Second.')");
     assert_eq!(console.texts(".user"), ["One."]);
-    assert_eq!(
-        console.evaluate("document.querySelector('#prompt').value"),
-        "Two."
-    );
+    assert_eq!(console.prompt(), "Two.");
 
     console.say("/fork");
     console.see("#threads li:nth-child(2)");
@@ -269,4 +262,58 @@ fn new_output_is_followed_unless_the_user_has_scrolled_up() {
     assert_eq!(console.evaluate(&on_next_frame("it.scrollTop")), 0);
     console.click("#latest");
     assert_eq!(console.evaluate(&is_at_end), true);
+}
+
+#[test]
+fn code_is_copied_and_a_compaction_says_once_how_it_went() {
+    let Some(mut console) = Console::open([Reply::text("```c\n\tputs(\"<b>\");\n```")]) else {
+        return;
+    };
+    console.click("#more");
+    console.click("#compact");
+    console.see(".notice.error:has-text('nothing to shorten')");
+    console.lose("#stop");
+
+    console.say("Go.");
+    console.see_answer("puts");
+    console.click("button:text-is('Copy')");
+    console.see("button:text-is('Copied')");
+    assert_eq!(
+        console.evaluate("navigator.clipboard.readText()"),
+        "\tputs(\"<b>\");"
+    );
+    console.click("#more");
+    console.click("#compact");
+    console.see(".notice:has-text('Compacted from')");
+}
+
+#[test]
+fn a_subagent_shows_its_step_and_is_named_in_its_approval() {
+    let Some(mut console) = Console::open([
+        Reply::call("subagent", json!({ "task": "Mark it." })),
+        bash("touch one"),
+        Reply::text("Marked."),
+        Reply::text("All done."),
+    ]) else {
+        return;
+    };
+    console.say("Go.");
+    console.see(".question:has-text('For the subagent general')");
+    console.see(".notes :text-is('general: bash touch one')");
+    console.click(ALLOW);
+    console.see_answer("All done.");
+    assert_eq!(console.texts(".notes"), [""]);
+}
+
+#[test]
+fn the_field_for_a_secret_has_the_focus_and_a_stopped_command_says_so_once() {
+    let Some(mut console) = Console::open([]) else {
+        return;
+    };
+    console.say("/setup");
+    console.click(".options button:has-text('Gemini')");
+    console.see(".question input[type=password]:focus");
+    console.press("Escape");
+    console.lose("#stop");
+    assert_eq!(console.texts(".notice"), ["Interrupted."]);
 }

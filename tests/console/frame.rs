@@ -28,8 +28,31 @@ fn the_token_is_asked_for_and_stays_out_of_every_address() {
     ]));
     console.see("#model:has-text('openai:test')");
     assert_lacks!(console.evaluate("location.href"), "s3cret");
-    console.see("#threads li");
-    assert_eq!(console.texts("#threads .name"), ["Untitled"]);
+}
+
+#[test]
+fn an_empty_thread_is_not_listed_and_serves_one_tab_at_a_time() {
+    let Some(mut console) = Console::open([Reply::text("Apples.")]) else {
+        return;
+    };
+    let first = console.evaluate("location.hash");
+    let address = format!("{}/#token={TOKEN}", console.url);
+    console.step(json!(["reload"]));
+    console.see("#model:has-text('openai:test')");
+    console.step(json!(["openTab", address]));
+    console.see("#model:has-text('openai:test')");
+    assert_ne!(console.evaluate("location.hash"), first);
+    console.say("One.");
+    console.see(&format!("#threads a:has-text('{TITLE}')"));
+    assert_eq!(console.texts("#threads .name"), [TITLE]);
+
+    console.press("Alt+n");
+    console.see("#welcome");
+    let second = console.evaluate("location.hash");
+    console.step(json!(["open", "about:blank"]));
+    console.step(json!(["openTab", address]));
+    console.see("#model:has-text('openai:test')");
+    assert_eq!(console.evaluate("location.hash"), second);
 }
 
 #[test]
@@ -52,10 +75,7 @@ fn threads_are_named_switched_exported_and_deleted() {
     console.click("#threads a:has-text('Fruit')");
     console.see_answer("Apples.");
     assert_eq!(console.texts(".user"), ["One."]);
-    assert_eq!(
-        console.evaluate("document.querySelector('#prompt').value"),
-        "A draft"
-    );
+    assert_eq!(console.prompt(), "A draft");
 
     console.click("#more");
     let saved = console.step(json!(["download", "#export"]));
@@ -125,7 +145,8 @@ fn older_threads_come_a_page_at_a_time() {
     };
     console.evaluate(
         "import('/console/api.js').then(async ({ request }) => {
-            for (let made = 0; made < 55; made++) await request('POST', 'threads');
+            const body = { title: 'Old' };
+            for (let made = 0; made < 55; made++) await request('POST', 'threads', { body });
         })",
     );
     console.step(json!(["reload"]));
@@ -133,5 +154,5 @@ fn older_threads_come_a_page_at_a_time() {
     assert_eq!(console.texts("#threads li").len(), 50);
     console.click("#older");
     console.lose("#older");
-    assert_eq!(console.texts("#threads li").len(), 56);
+    assert_eq!(console.texts("#threads li").len(), 55);
 }

@@ -2,6 +2,7 @@
 
 mod conversation;
 mod frame;
+mod prompt;
 mod text;
 
 use std::{
@@ -20,6 +21,7 @@ use crate::{
 /// With characters that mean something in an address.
 const TOKEN: &str = "s3cret+of/the=test";
 const TITLE: &str = "A title by the model";
+const ALLOW: &str = ".question button:text-is('Allow')";
 
 /// A server, its model, and a browser. Dropping it asserts that no script of the page failed.
 struct Console {
@@ -123,6 +125,11 @@ impl Console {
     #[track_caller]
     fn evaluate(&mut self, expression: &str) -> Value {
         self.step(json!(["evaluate", expression]))
+    }
+
+    #[track_caller]
+    fn prompt(&mut self) -> Value {
+        self.evaluate("document.querySelector('#prompt').value")
     }
 
     fn kill_server(&mut self) {

@@ -40,7 +40,7 @@ export class Composer {
   switchTo(thread) {
     this.#form.inert = false;
     this.#thread = thread;
-    this.#set(sessionStorage.getItem(`draft:${thread}`) ?? "", this.#pictures);
+    this.#set(draftOf(thread), this.#pictures);
   }
 
   /** On a phone this would cover the conversation with the keyboard. */
@@ -52,9 +52,12 @@ export class Composer {
    * Puts a message that was not sent before whatever has been typed since.
    * @param {Part[]} content
    */
-  restore(content) {
-    const text = [joined(content), this.#prompt.value].filter(Boolean).join("\n");
-    this.#set(text, [...content.filter((part) => part.type === "image"), ...this.#pictures]);
+  restore(content, thread = this.#thread) {
+    const text = [joined(content), draftOf(thread)].filter(Boolean).join("\n");
+    const returned = content.filter((part) => part.type === "image");
+    saveDraft(thread, text);
+    this.#attached.set(thread, [...returned, ...(this.#attached.get(thread) ?? [])]);
+    if (thread === this.#thread) this.#set(text, this.#pictures);
   }
 
   get #pictures() {
@@ -78,10 +81,11 @@ export class Composer {
     const text = this.#prompt.value.trim();
     /** @type {Part[]} */
     const content = text ? [{ type: "text", text }, ...this.#pictures] : this.#pictures;
+    const thread = this.#thread;
     this.#set("", []);
     this.focus();
     await send(content).catch((error) => {
-      this.restore(content);
+      this.restore(content, thread);
       throw error;
     });
   }
@@ -109,11 +113,12 @@ export class Composer {
   /** @param {File[]} files */
   #attach(files) {
     attempt(async () => {
-      for (const file of files) {
-        const picture = await readImage(file);
-        this.#set(this.#prompt.value, [...this.#pictures, picture]);
-      }
+      const results = await Promise.allSettled(files.map(readImage));
+      const read = results.flatMap((it) => (it.status === "fulfilled" ? [it.value] : []));
+      this.#set(this.#prompt.value, [...this.#pictures, ...read]);
       this.focus();
+      const refused = results.find((it) => it.status === "rejected");
+      if (refused) throw refused.reason;
     });
   }
 
@@ -142,7 +147,20 @@ export class Composer {
     style.height = "auto";
     style.height = `${this.#prompt.scrollHeight}px`;
     find("button", "send").disabled = this.isEmpty;
-    if (value) sessionStorage.setItem(`draft:${this.#thread}`, value);
-    else sessionStorage.removeItem(`draft:${this.#thread}`);
+    saveDraft(this.#thread, value);
   }
+}
+
+/** @param {string} thread */
+function draftOf(thread) {
+  return sessionStorage.getItem(`draft:${thread}`) ?? "";
+}
+
+/**
+ * @param {string} thread
+ * @param {string} text
+ */
+function saveDraft(thread, text) {
+  if (text) sessionStorage.setItem(`draft:${thread}`, text);
+  else sessionStorage.removeItem(`draft:${thread}`);
 }

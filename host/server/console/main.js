@@ -1,6 +1,7 @@
 // Starts the console: takes the token, opens the thread that the address names, wires the controls.
 
-import { codeOf, get, request, threadPath, token } from "./api.js";
+import { token } from "./api.js";
+import { blankThread } from "./blank.js";
 import { Composer } from "./composer.js";
 import { find } from "./dom.js";
 import { showPlugins } from "./plugins.js";
@@ -36,27 +37,10 @@ async function navigate() {
   const id = fromAddress("thread") || (await blankThread());
   if (location.hash !== address) return;
   history.replaceState(null, "", addressOf(id));
-  thread?.feed.stop();
+  thread?.close();
   thread = new Thread(id, composer, sidebar);
   composer.focus();
   await sidebar.load();
-}
-
-/** The last one that this browser made serves again while it is empty, so that none pile up. */
-async function blankThread() {
-  const last = localStorage.getItem("blank");
-  if (last) {
-    /** @type {Snapshot | null} */
-    const known = await get(threadPath(last)).catch((error) => {
-      if (codeOf(error) === "not_found") return null;
-      throw error;
-    });
-    if (known && !known.title && !known.running) return last;
-  }
-  /** @type {Summary} */
-  const { id } = await (await request("POST", "threads", { body: {} })).json();
-  localStorage.setItem("blank", id);
-  return id;
 }
 
 /** @param {string} theme */

@@ -119,6 +119,7 @@ function inquiry({ asker, text, expected }, respond) {
   const choices = typeof expected === "string" ? null : expected.choice;
   const typed = element("input", {
     type: expected === "secret" ? "password" : "text",
+    className: choices ? "" : "sole",
     ariaLabel: "Answer",
     autocomplete: "off",
     placeholder: choices ? "Or type an answer" : "",

@@ -78,7 +78,9 @@ export class Sidebar {
 
   #draw() {
     const focused = document.activeElement?.getAttribute("href");
-    const links = this.#threads.map(({ id, title, updated, running }) =>
+    // One with no title has no message either.
+    const used = this.#threads.filter(({ title, running }) => title || running);
+    const links = used.map(({ id, title, updated, running }) =>
       element(
         "a",
         { href: addressOf(id), title, ariaCurrent: id === this.#current ? "page" : null },

@@ -5,6 +5,7 @@ import { element, fill, find } from "./dom.js";
 import { Feed } from "./feed.js";
 import { attempt } from "./problem.js";
 import { questionCard } from "./question.js";
+import { Queue } from "./queue.js";
 import { followEnd } from "./scroll.js";
 import { addressOf } from "./sidebar.js";
 import { showActivity, showContext, showStatus, showTitle } from "./status.js";
@@ -29,6 +30,7 @@ export class Thread {
   #composer;
   #sidebar;
   #path;
+  #queue;
   #transcript = new Transcript(find("div", "transcript"));
   /** @type {string | null} What the run is at, if there is one. */
   #work = null;
@@ -42,8 +44,8 @@ export class Thread {
   #sessions = 0;
   /** What the command that changed the history said, to show once that has been drawn again. */
   #epilogue = "";
-  /** @type {Map<number, PromiseWithResolvers<boolean>>} Whether each interjection was sent. */
-  #dequeued = new Map();
+  /** Once another thread is open, a late reply must leave the page alone. */
+  #isOpen = true;
   /** @type {Promise<unknown>} A message must not overtake the mode that was chosen for it. */
   #modeSet = Promise.resolve();
 
@@ -55,6 +57,7 @@ export class Thread {
   constructor(id, composer, sidebar) {
     this.id = id;
     this.#path = threadPath(id);
+    this.#queue = new Queue(id);
     this.#composer = composer;
     this.#sidebar = sidebar;
     this.feed = new Feed(this.#path, this);
@@ -72,6 +75,11 @@ export class Thread {
     return this.#work !== null;
   }
 
+  close() {
+    this.#isOpen = false;
+    this.feed.stop();
+  }
+
   /**
    * @param {Snapshot} snapshot
    * @param {Message[]} messages
@@ -86,7 +94,8 @@ export class Thread {
     this.#setStatus(snapshot.status);
     if (this.#epilogue) this.#transcript.notice("info", this.#epilogue);
     [this.#sessions, this.#epilogue] = [0, ""];
-    if (!snapshot.running) fill(find("div", "queue"));
+    this.#queue.reset(messages);
+    if (!snapshot.running) this.#giveBack();
     this.#work = snapshot.running ? WORKING : null;
     this.#ask(snapshot.question);
   }
@@ -124,7 +133,7 @@ export class Thread {
       await response.body?.cancel();
       this.#sidebar.refresh();
     } catch (error) {
-      if (!wasRunning) this.#setWork(null, false);
+      if (!wasRunning && this.#isOpen) this.#setWork(null, false);
       throw error;
     }
   }
@@ -136,14 +145,15 @@ export class Thread {
   /** @param {string} title */
   async rename(title) {
     const response = await request("PATCH", `${this.#path}/title`, { body: { title } });
-    showTitle((await response.json()).title);
+    const saved = await response.json();
+    if (this.#isOpen) showTitle(saved.title);
     this.#sidebar.refresh();
   }
 
   /** @param {string} mode */
   async setMode(mode) {
     const change = request("PATCH", `${this.#path}/mode`, { body: { mode } });
-    this.#modeSet = change.catch(() => showStatus(this.#status));
+    this.#modeSet = change.catch(() => this.#isOpen && showStatus(this.#status));
     await change;
   }
 
@@ -177,12 +187,16 @@ export class Thread {
         return this.#transcript.waitFor(event.question);
       case "question_closed":
         return event.id === this.#question?.id && this.#ask(null);
+      case "turn_started":
+      case "interjection":
+      case "added":
+        return this.#queue.said(event.content);
       case "dequeued":
-        return this.#outcomeOf(event.id).resolve(event.sent);
+        return event.sent && this.#queue.sent(event.id);
       case "draft":
         return this.#isOurs && this.#composer.restore([{ type: "text", text: event.text }]);
       case "session":
-        if (this.#sessions++ === 0) this.#dequeued.clear();
+        this.#sessions++;
         return;
       case "result":
         return this.#ended(event);
@@ -191,6 +205,7 @@ export class Thread {
 
   /** @param {{ session_id: string, text: string }} result */
   #ended({ session_id, text }) {
+    this.#giveBack();
     if (session_id !== this.id) {
       if (this.#isOurs) location.hash = addressOf(session_id);
     } else if (this.#sessions > 1) {
@@ -236,27 +251,25 @@ export class Thread {
     );
     fill(holder, card);
     // The card takes the focus and no button does, so that a stray key approves nothing.
-    if (hadFocus || this.#composer.isEmpty) card.focus();
+    // A field that is the only way to answer takes it instead, ready for a pasted key.
+    const field = card.querySelector("input.sole");
+    if (hadFocus || this.#composer.isEmpty) (field instanceof HTMLElement ? field : card).focus();
   }
 
   /** @param {Part[]} content */
   async #interject(content) {
+    const { position } = this.#queue;
     const response = await request("POST", `${this.#path}/interject`, { body: { content } });
-    const { id } = await response.json();
-    const waiting = element("p", {}, `Queued: ${joined(content) || "an image"}`);
-    find("div", "queue").append(waiting);
-    const sent = await this.#outcomeOf(id).promise;
-    waiting.remove();
-    if (!sent) this.#composer.restore(content);
+    this.#queue.add({ id: (await response.json()).id, content, position });
+    if (!this.#isOpen) return;
+    // Its events may have come before this reply.
+    this.#queue.review();
+    if (!this.isRunning) this.#giveBack();
   }
 
-  /**
-   * The event may come before the reply that gives the id, or after it.
-   * @param {number} id
-   */
-  #outcomeOf(id) {
-    const outcome = this.#dequeued.get(id) ?? Promise.withResolvers();
-    this.#dequeued.set(id, outcome);
-    return outcome;
+  /** With no run, what is still queued will never be sent. */
+  #giveBack() {
+    const content = this.#queue.take();
+    if (content.length) this.#composer.restore(content);
   }
 }

@@ -22,8 +22,8 @@ export class Transcript {
   #subagents = new Map();
   /** @type {Draft | null} */
   #draft = null;
-  /** @type {string | null} The result of the run repeats it. */
-  #commandError = null;
+  /** @type {string | null} The result of the run may repeat it. */
+  #lastError = null;
 
   /** @param {HTMLElement} node */
   constructor(node) {
@@ -115,6 +115,7 @@ export class Transcript {
    * @param {string} text
    */
   notice(level, text) {
+    if (level === "error") this.#lastError = text;
     const pieces = printable(text)
       .trim()
       .split(/`([^`\n]+)`/);
@@ -127,7 +128,6 @@ export class Transcript {
    * @param {boolean} isError
    */
   #output(text, isError) {
-    this.#commandError = isError ? text : null;
     if (isError) this.notice("error", text);
     else if (text.trim()) this.#node.append(element("pre", "output", printable(text).trimEnd()));
   }
@@ -192,10 +192,10 @@ export class Transcript {
    */
   #ended(reason, text) {
     this.#draft = null;
-    const explanation = UNFINISHED[reason];
-    if (explanation) this.notice(reason === "cancelled" ? "info" : "warning", explanation);
-    else if (reason === "error" && text !== this.#commandError) this.notice("error", text);
-    this.#commandError = null;
+    const explanation = reason === "error" ? text : UNFINISHED[reason];
+    const level = reason === "error" ? "error" : reason === "cancelled" ? "info" : "warning";
+    if (explanation && text !== this.#lastError) this.notice(level, explanation);
+    this.#lastError = null;
   }
 }
 

@@ -30,6 +30,7 @@ const ICONS: &[(&str, &str)] = embedded!["icon.svg"];
 const STYLES: &[(&str, &str)] = embedded!["base.css", "dock.css", "frame.css", "transcript.css"];
 const SCRIPTS: &[(&str, &str)] = embedded![
     "api.js",
+    "blank.js",
     "call.js",
     "commands.js",
     "composer.js",
@@ -43,6 +44,7 @@ const SCRIPTS: &[(&str, &str)] = embedded![
     "plugins.js",
     "problem.js",
     "question.js",
+    "queue.js",
     "scroll.js",
     "sidebar.js",
     "status.js",
