@@ -77,10 +77,7 @@ fn markdown() -> String {
 }
 
 fn reply(text: String) -> Message {
-    Message::Assistant(Reply {
-        content: vec![Block::Text { text }],
-        ..Reply::default()
-    })
+    Message::Assistant(Reply::from(vec![Block::Text { text }]))
 }
 
 fn delta(text: &str) -> Event {

@@ -36,11 +36,11 @@ impl Provider for Shouter {
     ) -> Result<Completion, ProviderError> {
         let text = Part::join(request.messages.last().unwrap().parts()).to_uppercase();
         on_delta(Delta::Text(text.clone()));
-        Ok(Completion {
-            content: vec![Block::Text { text }],
-            usage: Usage::default(),
-            finish: Finish::Complete,
-        })
+        Ok(Completion::new(
+            vec![Block::Text { text }],
+            Usage::default(),
+            Finish::Complete,
+        ))
     }
 }
 

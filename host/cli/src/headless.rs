@@ -31,10 +31,7 @@ pub(crate) async fn run(agent: Builder, args: &RunArgs) -> anyhow::Result<Exit> 
     let (outcome, session_id) = agent
         .serve(async |requests, events| follow(request, format, requests, events).await)
         .await;
-    let outcome = Outcome {
-        session_id,
-        ..outcome?
-    };
+    let outcome = outcome?.in_session(session_id);
 
     for refusal in &outcome.refused {
         output::note(describe(refusal));
@@ -115,11 +112,9 @@ async fn follow(
                 _ = requests.send(Request::Cancel);
             }
             Some(Event::Closed) if interrupted => {
-                return Ok(Outcome {
-                    stop_reason: StopReason::Cancelled,
-                    is_error: true,
-                    ..tally.total()
-                });
+                let mut outcome = tally.total();
+                (outcome.stop_reason, outcome.is_error) = (StopReason::Cancelled, true);
+                return Ok(outcome);
             }
             Some(Event::Closed) => return Ok(tally.total()),
             Some(event) => {
@@ -185,6 +180,7 @@ fn describe(
         input,
         reason,
         rules,
+        ..
     }: &Refusal,
 ) -> String {
     let refused = format!("refused: {tool} {}: {reason}.", call_summary(input));

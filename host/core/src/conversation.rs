@@ -17,7 +17,7 @@ pub(crate) fn text_tokens(text: &str) -> u64 {
 pub(crate) fn message_tokens(message: &Message) -> u64 {
     let parts = message.parts().iter().map(|part| match part {
         Part::Text { text } | Part::Context { text, .. } => text_tokens(text),
-        Part::Image { .. } => IMAGE_TOKENS,
+        _ => IMAGE_TOKENS,
     });
     let blocks = match message {
         Message::Assistant(reply) => &reply.content[..],
@@ -26,6 +26,7 @@ pub(crate) fn message_tokens(message: &Message) -> u64 {
     let blocks = blocks.iter().map(|block| match block {
         Block::Text { text } | Block::Reasoning { text, .. } => text_tokens(text),
         Block::ToolCall(call) => OVERHEAD_TOKENS + text_tokens(&call.input.to_string()),
+        _ => OVERHEAD_TOKENS,
     });
     OVERHEAD_TOKENS + parts.chain(blocks).sum::<u64>()
 }

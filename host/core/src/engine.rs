@@ -177,6 +177,7 @@ impl Engine {
             }
             Request::WhenIdle { id } => self.when_idle = Some(id),
             Request::Close => self.closing = true,
+            _ => unreachable!("the engine has an arm for every request"),
         }
     }
 }

@@ -36,12 +36,7 @@ pub(crate) struct Passage {
 
 /// Passes a call that no model made, and leaves it out of the history.
 pub async fn call_tool(session: &Arc<Session>, name: &str, input: Value) -> ToolResult {
-    let call = ToolCall {
-        id: "direct".to_owned(),
-        name: name.to_owned(),
-        input,
-        ..ToolCall::default()
-    };
+    let call = ToolCall::new("direct", name, input);
     pass_call(session, &call, &CancellationToken::new()).await
 }
 
@@ -62,12 +57,11 @@ pub(crate) async fn pass_for_user(
     cancel: &CancellationToken,
 ) -> ToolResult {
     static SERIAL: AtomicU64 = AtomicU64::new(1);
-    let call = ToolCall {
-        id: format!("user:{}", SERIAL.fetch_add(1, Ordering::Relaxed)),
-        name: name.to_owned(),
+    let call = ToolCall::new(
+        format!("user:{}", SERIAL.fetch_add(1, Ordering::Relaxed)),
+        name,
         input,
-        ..ToolCall::default()
-    };
+    );
     let setup = session.setup();
     pass_as(true, session, &setup, &call, cancel).await.result
 }
@@ -283,16 +277,11 @@ impl<'a> Gate<'a> {
             Err(_) if doubt.about_reading => None,
             preview => preview?,
         };
-        let approval = Approval {
-            call_id: self.call.id.clone(),
-            subagent: None,
-            tool: self.name.to_owned(),
-            subject: accesses.first().map(Access::subject).unwrap_or_default(),
-            reason: doubt.reason,
-            preview,
-            choices: action.choices(),
-            rules: doubt.rules.clone(),
-        };
+        let subject = accesses.first().map(Access::subject).unwrap_or_default();
+        let mut approval = Approval::new(self.call.id.clone(), self.name, subject, doubt.reason);
+        approval.preview = preview;
+        approval.choices = action.choices();
+        approval.rules.clone_from(&doubt.rules);
         let choices = approval.choices.len();
         let reason = match self.call.session.ask(Question::Approval(approval)).await {
             Some(Answer::Yes) => {
@@ -328,12 +317,8 @@ impl<'a> Gate<'a> {
             diff,
             written,
         } = ran.unwrap_or_else(|ToolError(error)| Output::text(error));
-        let mut result = ToolResult {
-            call_id: self.call.id.clone(),
-            content,
-            is_error,
-            diff,
-        };
+        let mut result = ToolResult::new(self.call.id.clone(), content);
+        (result.is_error, result.diff) = (is_error, diff);
         redact(&mut result, &*self.setup.redactor);
         let changed = Vec::from_iter(written.as_ref().map(|file| file.path()));
         let hooks = Hooks::new(&self.call.session, self.setup);
@@ -368,12 +353,12 @@ impl<'a> Gate<'a> {
 
     fn refuse(&mut self, reason: String, rules: Vec<String>, advice: &str) -> ToolError {
         let error = ToolError(format!("Refused: {reason}. {advice}"));
-        self.refusal = Some(Refusal {
-            tool: self.name.to_owned(),
-            input: self.input.clone(),
+        self.refusal = Some(Refusal::new(
+            self.name.to_owned(),
+            self.input.clone(),
             reason,
             rules,
-        });
+        ));
         error
     }
 }

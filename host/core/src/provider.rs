@@ -42,6 +42,7 @@ pub trait Provider: Send + Sync {
 /// How much a model can handle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Tier {
     Small,
     #[default]
@@ -51,6 +52,7 @@ pub enum Tier {
 pub type OnDelta<'a> = &'a mut (dyn FnMut(Delta) + Send);
 
 #[derive(Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct ModelRequest<'a> {
     /// Stable across the session, for providers that route their cache by a key.
     pub session_id: &'a str,
@@ -65,6 +67,24 @@ pub struct ModelRequest<'a> {
 }
 
 impl<'a> ModelRequest<'a> {
+    pub fn new(session_id: &'a str, system: &'a str, messages: &'a [Arc<Message>]) -> Self {
+        Self {
+            session_id,
+            system,
+            messages,
+            ..Self::default()
+        }
+    }
+
+    #[must_use]
+    pub fn with_tools(self, tools: &'a [&'a ToolSpec], found: &'a [FoundTool<'a>]) -> Self {
+        Self {
+            tools,
+            found,
+            ..self
+        }
+    }
+
     /// Every tool that the model may call.
     pub fn all_tools(&self) -> impl Iterator<Item = &'a ToolSpec> + use<'a> {
         let found = self.found.iter().map(|found| found.spec);
@@ -75,14 +95,22 @@ impl<'a> ModelRequest<'a> {
 /// A tool that joined the conversation late. Some protocols can declare it at that point, which
 /// keeps the cached prefix.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct FoundTool<'a> {
     /// The call whose result named it.
     pub call_id: &'a str,
     pub spec: &'a ToolSpec,
 }
 
+impl<'a> FoundTool<'a> {
+    pub fn new(call_id: &'a str, spec: &'a ToolSpec) -> Self {
+        Self { call_id, spec }
+    }
+}
+
 /// News of a reply that is on its way.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Delta {
     Text(String),
     Reasoning(String),
@@ -95,6 +123,7 @@ pub enum Delta {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Completion {
     /// Call ids may be blank or repeat: the history gives such calls ids of its own.
     pub content: Vec<Block>,
@@ -102,7 +131,18 @@ pub struct Completion {
     pub finish: Finish,
 }
 
+impl Completion {
+    pub fn new(content: Vec<Block>, usage: Usage, finish: Finish) -> Self {
+        Self {
+            content,
+            usage,
+            finish,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Finish {
     /// The model said all that it meant to, with or without calls.
     Complete,
@@ -113,6 +153,7 @@ pub enum Finish {
 
 /// Each holds a whole message for the user: what failed, the provider's words, and the next step.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ProviderError {
     /// The request does not fit the model's window.
     #[error("{0}")]

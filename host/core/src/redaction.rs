@@ -12,7 +12,7 @@ pub trait Redact: Send + Sync {
 pub(crate) fn redact(result: &mut ToolResult, redactor: &dyn Redact) {
     let texts = result.content.iter_mut().filter_map(|part| match part {
         Part::Text { text } | Part::Context { text, .. } => Some(text),
-        Part::Image { .. } => None,
+        _ => None,
     });
     for text in texts.chain(&mut result.diff) {
         if let Cow::Owned(masked) = redactor.redact(text) {

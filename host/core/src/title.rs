@@ -35,10 +35,7 @@ pub(crate) async fn suggest(session: Arc<Session>) {
 async fn ask(session: &Session) -> Option<String> {
     let completion = session.complete(INSTRUCTIONS, claim_excerpt(session)?);
     let completion = tokio::time::timeout(PATIENCE, completion).await.ok()?;
-    let reply = Reply {
-        content: completion.ok()?.content,
-        ..Reply::default()
-    };
+    let reply = Reply::from(completion.ok()?.content);
     let line = text::headline(&reply.text());
     let title = line.trim_matches([' ', '"', '“', '”', '*', '#', '.']);
     (!title.is_empty()).then(|| title.to_owned())

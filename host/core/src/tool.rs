@@ -10,6 +10,7 @@ use serde_json::Value;
 use crate::{Session, Topic, lock, permissions::Access, repair};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
@@ -18,6 +19,14 @@ pub struct ToolSpec {
 }
 
 impl ToolSpec {
+    pub fn new(name: impl Into<String>, description: impl Into<String>, parameters: Value) -> Self {
+        Self {
+            name: name.into(),
+            description: description.into(),
+            parameters,
+        }
+    }
+
     /// Such as `read(path, offset?, limit?)`, in backticks.
     pub(crate) fn usage(&self) -> String {
         let required = self.parameters["required"].as_array();

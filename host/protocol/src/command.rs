@@ -5,12 +5,25 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct CommandSpec {
     /// Without the slash.
     pub name: String,
     pub description: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
     pub key: Option<Key>,
+}
+
+impl CommandSpec {
+    #[doc(hidden)]
+    pub fn new(name: impl Into<String>, description: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            description: description.into(),
+            key: None,
+        }
+    }
 }
 
 /// The name and the arguments, if `text` has the form of a command. A path does not.

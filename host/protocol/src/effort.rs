@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// Each protocol sends the nearest level that it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", try_from = "String")]
+#[non_exhaustive]
 pub enum Effort {
     Off,
     Low,
@@ -17,6 +18,7 @@ pub enum Effort {
 }
 
 impl Effort {
+    #[doc(hidden)]
     pub const ALL: [Self; 6] = [
         Self::Off,
         Self::Low,
@@ -38,6 +40,7 @@ impl Effort {
     }
 
     /// A clause.
+    #[doc(hidden)]
     pub fn description(self) -> &'static str {
         match self {
             Self::Off => "answers at once, where the model can",

@@ -12,6 +12,7 @@ pub const COMMAND_HOOK: &str = "command hook";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Event {
     /// The first event. It comes again when a new session takes the place of this one.
     Session {
@@ -128,6 +129,7 @@ pub enum Event {
         percent: Option<u8>,
     },
     /// The user wants to leave for `agent demo`.
+    #[doc(hidden)]
     DemoWanted,
     /// Exactly one for each `Request::Command`. `text` is for the user, and may be empty.
     CommandEnded {
@@ -136,12 +138,14 @@ pub enum Event {
         is_error: bool,
     },
     /// Whole argument strings for the command `name`, when `typed` follows it.
+    #[doc(hidden)]
     Completions {
         name: String,
         typed: String,
         options: Vec<String>,
     },
     /// The paths that fit `query`, the best first, with `/` after those of folders.
+    #[doc(hidden)]
     Files {
         query: String,
         paths: Vec<String>,
@@ -151,6 +155,7 @@ pub enum Event {
         text: String,
     },
     /// Every widget, in order. It replaces the last list.
+    #[doc(hidden)]
     Widgets {
         views: Vec<View>,
     },
@@ -180,6 +185,7 @@ pub enum Level {
 
 /// How a turn ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The final answer or, when `stop_reason` is `Error`, what went wrong.
     pub text: String,
@@ -195,6 +201,7 @@ pub struct Outcome {
 
 impl Outcome {
     /// For work that asked no model.
+    #[doc(hidden)]
     pub fn plain(text: String, stop_reason: StopReason) -> Self {
         Self {
             text,
@@ -206,10 +213,17 @@ impl Outcome {
             key_rejected: false,
         }
     }
+
+    #[doc(hidden)]
+    pub fn in_session(mut self, id: impl Into<String>) -> Self {
+        self.session_id = id.into();
+        self
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum StopReason {
     EndTurn,
     MaxTurns,
@@ -222,6 +236,7 @@ pub enum StopReason {
 
 impl StopReason {
     /// Why the answer is unfinished and what to do, where the outcome's text does not say.
+    #[doc(hidden)]
     pub fn explanation(self) -> Option<&'static str> {
         match self {
             Self::EndTurn | Self::Error => None,
@@ -238,10 +253,23 @@ impl StopReason {
 
 /// A tool call that the gate did not let run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Refusal {
     pub tool: String,
     pub input: Value,
     pub reason: String,
     /// The allow rules that together would let it run. Empty where no rule would.
     pub rules: Vec<String>,
+}
+
+impl Refusal {
+    #[doc(hidden)]
+    pub fn new(tool: String, input: Value, reason: String, rules: Vec<String>) -> Self {
+        Self {
+            tool,
+            input,
+            reason,
+            rules,
+        }
+    }
 }

@@ -5,6 +5,7 @@
 mod command;
 mod effort;
 mod event;
+#[doc(hidden)]
 pub mod image;
 mod message;
 mod mode;
@@ -12,11 +13,12 @@ mod question;
 mod request;
 mod status;
 mod subagent;
+#[doc(hidden)]
 pub mod text;
 mod theme;
 mod view;
 
-pub use command::{CommandSpec, Key, split_command};
+pub use command::CommandSpec;
 pub use effort::Effort;
 pub use event::{COMMAND_HOOK, Event, Level, Outcome, Refusal, StopReason};
 pub use message::{Block, Message, Origin, Part, Reply, ToolCall, ToolResult, Usage};
@@ -25,7 +27,14 @@ pub use question::{
     Answer, Approval, Asker, Choice, Choices, Expected, Inquiry, Preview, Question, SourceFile,
 };
 pub use request::{Prompt, Request};
-pub use status::{Occasion, Scene, Status};
+pub use status::Status;
 pub use subagent::Subagent;
-pub use theme::{Color, Paint, Role, Theme};
-pub use view::{Slot, Span, View};
+
+// These serve the `agent` command alone, and may change.
+#[doc(hidden)]
+pub use self::{
+    command::{Key, split_command},
+    status::{Occasion, Scene},
+    theme::{Color, Paint, Role, Theme},
+    view::{Slot, Span, View},
+};

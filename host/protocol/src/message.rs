@@ -34,6 +34,7 @@ impl Message {
 /// A piece of a user's message or of a tool's result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Part {
     Text {
         text: String,
@@ -56,6 +57,7 @@ impl Part {
     }
 
     /// A command that the user ran, with its output.
+    #[doc(hidden)]
     pub fn shell(command: &str, output: &str) -> Self {
         Self::Context {
             source: format!("{SHELL_SOURCE}{command}"),
@@ -64,6 +66,7 @@ impl Part {
     }
 
     /// The command and the output, if it was made by [`Part::shell`].
+    #[doc(hidden)]
     pub fn as_shell(&self) -> Option<(&str, &str)> {
         match self {
             Self::Context { source, text } => Some((source.strip_prefix(SHELL_SOURCE)?, text)),
@@ -72,6 +75,7 @@ impl Part {
     }
 
     /// Puts `text` first, in the place of all the text parts.
+    #[doc(hidden)]
     pub fn replace_text(parts: &mut Vec<Part>, text: String) {
         parts.retain(|part| !matches!(part, Self::Text { .. }));
         parts.insert(0, Self::Text { text });
@@ -89,6 +93,7 @@ impl Part {
 
 /// One answer from a model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Reply {
     pub content: Vec<Block>,
     #[serde(default)]
@@ -98,6 +103,14 @@ pub struct Reply {
 }
 
 impl Reply {
+    pub fn new(content: Vec<Block>, origin: Origin, usage: Usage) -> Self {
+        Self {
+            content,
+            origin,
+            usage,
+        }
+    }
+
     /// The text blocks, a blank line between each two.
     pub fn text(&self) -> String {
         let texts = self.content.iter().filter_map(|block| match block {
@@ -112,6 +125,15 @@ impl Reply {
             Block::ToolCall(call) => Some(call),
             Block::Text { .. } | Block::Reasoning { .. } => None,
         })
+    }
+}
+
+impl From<Vec<Block>> for Reply {
+    fn from(content: Vec<Block>) -> Self {
+        Self {
+            content,
+            ..Self::default()
+        }
     }
 }
 
@@ -130,6 +152,7 @@ impl std::fmt::Display for Origin {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Block {
     Text {
         text: String,
@@ -144,6 +167,7 @@ pub enum Block {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ToolCall {
     pub id: String,
     pub name: String,
@@ -154,7 +178,25 @@ pub struct ToolCall {
     pub opaque: Map<String, Value>,
 }
 
+impl ToolCall {
+    pub fn new(id: impl Into<String>, name: impl Into<String>, input: Value) -> Self {
+        Self {
+            id: id.into(),
+            name: name.into(),
+            input,
+            opaque: Map::new(),
+        }
+    }
+
+    #[must_use]
+    pub fn with_opaque(mut self, opaque: Map<String, Value>) -> Self {
+        self.opaque = opaque;
+        self
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ToolResult {
     pub call_id: String,
     pub content: Vec<Part>,
@@ -166,12 +208,19 @@ pub struct ToolResult {
 }
 
 impl ToolResult {
-    pub fn error(call_id: impl Into<String>, text: impl Into<String>) -> Self {
+    pub fn new(call_id: impl Into<String>, content: Vec<Part>) -> Self {
         Self {
             call_id: call_id.into(),
-            content: vec![Part::text(text)],
-            is_error: true,
+            content,
+            is_error: false,
             diff: None,
+        }
+    }
+
+    pub fn error(call_id: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            is_error: true,
+            ..Self::new(call_id, vec![Part::text(text)])
         }
     }
 }
@@ -179,6 +228,7 @@ impl ToolResult {
 /// Token counts. `input_tokens` includes both cache counts, and `output_tokens` the reasoning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Usage {
     pub input_tokens: u64,
     pub output_tokens: u64,
@@ -187,6 +237,16 @@ pub struct Usage {
     /// In US dollars, where the provider reports it or prices are known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost_usd: Option<f64>,
+}
+
+impl Usage {
+    pub fn new(input_tokens: u64, output_tokens: u64) -> Self {
+        Self {
+            input_tokens,
+            output_tokens,
+            ..Self::default()
+        }
+    }
 }
 
 impl AddAssign for Usage {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", try_from = "String")]
+#[non_exhaustive]
 pub enum Mode {
     /// Edits and commands ask.
     #[default]
@@ -19,6 +20,7 @@ pub enum Mode {
 }
 
 impl Mode {
+    #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::Ask, Self::Edit, Self::Auto, Self::Plan];
 
     pub fn name(self) -> &'static str {
@@ -31,6 +33,7 @@ impl Mode {
     }
 
     /// A clause.
+    #[doc(hidden)]
     pub fn description(self) -> &'static str {
         match self {
             Self::Ask => "edits and commands ask first",

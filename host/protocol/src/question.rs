@@ -13,6 +13,7 @@ pub enum Question {
 
 /// Any question but an approval.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Inquiry {
     /// Front ends must show it.
     pub asker: Asker,
@@ -21,8 +22,20 @@ pub struct Inquiry {
     pub expected: Expected,
 }
 
+impl Inquiry {
+    #[doc(hidden)]
+    pub fn new(asker: Asker, text: impl Into<String>, expected: Expected) -> Self {
+        Self {
+            asker,
+            text: text.into(),
+            expected,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Asker {
     /// One of the agent's own commands.
     Agent,
@@ -37,6 +50,7 @@ pub enum Asker {
 /// What answers an inquiry. [`Answer::No`] always does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Expected {
     Yes,
     Choice(Choices),
@@ -46,6 +60,7 @@ pub enum Expected {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Choices {
     pub options: Vec<Choice>,
     /// The option that is in force now.
@@ -57,7 +72,15 @@ pub struct Choices {
 }
 
 impl Choices {
+    /// Lets typed text answer too.
+    #[doc(hidden)]
+    pub fn with_text(mut self) -> Self {
+        self.or_text = true;
+        self
+    }
+
     /// Marks the option with this label as the current one.
+    #[doc(hidden)]
     pub fn on(mut self, label: &str) -> Self {
         self.current = self.options.iter().position(|option| option.label == label);
         self
@@ -74,12 +97,25 @@ impl<T: Into<Choice>> FromIterator<T> for Choices {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Choice {
     pub label: String,
     pub detail: String,
     /// To show the screen in while this option is selected.
     #[serde(skip)]
+    #[doc(hidden)]
     pub theme: Option<Theme>,
+}
+
+impl Choice {
+    #[doc(hidden)]
+    pub fn new(label: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self {
+            label: label.into(),
+            detail: detail.into(),
+            theme: None,
+        }
+    }
 }
 
 impl From<String> for Choice {
@@ -93,6 +129,7 @@ impl From<String> for Choice {
 
 /// Whether a tool call may run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Approval {
     pub call_id: String,
     /// The name and the task of the subagent that makes the call. `call_id` is then the call that
@@ -113,9 +150,30 @@ pub struct Approval {
     pub rules: Vec<String>,
 }
 
+impl Approval {
+    pub fn new(
+        call_id: impl Into<String>,
+        tool: impl Into<String>,
+        subject: impl Into<String>,
+        reason: impl Into<String>,
+    ) -> Self {
+        Self {
+            call_id: call_id.into(),
+            tool: tool.into(),
+            subject: subject.into(),
+            reason: reason.into(),
+            subagent: None,
+            preview: None,
+            choices: Vec::new(),
+            rules: Vec::new(),
+        }
+    }
+}
+
 /// The whole of what would happen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "content", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Preview {
     Command(String),
     /// A unified diff: hunks, with no file header.
@@ -131,14 +189,23 @@ pub enum Preview {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SourceFile {
     pub path: String,
     /// Absent for a file that is not text, is too long to show, or is only for people and editors.
     pub text: Option<String>,
 }
 
+impl SourceFile {
+    #[doc(hidden)]
+    pub fn new(path: String, text: Option<String>) -> Self {
+        Self { path, text }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Answer {
     Yes,
     /// Yes to an approval, and to the calls that its rules allow from now on.

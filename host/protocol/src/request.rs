@@ -7,6 +7,7 @@ use crate::{Answer, Mode, Part};
 /// Dropping the channel of requests cancels any turn and ends the engine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Request {
     /// Start a turn, after any that is running.
     Prompt(Prompt),
@@ -25,8 +26,10 @@ pub enum Request {
     /// Run one of [`Status::commands`](crate::Status::commands) now, even during a turn.
     Command { name: String, arguments: String },
     /// Ask for [`Event::Completions`](crate::Event::Completions), in place of any asked for before.
+    #[doc(hidden)]
     Complete { name: String, typed: String },
     /// Ask for [`Event::Files`](crate::Event::Files), in place of any asked for before.
+    #[doc(hidden)]
     FindFiles { query: String },
     /// End every turn, command and compaction that is running or waiting, and withdraw every
     /// interjection.
@@ -48,11 +51,21 @@ pub enum Request {
 
 /// A message from the user.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Prompt {
     pub content: Vec<Part>,
     /// Paths to attach: images, text files and folders. One that does not exist is passed over.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mentions: Vec<String>,
+}
+
+impl Prompt {
+    /// Attaches these paths.
+    #[must_use]
+    pub fn mentioning(mut self, paths: Vec<String>) -> Self {
+        self.mentions = paths;
+        self
+    }
 }
 
 impl From<&str> for Prompt {

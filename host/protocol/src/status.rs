@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{CommandSpec, Effort, Mode, Theme};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Status {
     /// `provider:model`, unless none is configured.
     pub model: Option<String>,
@@ -18,6 +19,7 @@ pub struct Status {
     /// No two have the same name or key, and no key is reserved.
     pub commands: Vec<CommandSpec>,
     #[serde(flatten)]
+    #[doc(hidden)]
     pub scene: Scene,
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Subagent {
     /// Unique while the session is open.
     pub id: u32,
@@ -15,4 +16,25 @@ pub struct Subagent {
     pub task: String,
     /// `provider:model`.
     pub model: String,
+}
+
+impl Subagent {
+    #[doc(hidden)]
+    pub fn new(
+        id: u32,
+        depth: u32,
+        call_id: Option<String>,
+        name: String,
+        task: String,
+        model: String,
+    ) -> Self {
+        Self {
+            id,
+            depth,
+            call_id,
+            name,
+            task,
+            model,
+        }
+    }
 }

@@ -126,13 +126,9 @@ impl Provider for Client {
                 true => (&all_tools[..], &[][..]),
                 false => (request.tools, request.found),
             };
-            let sent = ModelRequest {
-                tools,
-                found,
-                messages: &messages,
-                effort: concessions.effort(request.effort.filter(|_| may_think)),
-                ..request
-            };
+            let mut sent = request.with_tools(tools, found);
+            sent.messages = &messages;
+            sent.effort = concessions.effort(request.effort.filter(|_| may_think));
             let body = endpoint.protocol.encode(&endpoint.model, sent);
             let body = body.map_err(unencodable)?.into();
             let fault = match self.persist(http, body, on_delta).await {

@@ -6,7 +6,7 @@
 use std::{borrow::Cow, sync::Arc};
 
 use agent_core::ModelRequest;
-use agent_protocol::{Block, Effort, Message, Origin, Reply};
+use agent_protocol::{Block, Effort, Message, Origin};
 
 use crate::fault::Fault;
 
@@ -40,10 +40,9 @@ impl Concessions {
         }
         let disown = |message: &Arc<Message>| match &**message {
             Message::Assistant(reply) if self.replies.contains(message) => {
-                Arc::new(Message::Assistant(Reply {
-                    origin: Origin::default(),
-                    ..reply.clone()
-                }))
+                let mut reply = reply.clone();
+                reply.origin = Origin::default();
+                Arc::new(Message::Assistant(reply))
             }
             _ => message.clone(),
         };
@@ -79,7 +78,7 @@ fn is_replayed(message: &Message, origin: &Origin) -> bool {
     let is_opaque = |block: &Block| match block {
         Block::Reasoning { opaque, .. } => !opaque.is_empty(),
         Block::ToolCall(call) => !call.opaque.is_empty(),
-        Block::Text { .. } => false,
+        _ => false,
     };
     matches!(message, Message::Assistant(reply)
         if reply.origin.provider == origin.provider && reply.content.iter().any(is_opaque))

@@ -137,11 +137,11 @@ impl Provider for Script {
         self.stream(&reply.reasoning, Delta::Reasoning, on_delta)
             .await;
         self.stream(&reply.text, Delta::Text, on_delta).await;
-        Ok(Completion {
-            content: reply.blocks(),
-            usage: Usage::default(),
-            finish: Finish::Complete,
-        })
+        Ok(Completion::new(
+            reply.blocks(),
+            Usage::default(),
+            Finish::Complete,
+        ))
     }
 }
 
@@ -155,11 +155,11 @@ impl Reply {
             text: self.text.clone(),
         };
         let calls = self.calls.iter().map(|call| {
-            Block::ToolCall(ToolCall {
-                name: call.name.clone(),
-                input: call.input.clone().into(),
-                ..ToolCall::default()
-            })
+            Block::ToolCall(ToolCall::new(
+                "",
+                call.name.clone(),
+                call.input.clone().into(),
+            ))
         });
         reasoning.into_iter().chain([text]).chain(calls).collect()
     }

@@ -122,7 +122,7 @@ async fn model(loader: &Loader, setup: &Setup, report: Report<'_>) {
         None => {
             let tier = match profile.tier {
                 Tier::Small => "small",
-                Tier::Large => "large",
+                _ => "large",
             };
             let finding = format!("It accepts tools, and is in the {tier} tier.");
             report(Health::Ok, "tools", finding);

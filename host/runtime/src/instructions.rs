@@ -42,7 +42,7 @@ impl Instructions for InstructionFiles {
         let (root, cwd) = (self.workspace.root(), self.workspace.cwd());
         let base = match session.setup().tier() {
             Tier::Small => SMALL_BASE,
-            Tier::Large => BASE,
+            _ => BASE,
         };
         let mut sections = vec![self.prompt.base.as_deref().unwrap_or(base).to_owned()];
         sections.push(format!(

@@ -19,16 +19,16 @@ use crate::{
 pub(crate) const NAME: &str = "load_plugin";
 
 pub(crate) fn tool(loader: &Arc<Loader>) -> Arc<dyn Tool> {
-    let spec = ToolSpec {
-        name: NAME.to_owned(),
-        description: "Check the plugin in a folder and ask the user to load it.".to_owned(),
-        parameters: json!({
+    let spec = ToolSpec::new(
+        NAME,
+        "Check the plugin in a folder and ask the user to load it.",
+        json!({
             "type": "object",
             "properties": { "path": { "type": "string" } },
             "required": ["path"],
             "additionalProperties": false,
         }),
-    };
+    );
     Arc::new(LoadPlugin {
         spec,
         loader: loader.clone(),

@@ -29,16 +29,16 @@ pub(crate) fn tools(loader: &Arc<Loader>) -> [Arc<dyn Tool>; 3] {
     let tool = |name: &str, description: &str, arguments: &[(&str, &str)]| {
         let properties = arguments.iter();
         let properties = properties.map(|&(name, kind)| (name.into(), json!({ "type": kind })));
-        let spec = ToolSpec {
-            name: name.to_owned(),
-            description: description.to_owned(),
-            parameters: json!({
+        let spec = ToolSpec::new(
+            name,
+            description,
+            json!({
                 "type": "object",
                 "properties": Map::from_iter(properties),
                 "required": [arguments[0].0],
                 "additionalProperties": false,
             }),
-        };
+        );
         let loader = loader.clone();
         Arc::new(MarketTool { spec, loader }) as _
     };

@@ -147,6 +147,7 @@ impl Candidate {
         let parts = result.content.into_iter().map(|part| match part {
             Part::Text { text } | Part::Context { text, .. } => text,
             Part::Image { media_type, .. } => format!("[{media_type}]"),
+            _ => String::new(),
         });
         let text = Vec::from_iter(parts).join("\n");
         Ok(if result.is_error { Err(text) } else { Ok(text) })

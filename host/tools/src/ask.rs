@@ -51,14 +51,11 @@ impl Action for AskUser {
     }
 
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError> {
-        let inquiry = Inquiry {
-            asker: Asker::Model,
-            text: self.question,
-            expected: Expected::Choice(Choices {
-                or_text: true,
-                ..self.options.iter().cloned().collect()
-            }),
-        };
+        let inquiry = Inquiry::new(
+            Asker::Model,
+            self.question,
+            Expected::Choice(Choices::from_iter(self.options.iter().cloned()).with_text()),
+        );
         let answer = match call.session.ask(Question::Inquiry(inquiry)).await {
             Some(Answer::Choice { index }) if let Some(option) = self.options.get(index) => {
                 format!("The user chose: {option}")

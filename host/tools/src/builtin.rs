@@ -26,16 +26,16 @@ pub(crate) trait Builtin: Action + Sized + 'static {
 }
 
 pub(crate) fn offer<B: Builtin>(toolkit: &Arc<Toolkit>) -> Arc<dyn Tool> {
-    let spec = ToolSpec {
-        name: B::NAME.to_owned(),
-        description: B::DESCRIPTION.to_owned(),
-        parameters: json!({
+    let spec = ToolSpec::new(
+        B::NAME,
+        B::DESCRIPTION,
+        json!({
             "type": "object",
             "properties": B::properties(),
             "required": B::REQUIRED,
             "additionalProperties": false,
         }),
-    };
+    );
     Arc::new(Typed::<B> {
         spec,
         toolkit: toolkit.clone(),

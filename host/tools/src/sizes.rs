@@ -29,7 +29,7 @@ impl Sizes {
                 finding_lines: 80,
                 findings: 6000,
             },
-            Tier::Large => Self {
+            _ => Self {
                 page_lines: 2000,
                 page: 48_000,
                 lone_line: 40_000,

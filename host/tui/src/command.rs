@@ -24,11 +24,7 @@ pub(crate) struct Commands(Vec<CommandSpec>);
 
 impl Commands {
     pub(crate) fn new(of_engine: &[CommandSpec]) -> Self {
-        let local = LOCAL.map(|(name, description)| CommandSpec {
-            name: name.to_owned(),
-            description: description.to_owned(),
-            key: None,
-        });
+        let local = LOCAL.map(|(name, description)| CommandSpec::new(name, description));
         let others = of_engine.iter().filter(|spec| !is_local(&spec.name));
         let mut all: Vec<_> = others.cloned().chain(local).collect();
         all.sort_by_cached_key(|spec| spec.name.to_lowercase());

@@ -89,8 +89,8 @@ pub(crate) fn row(
 fn left(status: &Status, loss: Loss, theme: &Theme) -> Row {
     let mode_style = match status.mode {
         Mode::Ask => theme.text,
-        Mode::Edit | Mode::Auto => theme.warning,
         Mode::Plan => theme.accent,
+        _ => theme.warning,
     };
     let mode = Span::styled(format!("{} mode", status.mode), mode_style);
     let model = model(status);
@@ -161,15 +161,13 @@ mod tests {
 
     #[test]
     fn a_narrow_line_gives_up_the_least_needed_first() {
-        let status = Status {
-            model: Some("acme:large".into()),
-            scene: Scene {
-                folder: "~/code/app".into(),
-                branch: Some("main".into()),
-                untrusted: vec!["new".into()],
-                ..Scene::default()
-            },
-            ..Status::default()
+        let mut status = Status::default();
+        status.model = Some("acme:large".into());
+        status.scene = Scene {
+            folder: "~/code/app".into(),
+            branch: Some("main".into()),
+            untrusted: vec!["new".into()],
+            ..Scene::default()
         };
         let mut meters = Meters::default();
         (meters.usage.input_tokens, meters.usage.output_tokens) = (1200, 5);

@@ -251,8 +251,8 @@ fn permission_mode(session: &Session) -> &'static str {
     match session.mode() {
         Mode::Plan => "plan",
         _ if session.setup().policy.approve_all => "bypassPermissions",
-        Mode::Ask => "default",
         Mode::Edit => "acceptEdits",
         Mode::Auto => "auto",
+        _ => "default",
     }
 }

@@ -28,13 +28,12 @@ const MAX_TRIES: usize = 20;
 const INSTEAD: &str = "Use grep and read instead.";
 
 pub fn tool(pool: Arc<Pool>, workspace: Arc<Workspace>) -> Arc<dyn Tool> {
-    let spec = ToolSpec {
-        name: NAME.to_owned(),
-        description: "Ask a language server about code: go to a symbol's definition, find its \
+    let spec = ToolSpec::new(
+        NAME,
+        "Ask a language server about code: go to a symbol's definition, find its \
             references, or hover for its type and docs. `symbols` outlines the file, or with \
-            `symbol` searches the project. `diagnostics` lists the file's errors and warnings."
-            .to_owned(),
-        parameters: json!({
+            `symbol` searches the project. `diagnostics` lists the file's errors and warnings.",
+        json!({
             "type": "object",
             "properties": {
                 "action": {
@@ -48,7 +47,7 @@ pub fn tool(pool: Arc<Pool>, workspace: Arc<Workspace>) -> Arc<dyn Tool> {
             "required": ["action", "path"],
             "additionalProperties": false,
         }),
-    };
+    );
     Arc::new(Lsp {
         spec,
         pool,

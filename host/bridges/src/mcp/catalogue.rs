@@ -85,10 +85,12 @@ impl Catalogue {
                 continue;
             };
             let description = tool["description"].as_str().or(tool["title"].as_str());
-            let spec = parameters(&tool["inputSchema"]).map(|parameters| ToolSpec {
-                name: qualified(server, name),
-                description: shortened(description.unwrap_or(name), MAX_DESCRIPTION),
-                parameters,
+            let spec = parameters(&tool["inputSchema"]).map(|parameters| {
+                ToolSpec::new(
+                    qualified(server, name),
+                    shortened(description.unwrap_or(name), MAX_DESCRIPTION),
+                    parameters,
+                )
             });
             let problem = match spec {
                 Ok(spec) if taken.insert(spec.name.clone()) => {

@@ -17,11 +17,10 @@ use super::{
 impl Catalogue {
     pub fn commands_of(&self, server: &Arc<Server>) -> Vec<Arc<dyn Command>> {
         let commands = self.prompts.iter().map(|prompt| {
-            let spec = CommandSpec {
-                name: qualified(server.name(), &prompt.name),
-                description: headline(prompt.description.as_ref().unwrap_or(&prompt.name)),
-                key: None,
-            };
+            let spec = CommandSpec::new(
+                qualified(server.name(), &prompt.name),
+                headline(prompt.description.as_ref().unwrap_or(&prompt.name)),
+            );
             Arc::new(Prompt {
                 server: server.clone(),
                 listed: prompt.clone(),

@@ -64,14 +64,12 @@ impl Form<'_> {
         if !is_required {
             options.push(("Skip".to_owned(), Value::Null));
         }
+        let mut choices = Choices::from_iter(options.iter().map(|(label, _)| label.clone()));
+        choices.current = (options.iter()).position(|(_, it)| it == default && !it.is_null());
+        (choices.or_text, choices.several) = (or_text, several);
         let expected = match options.is_empty() {
             true => Expected::Text,
-            false => Expected::Choice(Choices {
-                current: (options.iter()).position(|(_, it)| it == default && !it.is_null()),
-                or_text,
-                several,
-                ..options.iter().map(|(label, _)| label.clone()).collect()
-            }),
+            false => Expected::Choice(choices),
         };
         let chosen = |index: usize| options.get(index).map(|(_, value)| value.clone());
         let all = |indices: Vec<usize>| {
@@ -105,11 +103,7 @@ impl Form<'_> {
         let text = [message, text]
             .map(|it| shortened(it, MAX_TEXT))
             .join("\n\n");
-        let inquiry = Inquiry {
-            asker: Asker::Server(self.server.to_owned()),
-            text: text.trim().to_owned(),
-            expected,
-        };
+        let inquiry = Inquiry::new(Asker::Server(self.server.to_owned()), text.trim(), expected);
         match self.session.ask(Question::Inquiry(inquiry)).await {
             Some(Answer::No { .. }) => Err("decline"),
             Some(answer) => Ok(answer),

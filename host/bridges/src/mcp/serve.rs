@@ -156,5 +156,6 @@ fn block(part: Part) -> ContentBlock {
     match part {
         Part::Text { text } | Part::Context { text, .. } => ContentBlock::text(text),
         Part::Image { media_type, data } => ContentBlock::image(data, media_type),
+        _ => ContentBlock::text(""),
     }
 }

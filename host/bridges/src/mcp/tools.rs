@@ -36,11 +36,11 @@ impl Catalogue {
 
 /// Each server has its own, so that a rule or a grant for the server covers it.
 fn resource_reader(server: &str) -> ToolSpec {
-    ToolSpec {
-        name: qualified(server, "resources"),
-        description: format!("Read a resource of `{server}`. Without `uri`, list its resources."),
-        parameters: json!({ "type": "object", "properties": { "uri": { "type": "string" } } }),
-    }
+    ToolSpec::new(
+        qualified(server, "resources"),
+        format!("Read a resource of `{server}`. Without `uri`, list its resources."),
+        json!({ "type": "object", "properties": { "uri": { "type": "string" } } }),
+    )
 }
 
 #[derive(Clone)]

@@ -151,11 +151,7 @@ fn is_name(text: &str) -> bool {
 }
 
 fn call(name: &str, input: Value) -> ToolCall {
-    ToolCall {
-        name: name.to_owned(),
-        input,
-        ..ToolCall::default()
-    }
+    ToolCall::new("", name, input)
 }
 
 #[cfg(test)]

@@ -142,18 +142,14 @@ impl Session {
 
     pub(super) fn emit_status(&self) {
         let setup = self.setup();
-        self.emit(Event::Status(Status {
-            model: setup.model(),
-            effort: setup.effort,
-            mode: self.mode(),
-            tools: setup.tool_names(),
-            commands: setup
-                .commands
-                .iter()
-                .map(|command| command.spec().clone())
-                .collect(),
-            scene: setup.scene.clone(),
-        }));
+        let mut status = Status::default();
+        status.model = setup.model();
+        status.effort = setup.effort;
+        status.mode = self.mode();
+        status.tools = setup.tool_names();
+        status.commands = Vec::from_iter(setup.commands.iter().map(|it| it.spec().clone()));
+        status.scene = setup.scene.clone();
+        self.emit(Event::Status(status));
         self.emit_window();
     }
 }

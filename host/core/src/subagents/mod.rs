@@ -58,14 +58,14 @@ impl Delegation {
                  which is no tool. Mend the name in `disallowedTools`."
             ));
         }
-        let subagent = Subagent {
-            id: parent.admit_subagent()?,
+        let subagent = Subagent::new(
+            parent.admit_subagent()?,
             depth,
-            call_id: above.map_or(call_id, |above| above.call_id.clone()),
-            name: profile.name.clone(),
+            above.map_or(call_id, |above| above.call_id.clone()),
+            profile.name.clone(),
             task,
-            model: model.origin().to_string(),
-        };
+            model.origin().to_string(),
+        );
         parent.root().emit(Event::SubagentStarted(subagent.clone()));
         let child = Child {
             parent: parent.clone(),
@@ -93,7 +93,7 @@ impl Delegation {
             StopReason::MaxTurns => unfinished("it reached its limit on requests"),
             StopReason::MaxTokens => unfinished("its reply reached the model's output limit"),
             StopReason::Refusal => Err("The provider declined the subagent's task.".to_owned()),
-            StopReason::Cancelled | StopReason::Error => Err(format!(
+            _ => Err(format!(
                 "The subagent failed, perhaps after part of its work. {text}"
             )),
         }

@@ -88,15 +88,11 @@ impl Turn {
         };
         self.usage += self.session.take_side_usage();
         self.refused.extend(self.session.take_subagents_refusals());
-        self.session.emit(Event::TurnEnded(Outcome {
-            text: text.clone(),
-            session_id: self.session.id().to_owned(),
-            is_error: stop_reason != StopReason::EndTurn,
-            stop_reason,
-            refused: self.refused,
-            usage: self.usage,
-            key_rejected: self.key_rejected,
-        }));
+        let mut outcome = Outcome::plain(text.clone(), stop_reason).in_session(self.session.id());
+        outcome.refused = self.refused;
+        outcome.usage = self.usage;
+        outcome.key_rejected = self.key_rejected;
+        self.session.emit(Event::TurnEnded(outcome));
         if stop_reason == StopReason::EndTurn {
             until(&self.cancel, plan::put_to_user(&self.session, &text)).await;
         }

@@ -19,14 +19,13 @@ pub(super) async fn put_to_user(session: &Session, reply: &str) {
     let approvals = modes
         .iter()
         .map(|mode| format!("Yes, in {mode} mode: {}", mode.description()));
-    let inquiry = Inquiry {
-        asker: Asker::Plan,
-        text: "Carry out this plan? To change it, type what should be different.".to_owned(),
-        expected: Expected::Choice(Choices {
-            or_text: true,
-            ..approvals.chain(["No, keep planning".to_owned()]).collect()
-        }),
-    };
+    let inquiry = Inquiry::new(
+        Asker::Plan,
+        "Carry out this plan? To change it, type what should be different.",
+        Expected::Choice(
+            Choices::from_iter(approvals.chain(["No, keep planning".to_owned()])).with_text(),
+        ),
+    );
     match session.ask(Question::Inquiry(inquiry)).await {
         Some(Answer::Choice { index }) if let Some(&mode) = modes.get(index) => {
             session.set_mode(mode);

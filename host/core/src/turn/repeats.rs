@@ -47,7 +47,7 @@ impl Repeats {
                     .filter(|line| !line.contains(&*spill))
                     .for_each(|line| line.hash(&mut hasher)),
                 Part::Image { data, .. } => data.hash(&mut hasher),
-                Part::Context { .. } => {}
+                _ => {}
             }
         }
         self.round.insert(hasher.finish());

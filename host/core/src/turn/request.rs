@@ -54,11 +54,7 @@ impl Turn {
             usage,
             finish,
         } = completion;
-        let calls = self.record(Reply {
-            content,
-            origin: provider.origin().clone(),
-            usage,
-        });
+        let calls = self.record(Reply::new(content, provider.origin().clone(), usage));
         Ok((calls, finish))
     }
 
@@ -152,11 +148,11 @@ impl Turn {
         completion.ok_or_else(|| {
             // Only the text is kept: half a call cannot run, and half a thought has no signature.
             let content = vec![Block::Text { text: streamed }];
-            self.record(Reply {
+            self.record(Reply::new(
                 content,
-                origin: provider.origin().clone(),
-                usage: Usage::default(),
-            });
+                provider.origin().clone(),
+                Usage::default(),
+            ));
             Halt::Cancelled
         })
     }

@@ -158,13 +158,8 @@ mod tests {
     fn cached_tokens_have_their_own_price_or_else_that_of_input() {
         let prices = r#"{ "input": 2, "output": 10, "cacheRead": 0.5 }"#;
         let prices: Prices = serde_json::from_str(prices).unwrap();
-        let usage = Usage {
-            input_tokens: 4_000_000,
-            cache_read_tokens: 2_000_000,
-            cache_write_tokens: 1_000_000,
-            output_tokens: 100_000,
-            cost_usd: None,
-        };
+        let mut usage = Usage::new(4_000_000, 100_000);
+        (usage.cache_read_tokens, usage.cache_write_tokens) = (2_000_000, 1_000_000);
         assert_eq!(prices.cost(&usage), 2.0 + 1.0 + 2.0 + 1.0);
     }
 }

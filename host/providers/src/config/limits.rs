@@ -30,7 +30,7 @@ impl Endpoint {
         let is_tight = |most: &u64| self.api == Api::Messages && *most < MESSAGES_REPLY;
         let cap = match tier {
             Tier::Small => Some(told.max_output.unwrap_or(u64::MAX).min(SMALL_REPLY)),
-            Tier::Large => told.max_output.filter(is_tight),
+            _ => told.max_output.filter(is_tight),
         };
         let cap = cap.map(|cap| cap.min(window.div_ceil(4)));
         self.model.max_output_tokens = own.max_output_tokens.map(NonZeroU64::get).or(cap);

@@ -172,16 +172,9 @@ fn anthropic_itself_and_compatible_servers_each_get_their_headers() {
 
 #[test]
 fn only_openai_itself_gets_its_own_fields() {
-    let tool = ToolSpec {
-        name: "read".into(),
-        description: String::new(),
-        parameters: json!({}),
-    };
-    let request = ModelRequest {
-        session_id: "s1",
-        tools: &[&tool],
-        ..ModelRequest::default()
-    };
+    let tool = ToolSpec::new("read", "", json!({}));
+    let tools = [&tool];
+    let request = ModelRequest::new("s1", "", &[]).with_tools(&tools, &[]);
     let providers = json!({ "openai": { "api": "chat", "maxOutputTokens": 9 } });
     let gateway: Variables = &[("OPENAI_BASE_URL", "http://lab.test/v1")];
     let reasoning_off = json!([null, 9, "s1", "none"]);

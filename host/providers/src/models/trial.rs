@@ -10,18 +10,14 @@ use tokio::sync::mpsc;
 /// It offers a tool, which some models refuse. The first word of a reply is proof enough.
 pub async fn try_out(provider: &dyn Provider) -> Result<(), ProviderError> {
     provider.prepare().await;
-    let tool = ToolSpec {
-        name: "read".to_owned(),
-        description: "Read a file.".to_owned(),
-        parameters: json!({ "type": "object", "properties": { "path": { "type": "string" } } }),
-    };
-    let request = ModelRequest {
-        session_id: "trial",
-        system: "Answer in one word.",
-        messages: &[Arc::new(Message::user("Say hello."))],
-        tools: &[&tool],
-        ..ModelRequest::default()
-    };
+    let tool = ToolSpec::new(
+        "read",
+        "Read a file.",
+        json!({ "type": "object", "properties": { "path": { "type": "string" } } }),
+    );
+    let (messages, tools) = ([Arc::new(Message::user("Say hello."))], [&tool]);
+    let request = ModelRequest::new("trial", "Answer in one word.", &messages);
+    let request = request.with_tools(&tools, &[]);
     let (sender, mut deltas) = mpsc::unbounded_channel();
     let mut on_delta = |delta| _ = sender.send(delta);
     let first_word = async { while let Some(Delta::Retry { .. }) = deltas.recv().await {} };

@@ -43,12 +43,7 @@ fn text(text: &str) -> Block {
 }
 
 fn read_file(id: &str, input: Value) -> Block {
-    Block::ToolCall(ToolCall {
-        id: id.into(),
-        name: "read_file".into(),
-        input,
-        ..ToolCall::default()
-    })
+    Block::ToolCall(ToolCall::new(id, "read_file", input))
 }
 
 /// Each capture's name, its content, and its input, cached and output tokens.
@@ -163,17 +158,9 @@ async fn each_capture_decodes_to_the_same_reply_however_it_is_split() {
         };
         let mut model = model();
         model.max_output_tokens = Some(if finish == Finish::Length { 24 } else { 100 });
-        let usage = Usage {
-            input_tokens,
-            output_tokens,
-            cache_read_tokens,
-            ..Usage::default()
-        };
-        let completion = Completion {
-            content,
-            usage,
-            finish,
-        };
+        let mut usage = Usage::new(input_tokens, output_tokens);
+        usage.cache_read_tokens = cache_read_tokens;
+        let completion = Completion::new(content, usage, finish);
         let expected = (Ok(completion), words);
         for size in (1..=64).chain([1000, capture.len()]) {
             let decoded = decode(api, &model, split(&capture, size)).await;

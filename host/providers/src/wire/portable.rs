@@ -115,6 +115,7 @@ impl<'a> From<&'a Part> for Piece<'a> {
             Part::Context { source, text } => {
                 Self::Text(format!("<context source={source:?}>\n{text}\n</context>").into())
             }
+            _ => Self::Text("[content that this model cannot take]".into()),
         }
     }
 }

@@ -23,11 +23,7 @@ pub(crate) fn model() -> Model {
 }
 
 fn request(messages: &[Arc<Message>]) -> ModelRequest<'_> {
-    ModelRequest {
-        session_id: "s1",
-        messages,
-        ..ModelRequest::default()
-    }
+    ModelRequest::new("s1", "", messages)
 }
 
 fn encode(api: Api, messages: &[Arc<Message>]) -> Value {
@@ -36,11 +32,7 @@ fn encode(api: Api, messages: &[Arc<Message>]) -> Value {
 }
 
 fn reply(content: Vec<Block>) -> Message {
-    Message::Assistant(Reply {
-        content,
-        origin: model().origin,
-        ..Reply::default()
-    })
+    Message::Assistant(Reply::new(content, model().origin, Default::default()))
 }
 
 /// Has every kind of part, and a call with a bad id, name and input.
@@ -53,16 +45,9 @@ fn awkward_history() -> [Arc<Message>; 5] {
         source: "AGENTS.md".into(),
         text: "Be brief.".into(),
     };
-    let call = ToolCall {
-        id: "abc".repeat(14),
-        name: "files.read".into(),
-        input: "{\"pa".into(),
-        opaque: Map::new(),
-    };
-    let result = ToolResult {
-        content: vec![Part::text("A cat."), image],
-        ..ToolResult::error(&call.id, "")
-    };
+    let call = ToolCall::new("abc".repeat(14), "files.read", "{\"pa".into());
+    let mut result = ToolResult::new(&call.id, vec![Part::text("A cat."), image]);
+    result.is_error = true;
     let context = vec![context];
     let messages = [
         Message::user("Look."),
@@ -164,18 +149,9 @@ fn thinking_is_left_out_from_an_edit_of_the_history_on_until_the_model_thinks_an
 fn around_a_search(api: Api, provider: &str, id: &str) -> [Value; 2] {
     let mut model = model();
     (model.origin.provider, model.origin.model) = (provider.into(), id.into());
-    let spec = |name: &str| ToolSpec {
-        name: name.into(),
-        description: String::new(),
-        parameters: json!({ "type": "object" }),
-    };
+    let spec = |name: &str| ToolSpec::new(name, "", json!({ "type": "object" }));
     let (search, late) = (spec("search"), spec("late"));
-    let call = |id: &str| {
-        Block::ToolCall(ToolCall {
-            id: id.into(),
-            ..ToolCall::default()
-        })
-    };
+    let call = |id: &str| Block::ToolCall(ToolCall::new(id, "", json!(null)));
     let messages = [
         Message::user("Go."),
         reply(vec![call("a"), call("b")]),
@@ -183,16 +159,10 @@ fn around_a_search(api: Api, provider: &str, id: &str) -> [Value; 2] {
         Message::Tool(ToolResult::error("b", "Other.")),
     ];
     let messages = messages.map(Arc::new);
-    let found = [FoundTool {
-        call_id: "a",
-        spec: &late,
-    }];
+    let found = [FoundTool::new("a", &late)];
     [(&messages[..1], &[][..]), (&messages, &found)].map(|(messages, found)| {
-        let request = ModelRequest {
-            tools: &[&search],
-            found,
-            ..request(messages)
-        };
+        let tools = [&search];
+        let request = request(messages).with_tools(&tools, found);
         serde_json::from_slice(&protocol(api).encode(&model, request).unwrap()).unwrap()
     })
 }

@@ -9,10 +9,7 @@ const ALL_TOOLS: &str = "all";
 
 impl Run<'_> {
     pub(super) async fn mode(&self, typed: &str) -> Result<String, Error> {
-        let options = Mode::ALL.map(|mode| Choice {
-            detail: mode.description().to_owned(),
-            ..mode.name().to_owned().into()
-        });
+        let options = Mode::ALL.map(|mode| Choice::new(mode.name(), mode.description()));
         let choices = Choices::from_iter(options).on(self.session.mode().name());
         let mode: Mode = match self.typed_or_picked(typed, "Choose a mode", choices).await {
             Ok(name) => name.parse().map_err(Error::Usage)?,

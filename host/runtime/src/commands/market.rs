@@ -320,8 +320,5 @@ fn kinds(hits: &[Hit]) -> Choices {
 }
 
 fn row(label: String, detail: String) -> Choice {
-    Choice {
-        detail,
-        ..label.into()
-    }
+    Choice::new(label, detail)
 }

@@ -105,11 +105,7 @@ pub(crate) fn built_in(loader: &Arc<Loader>) -> Vec<Arc<dyn Command>> {
         .into_iter()
         .filter(|(name, ..)| options.offers_command(name));
     let commands = offered.map(|(name, action, description)| {
-        let spec = CommandSpec {
-            name: name.to_owned(),
-            description: description.to_owned(),
-            key: None,
-        };
+        let spec = CommandSpec::new(name, description);
         Arc::new(BuiltIn {
             spec,
             action,
@@ -203,11 +199,7 @@ impl Command for BuiltIn {
 impl Run<'_> {
     /// `None` when nobody is there.
     async fn ask(&self, text: impl Into<String>, expected: Expected) -> Option<Answer> {
-        let inquiry = Inquiry {
-            asker: Asker::Agent,
-            text: text.into(),
-            expected,
-        };
+        let inquiry = Inquiry::new(Asker::Agent, text, expected);
         self.session.ask(Question::Inquiry(inquiry)).await
     }
 

@@ -51,24 +51,22 @@ impl Run<'_> {
         let mut used = Vec::from_iter(current.iter().cloned().chain(recent));
         used.retain(|model| only.is_none_or(|name| model.starts_with(&format!("{name}:"))));
         used.retain(|model| seen.insert(model.clone()));
-        let used = used.into_iter().map(|model| Choice {
-            detail: match self.loader.wiring.provider(&settings, Some(&model)) {
+        let used = used.into_iter().map(|model| {
+            let detail = match self.loader.wiring.provider(&settings, Some(&model)) {
                 Ok(model) => format!("{} window", count(model.context_window())),
                 Err(_) => "not set up".to_owned(),
-            },
-            ..model.into()
+            };
+            Choice::new(model, detail)
         });
         let listed = listed.flat_map(|(models, provider)| {
-            models.into_iter().map(move |model| Choice {
-                detail: model.facts.summary(),
-                ..format!("{provider}:{}", model.id).into()
+            models.into_iter().map(move |model| {
+                Choice::new(format!("{provider}:{}", model.id), model.facts.summary())
             })
         });
         let listed = listed.filter(|option| seen.insert(option.label.clone()));
-        Choices {
-            or_text: true,
-            ..Choices::from_iter(used.chain(listed)).on(&current.unwrap_or_default())
-        }
+        Choices::from_iter(used.chain(listed))
+            .on(&current.unwrap_or_default())
+            .with_text()
     }
 
     pub(super) async fn model(&self, arguments: &str) -> Result<String, Error> {
@@ -132,10 +130,7 @@ impl Run<'_> {
 
     pub(super) fn providers(&self) -> Choices {
         let providers = self.loader.known_providers().into_iter();
-        let options = providers.map(|provider| Choice {
-            detail: provider.state,
-            ..provider.name.into()
-        });
+        let options = providers.map(|provider| Choice::new(provider.name, provider.state));
         let current = self.session.setup().model().unwrap_or_default();
         Choices::from_iter(options).on(current.split(':').next().unwrap_or_default())
     }
@@ -159,10 +154,7 @@ impl Run<'_> {
         let default = (DEFAULT_EFFORT, "leaves it to the model");
         let levels = Effort::ALL.map(|effort| (effort.name(), effort.description()));
         let options = [default].into_iter().chain(levels);
-        let options = options.map(|(name, description)| Choice {
-            detail: description.to_owned(),
-            ..name.to_owned().into()
-        });
+        let options = options.map(|(name, description)| Choice::new(name, description));
         Choices::from_iter(options).on(self.effort_name())
     }
 

@@ -175,10 +175,10 @@ fn choice(plugin: &Listed) -> Choice {
         description,
         ..
     } = plugin;
-    Choice {
-        detail: format!("{} · {origin} · {description:.200}", state.name()),
-        ..plugin.name.clone().into()
-    }
+    Choice::new(
+        plugin.name.clone(),
+        format!("{} · {origin} · {description:.200}", state.name()),
+    )
 }
 
 fn named<'a>(plugins: &'a [Listed], name: &str) -> Result<&'a Listed, Error> {

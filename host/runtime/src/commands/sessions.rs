@@ -51,9 +51,11 @@ impl Run<'_> {
         if sessions.is_empty() {
             return Ok("This workspace has no other session.".to_owned());
         }
-        let options = sessions.iter().map(|session| Choice {
-            detail: format!("{} · {}", age(session.updated), session.id),
-            ..session.title.clone().into()
+        let options = sessions.iter().map(|session| {
+            Choice::new(
+                session.title.clone(),
+                format!("{} · {}", age(session.updated), session.id),
+            )
         });
         match self
             .pick("Open a session", Choices::from_iter(options))

@@ -22,10 +22,9 @@ impl Run<'_> {
             .chain(themes(&self.loader.running().await))
         {
             if options.iter().all(|option| option.label != theme.name) {
-                options.push(Choice {
-                    theme: Some(theme.clone()),
-                    ..theme.name.clone().into()
-                });
+                let mut option = Choice::from(theme.name.clone());
+                option.theme = Some(theme.clone());
+                options.push(option);
             }
         }
         Choices::from_iter(options).on(&self.theme_on_show())

@@ -97,11 +97,7 @@ impl Tool {
             }
         };
         Self {
-            spec: ToolSpec {
-                name: name.into(),
-                description: description.into(),
-                parameters,
-            },
+            spec: ToolSpec::new(name, description, parameters),
             reach: Reach::Changes,
             run: Arc::new(run),
         }

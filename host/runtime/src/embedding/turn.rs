@@ -53,10 +53,8 @@ impl<'a> Turn<'a> {
     /// The event, if it is one for the caller.
     fn sift(&mut self, event: Option<Event>) -> Option<Event> {
         let ended = |text: &str, stop_reason| {
-            Some(Event::TurnEnded(Outcome {
-                session_id: self.session.id().to_owned(),
-                ..Outcome::plain(text.to_owned(), stop_reason)
-            }))
+            let outcome = Outcome::plain(text.to_owned(), stop_reason);
+            Some(Event::TurnEnded(outcome.in_session(self.session.id())))
         };
         match (event, &self.stage) {
             (None | Some(Event::Closed), _) => ended("the session has closed", StopReason::Error),

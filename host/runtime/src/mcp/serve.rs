@@ -144,12 +144,11 @@ impl Toolbox for Served {
     ) -> Option<ToolResult> {
         let tools = self.tools().await;
         tools.iter().find(|it| it.tool().spec().name == name)?;
-        let call = ToolCall {
-            id: format!("mcp:{}", self.last_call.fetch_add(1, Ordering::Relaxed)),
-            name: name.to_owned(),
+        let call = ToolCall::new(
+            format!("mcp:{}", self.last_call.fetch_add(1, Ordering::Relaxed)),
+            name,
             input,
-            ..ToolCall::default()
-        };
+        );
         lock(&self.progress).insert(call.id.clone(), progress);
         let result = agent_core::pass_call(&self.session, &call, cancel).await;
         self.loader.rest().await;

@@ -66,14 +66,14 @@ pub(crate) async fn log_in(
     sign_in.open_page();
     // Outside the dialog's border the address can be copied whole.
     session.notify(Level::Info, format!("To sign in, open\n{}", sign_in.page()));
-    let question = Question::Inquiry(Inquiry {
-        asker: Asker::Agent,
-        text: format!(
+    let question = Question::Inquiry(Inquiry::new(
+        Asker::Agent,
+        format!(
             "Waiting for you to sign in to `{name}` with the browser.\n\
              If that runs on another machine, paste the address that it ends at."
         ),
-        expected: Expected::Secret,
-    });
+        Expected::Secret,
+    ));
     let pasted = async {
         match session.ask(question).await? {
             Answer::Text { text } => Some(text),

@@ -80,10 +80,7 @@ impl Proposal {
             let text = files::text(bytes).ok().filter(|_| !is_paperwork(path));
             let text = text.filter(|text| text.len() <= room && !text.contains('\0'));
             room -= text.map_or(0, str::len);
-            SourceFile {
-                path: path.clone(),
-                text: text.map(|text| text.replace("\r\n", "\n")),
-            }
+            SourceFile::new(path.clone(), text.map(|text| text.replace("\r\n", "\n")))
         });
         Preview::Plugin {
             description: self.description.clone(),

@@ -61,6 +61,7 @@ fn part(part: &Part) -> Option<String> {
             let (command, output) = part.as_shell()?;
             Some(fenced("console", &format!("$ {command}\n{output}")))
         }
+        _ => None,
     }
 }
 
@@ -74,5 +75,6 @@ fn block(block: &Block) -> Option<String> {
             call.name,
             fenced("json", &format!("{:#}", call.input))
         )),
+        _ => None,
     }
 }

@@ -282,7 +282,7 @@ pub(crate) fn opening_words(message: &Message) -> Option<String> {
     message.parts().iter().find_map(|part| match part {
         Part::Text { text } => Some(text.clone()),
         Part::Image { .. } => Some("[image]".to_owned()),
-        Part::Context { .. } => part.as_shell().map(|(command, _)| format!("!{command}")),
+        _ => part.as_shell().map(|(command, _)| format!("!{command}")),
     })
 }
 

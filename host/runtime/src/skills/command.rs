@@ -32,11 +32,7 @@ impl Library {
                 None => skill.recipe.description.clone(),
             };
             commands.push(Arc::new(SkillCommand {
-                spec: CommandSpec {
-                    name,
-                    description: shortened(&description, MAX_DESCRIPTION_CHARS),
-                    key: None,
-                },
+                spec: CommandSpec::new(name, shortened(&description, MAX_DESCRIPTION_CHARS)),
                 skill: skill.clone(),
                 workspace: workspace.clone(),
             }));
@@ -91,10 +87,7 @@ impl Command for SkillCommand {
             ),
         };
         let typed = Part::text(format!("/{name} {arguments}").trim_end());
-        let prompt = Prompt {
-            content: vec![typed, instructions],
-            mentions: self.mentions(arguments),
-        };
+        let prompt = Prompt::from(vec![typed, instructions]).mentioning(self.mentions(arguments));
         session.send_restrained_prompt(prompt, self.skill.restraint());
         Ok(String::new())
     }

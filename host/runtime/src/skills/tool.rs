@@ -27,16 +27,16 @@ impl Library {
         if topics.is_empty() {
             return None;
         }
-        let spec = ToolSpec {
-            name: NAME.to_owned(),
-            description: DESCRIPTION.to_owned(),
-            parameters: json!({
+        let spec = ToolSpec::new(
+            NAME,
+            DESCRIPTION,
+            json!({
                 "type": "object",
                 "properties": { "name": { "type": "string" }, "arguments": { "type": "string" } },
                 "required": ["name"],
                 "additionalProperties": false,
             }),
-        };
+        );
         Some(Arc::new(SkillTool {
             spec,
             topics,

@@ -100,7 +100,7 @@ impl Calls {
         content.extend(result.content.iter().filter_map(|part| match part {
             Part::Text { text } => Some(output(text)),
             Part::Image { media_type, data } => Some(image(media_type, data).into()),
-            Part::Context { .. } => None,
+            _ => None,
         }));
         let mut updates = vec![update(call.id, fields.content(content))];
         if call.name == "todo" && subagent.is_none() && !result.is_error {
@@ -146,7 +146,7 @@ impl Calls {
                     content.push(verbatim("", file.text.as_deref().unwrap_or("(not shown)")));
                 }
             }
-            None => content.push(verbatim("", &approval.subject)),
+            _ => content.push(verbatim("", &approval.subject)),
         }
         let subject = call_summary(&serde_json::json!({ "path": approval.subject }));
         let fields = Fields::new()

@@ -383,6 +383,6 @@ fn stop_of(outcome: &Outcome) -> Result<Stop, Error> {
         StopReason::Error if outcome.key_rejected => {
             return Err(Error::new(ErrorCode::AUTH_REQUIRED, &outcome.text));
         }
-        StopReason::Error => return Err(failed(&outcome.text)),
+        _ => return Err(failed(&outcome.text)),
     })
 }

@@ -103,6 +103,7 @@ pub(super) fn ask(question: Question, view: &mut Transcript) -> (Pending, Option
             button("no", "No", Kind::RejectOnce, NO),
         ],
         Expected::Choice(choices) => inquiry_buttons(choices, is_plan),
+        _ => Vec::new(),
     };
     let kind = match is_plan {
         true => acp::ToolKind::SwitchMode,
@@ -117,10 +118,10 @@ pub(super) fn ask(question: Question, view: &mut Transcript) -> (Pending, Option
 
 fn wording(inquiry: &Inquiry) -> String {
     let asker = match &inquiry.asker {
-        Asker::Agent | Asker::Plan => String::new(),
         Asker::Model => "The model asks: ".to_owned(),
         Asker::Plugin(name) => format!("The plugin `{name}` asks: "),
         Asker::Server(name) => format!("The MCP server `{name}` asks: "),
+        _ => String::new(),
     };
     spelled_out(&(asker + &inquiry.text))
 }
@@ -220,7 +221,7 @@ fn form(expected: &Expected) -> acp::ElicitationSchema {
     let choices = match expected {
         Expected::Choice(choices) => choices,
         Expected::Text => return form.property("text", text("Answer"), true),
-        Expected::Yes | Expected::Secret => return form,
+        _ => return form,
     };
     let options = choices.options.iter().enumerate();
     let options = options.map(|(index, it)| acp::EnumOption::new(index.to_string(), label(it)));
@@ -244,7 +245,7 @@ fn read_form(filled: acp::ElicitationAcceptAction, expected: &Expected) -> Optio
     let count = match expected {
         Expected::Yes => return Some(Answer::Yes),
         Expected::Choice(choices) => choices.options.len(),
-        Expected::Text | Expected::Secret => 0,
+        _ => 0,
     };
     let index = |value: &String| value.parse::<usize>().ok().filter(|&index| index < count);
     Some(match (fields.remove("text"), fields.remove("choice")) {

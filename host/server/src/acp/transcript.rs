@@ -61,7 +61,7 @@ impl Transcript {
             (_, Some((command, output))) => {
                 format!("{}\n", fenced("", &format!("$ {command}\n{output}"))).into()
             }
-            (Part::Context { .. }, None) => return,
+            _ => return,
         };
         let chunk = acp::ContentChunk::new(block);
         self.editor.send(SessionUpdate::UserMessageChunk(chunk));
@@ -80,6 +80,7 @@ impl Transcript {
                 let update = self.calls.start(key, call.name.clone(), call.input.clone());
                 self.editor.send(update);
             }
+            _ => {}
         }
     }
 

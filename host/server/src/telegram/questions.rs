@@ -67,7 +67,7 @@ impl OpenQuestion {
         match expected {
             Expected::Text => Some(as_text()),
             Expected::Choice(it) => numbered(it, text).or_else(|| it.or_text.then(as_text)),
-            Expected::Yes | Expected::Secret => None,
+            _ => None,
         }
     }
 
@@ -102,7 +102,7 @@ fn buttons(question: &Question) -> Vec<(String, Answer)> {
                 let labels = it.options.iter().map(|option| &option.label);
                 (choice_buttons(labels), "Cancel")
             }
-            Expected::Text | Expected::Secret => (Vec::new(), "Cancel"),
+            _ => (Vec::new(), "Cancel"),
         },
     };
     buttons.push((refusal.to_owned(), NO));
@@ -141,7 +141,7 @@ fn describe_approval(approval: &Approval) -> Text {
                 push_start(&mut text, file.text.as_deref().unwrap_or_default(), "");
             }
         }
-        None => {}
+        _ => {}
     }
     text
 }
@@ -156,10 +156,10 @@ fn push_start(text: &mut Text, block: &str, language: &str) {
 
 fn describe_inquiry(inquiry: &Inquiry) -> Text {
     let asker = match &inquiry.asker {
-        Asker::Agent | Asker::Plan => "The agent".to_owned(),
         Asker::Model => "The model".to_owned(),
         Asker::Plugin(name) => format!("The plugin {name}"),
         Asker::Server(name) => format!("The MCP server {name}"),
+        _ => "The agent".to_owned(),
     };
     let mut body = format!("\n{}\n", inquiry.text);
     if let Expected::Choice(choices) = &inquiry.expected {
@@ -169,12 +169,12 @@ fn describe_inquiry(inquiry: &Inquiry) -> Text {
         body += "\n";
     }
     body += match &inquiry.expected {
-        Expected::Yes => "",
         Expected::Text => "\nType your answer.",
         Expected::Secret => "\nA chat is no place for a secret, so this can only be cancelled.",
         Expected::Choice(it) if it.several => "\nChoose one, or type several numbers.",
         Expected::Choice(it) if it.or_text => "\nChoose one, or type your own answer.",
         Expected::Choice(_) => "\nChoose one, or type its number.",
+        _ => "",
     };
     let mut text = Text::default();
     text.push(&spelled_out(&format!("{asker} asks:")), &[Style::Bold]);

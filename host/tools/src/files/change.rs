@@ -142,12 +142,8 @@ mod tests {
             foreseen: true,
             redactor: Arc::default(),
         };
-        let mut result = ToolResult {
-            call_id: String::new(),
-            content: Vec::new(),
-            is_error: false,
-            diff: change.diff(),
-        };
+        let mut result = ToolResult::new("", Vec::new());
+        result.diff = change.diff();
         let is_new = change.catch_up(&mut result);
         assert_eq!(is_new, now.is_some_and(|now| now != "b\n"));
         assert_eq!(change.after, now.unwrap_or("b\n").as_bytes());

@@ -41,40 +41,25 @@ pub(super) fn delta(text: &str) -> Event {
 }
 
 fn question(preview: Preview) -> Event {
-    let question = Question::Approval(Approval {
-        subagent: None,
-        choices: Vec::new(),
-        rules: vec!["edit(日本語.txt)".into()],
-        call_id: "call".into(),
-        tool: "edit".into(),
-        subject: "日本語.txt".into(),
-        reason: "it changes a file".into(),
-        preview: Some(preview),
-    });
+    let mut approval = Approval::new("call", "edit", "日本語.txt", "it changes a file");
+    approval.rules = vec!["edit(日本語.txt)".into()];
+    approval.preview = Some(preview);
+    let question = Question::Approval(approval);
     Event::Question { id: 1, question }
 }
 
 fn inquiry(text: &str, expected: Expected) -> Event {
     let asker = agent_protocol::Asker::Plugin("asker".to_owned());
     let text = text.to_owned();
-    let question = Question::Inquiry(Inquiry {
-        asker,
-        text,
-        expected,
-    });
+    let question = Question::Inquiry(Inquiry::new(asker, text, expected));
     Event::Question { id: 1, question }
 }
 
 fn offering(name: &str) -> Event {
-    let spec = CommandSpec {
-        name: name.into(),
-        description: "日本語\t\x1b[2J\n".repeat(9),
-        key: None,
-    };
-    Event::Status(Status {
-        commands: vec![spec],
-        ..Status::default()
-    })
+    let spec = CommandSpec::new(name, "日本語\t\x1b[2J\n".repeat(9));
+    let mut status = Status::default();
+    status.commands = vec![spec];
+    Event::Status(status)
 }
 
 pub(super) fn write(app: &mut App, text: &str, now: Instant) {

@@ -35,8 +35,9 @@ impl Form {
         match &inquiry.expected {
             Expected::Yes => Self::Buttons(Buttons::new(&[Button::Yes, Button::No])),
             Expected::Choice(choices) => Self::choosing(choices, &inquiry.asker),
-            Expected::Text => Self::Text(Editor::new("Type an answer, then Enter")),
+
             Expected::Secret => Self::Secret(Secret::default()),
+            _ => Self::Text(Editor::new("Type an answer, then Enter")),
         }
     }
 

@@ -57,6 +57,7 @@ impl Dialog {
                 asker: Asker::Agent,
                 text,
                 expected: Expected::Choice(choices),
+                ..
             }) => Some((text, choices)),
             _ => None,
         }
@@ -252,7 +253,7 @@ impl Dialog {
                 let title = self.heading().unwrap_or_else(|| "◆ agent".to_owned());
                 border(&title, &keys, theme.border, theme)
             }
-            Asker::Agent => border("◆ agent asks", &keys, theme.warning, theme),
+            _ => border("◆ agent asks", &keys, theme.warning, theme),
         }
     }
 

@@ -19,8 +19,8 @@ const ALWAYS: &str = "Always saves ";
 pub(super) fn inquiry(inquiry: &Inquiry, width: usize, theme: &Theme) -> Vec<Row> {
     // The agent's own questions ask for trust, so they hide nothing of what they quote.
     let text = match inquiry.asker {
-        Asker::Model | Asker::Plugin(_) | Asker::Server(_) => printable(&inquiry.text),
         Asker::Agent | Asker::Plan => spelled_out(&inquiry.text),
+        _ => printable(&inquiry.text),
     };
     prose(text.trim_end(), width, theme.text)
 }
@@ -98,6 +98,7 @@ fn previewed(preview: &Preview, width: usize, theme: &Theme) -> Vec<Row> {
             rows.extend(files.iter().flat_map(|file| source(file, width, theme)));
             rows
         }
+        _ => Vec::new(),
     }
 }
 

@@ -20,7 +20,7 @@ impl Tag {
     fn paste(&self) -> Option<&str> {
         match &self.part {
             Part::Text { text } => Some(text),
-            Part::Image { .. } | Part::Context { .. } => None,
+            _ => None,
         }
     }
 }
@@ -133,9 +133,6 @@ impl Tags {
                 content.push(tag.part.clone());
             }
         }
-        Prompt {
-            content,
-            mentions: mention::paths(draft),
-        }
+        Prompt::from(content).mentioning(mention::paths(draft))
     }
 }

@@ -159,7 +159,7 @@ impl Card {
             Some(StopReason::EndTurn) => ("done", theme.success),
             Some(StopReason::MaxTurns | StopReason::MaxTokens) => ("unfinished", theme.warning),
             Some(StopReason::Cancelled) => ("stopped", theme.warning),
-            Some(StopReason::Refusal | StopReason::Error) => ("failed", theme.error),
+            _ => ("failed", theme.error),
         };
         let Usage {
             input_tokens,

@@ -272,7 +272,7 @@ impl Transcript {
                 match block {
                     protocol::Block::Text { text } => self.stream(Voice::Answer, text),
                     protocol::Block::Reasoning { text, .. } => self.stream(Voice::Reasoning, text),
-                    protocol::Block::ToolCall(_) => {}
+                    _ => {}
                 }
             }
         }
@@ -348,7 +348,7 @@ fn shown(parts: &[Part]) -> String {
     let texts = parts.iter().filter_map(|part| match part {
         Part::Text { text } => Some(text.as_str()),
         Part::Image { .. } => Some("[image]"),
-        Part::Context { .. } => None,
+        _ => None,
     });
     texts.collect::<Vec<_>>().join("\n")
 }

@@ -26,11 +26,7 @@ impl Host for Imports {
             Ok(completion) if completion.finish == Finish::Refusal => {
                 Err(Error::Failed("the provider declined to answer".to_owned()))
             }
-            Ok(completion) => Ok(Reply {
-                content: completion.content,
-                ..Reply::default()
-            }
-            .text()),
+            Ok(completion) => Ok(Reply::from(completion.content).text()),
             Err(ProviderError::Overflow(why)) => Err(Error::TooLarge(why)),
             Err(other) => Err(Error::Failed(other.to_string())),
         }

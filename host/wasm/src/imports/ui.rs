@@ -100,11 +100,11 @@ impl Imports {
         let call = self.invocation()?;
         call.require_active("ask the user")?;
         call.spend(Quota::Questions, 1)?;
-        let inquiry = Inquiry {
-            asker: Asker::Plugin(call.rights.name().to_owned()),
-            text: shown(text),
+        let inquiry = Inquiry::new(
+            Asker::Plugin(call.rights.name().to_owned()),
+            shown(text),
             expected,
-        };
+        );
         let answer = call
             .clock
             .paused(call.session.ask(Question::Inquiry(inquiry)))

@@ -45,11 +45,9 @@ impl Calls {
     }
 
     pub(super) fn finish(self) -> impl Iterator<Item = ToolCall> {
-        self.0.into_iter().map(|call| ToolCall {
-            id: call.id,
-            name: call.name,
-            input: parse_arguments(call.arguments),
-            opaque: call.opaque,
+        self.0.into_iter().map(|call| {
+            ToolCall::new(call.id, call.name, parse_arguments(call.arguments))
+                .with_opaque(call.opaque)
         })
     }
 }

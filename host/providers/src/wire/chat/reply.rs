@@ -64,11 +64,11 @@ impl Decoder for Draft {
         }
         content.extend(self.calls.finish().map(Block::ToolCall));
         let refusal = self.refused.then_some(Finish::Refusal);
-        Completion {
+        Completion::new(
             content,
-            usage: self.usage,
-            finish: refusal.or(self.finish).unwrap_or(Finish::Complete),
-        }
+            self.usage,
+            refusal.or(self.finish).unwrap_or(Finish::Complete),
+        )
     }
 }
 

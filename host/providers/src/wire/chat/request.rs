@@ -190,8 +190,9 @@ impl<'a> Assistant<'a> {
                     }
                     assistant.reasoning_details = opaque.get(REASONING_DETAILS);
                 }
-                Block::Reasoning { .. } => {}
+
                 Block::ToolCall(call) => assistant.tool_calls.push(Call::new(call, is_own)),
+                _ => {}
             }
         }
         assistant

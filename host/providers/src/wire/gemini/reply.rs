@@ -46,11 +46,11 @@ impl Decoder for Draft {
         let mut usage = self.usage;
         usage.output_tokens = usage.output_tokens.saturating_add(self.thought_tokens);
         let steps = self.steps.into_iter();
-        Completion {
-            content: steps.filter_map(|(_, step)| step.close()).collect(),
+        Completion::new(
+            steps.filter_map(|(_, step)| step.close()).collect(),
             usage,
-            finish: self.finish.unwrap_or(Finish::Complete),
-        }
+            self.finish.unwrap_or(Finish::Complete),
+        )
     }
 }
 
@@ -125,12 +125,11 @@ impl Step {
                 signature: text(&start["signature"]).to_owned(),
             },
             "function_call" => Self::Call {
-                call: ToolCall {
-                    id: text(&start["id"]).trim().to_owned(),
-                    name: text(&start["name"]).trim().to_owned(),
-                    input: start["arguments"].clone(),
-                    opaque: Map::new(),
-                },
+                call: ToolCall::new(
+                    text(&start["id"]).trim(),
+                    text(&start["name"]).trim(),
+                    start["arguments"].clone(),
+                ),
                 arguments: String::new(),
             },
             _ => Self::Unknown,

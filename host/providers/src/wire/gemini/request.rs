@@ -91,6 +91,7 @@ fn add_reply<'a>(steps: &mut Vec<Step<'a>>, reply: &'a Reply, is_own: bool) {
             name: portable::name(&call.name),
             arguments: portable::input(call),
         }),
+        _ => None,
     }));
     let is_signed = |steps: &[Step<'_>]| steps.iter().any(|s| matches!(s, Step::Thought { .. }));
     let is_call = |step: &Step<'_>| matches!(step, Step::FunctionCall { .. });

@@ -131,6 +131,7 @@ impl<'a> Conversation<'a> {
                 name: portable::name(&call.name),
                 input: portable::input(call),
             }),
+            _ => None,
         });
         let blocks = blocks.map(|block| (Role::Assistant, block));
         self.blocks.extend(blocks);

@@ -55,11 +55,11 @@ impl Decoder for Draft {
             .saturating_add(usage.cache_write_tokens);
         usage.input_tokens = usage.input_tokens.saturating_add(cached);
         let blocks = self.blocks.into_iter();
-        Completion {
-            content: blocks.filter_map(|(_, block)| block.close()).collect(),
+        Completion::new(
+            blocks.filter_map(|(_, block)| block.close()).collect(),
             usage,
-            finish: self.finish.unwrap_or(Finish::Complete),
-        }
+            self.finish.unwrap_or(Finish::Complete),
+        )
     }
 }
 
@@ -112,12 +112,11 @@ impl Open {
             },
             "redacted_thinking" => Self::Redacted(text(&start["data"]).to_owned()),
             "tool_use" => Self::ToolUse {
-                call: ToolCall {
-                    id: text(&start["id"]).trim().to_owned(),
-                    name: text(&start["name"]).trim().to_owned(),
-                    input: start["input"].clone(),
-                    opaque: Map::new(),
-                },
+                call: ToolCall::new(
+                    text(&start["id"]).trim(),
+                    text(&start["name"]).trim(),
+                    start["input"].clone(),
+                ),
                 arguments: String::new(),
             },
             _ => Self::Unknown,

@@ -18,7 +18,7 @@ pub(super) fn write(
         Effort::Low => 2048,
         Effort::Medium => 8192,
         Effort::High => 16_384,
-        Effort::XHigh | Effort::Max => u64::MAX,
+        _ => u64::MAX,
     };
     if is_adaptive(id) {
         let thinking = json!({ "type": "adaptive", "display": "summarized" });

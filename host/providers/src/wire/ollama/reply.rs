@@ -69,26 +69,21 @@ impl Decoder for Draft {
             content.push(Block::Text { text: self.text });
         }
         content.extend(self.calls.into_iter().map(Block::ToolCall));
-        Completion {
-            content,
-            usage: self.usage,
-            finish: self.finish.unwrap_or(Finish::Complete),
-        }
+        Completion::new(content, self.usage, self.finish.unwrap_or(Finish::Complete))
     }
 }
 
 /// A call arrives whole.
 fn call(call: &Value) -> ToolCall {
     let function = &call["function"];
-    ToolCall {
-        id: text(&call["id"]).trim().to_owned(),
-        name: text(&function["name"]).trim().to_owned(),
-        input: match &function["arguments"] {
+    ToolCall::new(
+        text(&call["id"]).trim(),
+        text(&function["name"]).trim(),
+        match &function["arguments"] {
             object @ Value::Object(_) => object.clone(),
             Value::Null => Map::new().into(),
             Value::String(raw) => parse_arguments(raw.clone()),
             other => other.to_string().into(),
         },
-        opaque: Map::new(),
-    }
+    )
 }

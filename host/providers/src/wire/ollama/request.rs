@@ -43,7 +43,7 @@ fn think(id: &str, effort: Effort) -> Value {
         _ if !id.contains("gpt-oss") => (effort != Effort::Off).into(),
         Effort::Off | Effort::Low => "low".into(),
         Effort::Medium => "medium".into(),
-        Effort::High | Effort::XHigh | Effort::Max => "high".into(),
+        _ => "high".into(),
     }
 }
 

@@ -83,12 +83,10 @@ impl Assembly {
                 name,
                 input,
                 opaque,
-            } => self.content.push(Block::ToolCall(ToolCall {
-                id: id.unwrap_or_default(),
-                name,
-                input: arguments(input),
-                opaque: opaque.unwrap_or_default(),
-            })),
+            } => self.content.push(Block::ToolCall(
+                ToolCall::new(id.unwrap_or_default(), name, arguments(input))
+                    .with_opaque(opaque.unwrap_or_default()),
+            )),
             Piece::Usage(usage) => self.usage = usage,
             Piece::Stop { reason } => self.stop = Some(reason),
             Piece::Failure {
@@ -107,15 +105,15 @@ impl Assembly {
     }
 
     pub(super) fn finish(self) -> Result<Completion, Fault> {
-        let completion = Completion {
-            content: self.content,
-            usage: self.usage,
-            finish: match self.stop {
+        let completion = Completion::new(
+            self.content,
+            self.usage,
+            match self.stop {
                 None => Finish::Complete,
                 Some(Stop::Length) => Finish::Length,
                 Some(Stop::Refusal) => Finish::Refusal,
             },
-        };
+        );
         self.fault.map_or(Ok(completion), Err)
     }
 

@@ -56,16 +56,18 @@ fn part(part: &Part) -> Value {
 fn block(block: &Block, is_own: bool) -> Option<Block> {
     match block {
         Block::Reasoning { .. } if !is_own => None,
-        Block::ToolCall(call) => Some(Block::ToolCall(ToolCall {
-            id: portable::id(&call.id).into_owned(),
-            name: portable::name(&call.name).into_owned(),
-            input: portable::input(call).clone(),
-            opaque: if is_own {
+        Block::ToolCall(call) => Some(Block::ToolCall(
+            ToolCall::new(
+                portable::id(&call.id).into_owned(),
+                portable::name(&call.name).into_owned(),
+                portable::input(call).clone(),
+            )
+            .with_opaque(if is_own {
                 call.opaque.clone()
             } else {
                 Map::new()
-            },
-        })),
+            }),
+        )),
         _ => Some(block.clone()),
     }
 }

@@ -64,11 +64,11 @@ impl Decoder for Draft {
             item.add_to(&mut content);
         }
         let refusal = self.refused.then_some(Finish::Refusal);
-        Completion {
+        Completion::new(
             content,
-            usage: self.usage,
-            finish: refusal.or(self.finish).unwrap_or(Finish::Complete),
-        }
+            self.usage,
+            refusal.or(self.finish).unwrap_or(Finish::Complete),
+        )
     }
 }
 
@@ -244,12 +244,14 @@ impl Item {
                     content.push(Block::Reasoning { text, opaque });
                 }
             }
-            Kind::Call => content.push(Block::ToolCall(ToolCall {
-                id: text(&self.fields["call_id"]).trim().to_owned(),
-                name: text(&self.fields["name"]).trim().to_owned(),
-                opaque: Map::from_iter(keep(ITEM_ID, "id")),
-                input: parse_arguments(self.streamed),
-            })),
+            Kind::Call => content.push(Block::ToolCall(
+                ToolCall::new(
+                    text(&self.fields["call_id"]).trim(),
+                    text(&self.fields["name"]).trim(),
+                    parse_arguments(self.streamed),
+                )
+                .with_opaque(Map::from_iter(keep(ITEM_ID, "id"))),
+            )),
         }
     }
 

@@ -113,6 +113,7 @@ fn add_reply<'a>(items: &mut Vec<Item<'a>>, reply: &'a Reply, is_own: bool) {
                 name: portable::name(&call.name),
                 arguments: portable::input(call),
             }),
+            _ => {}
         }
     }
 }

@@ -108,10 +108,7 @@ impl Run<'_> {
 
     async fn offer_first_question(&self) {
         let options = FIRST_QUESTIONS.map(str::to_owned);
-        let choices = Choices {
-            or_text: true,
-            ..Choices::from_iter(options)
-        };
+        let choices = Choices::from_iter(options).with_text();
         match self.pick("Ask your first question", choices).await {
             Pick::Chosen(_, text) | Pick::Typed(text) => self.session.send_users_prompt(text),
             Pick::Instead(_) => {}

@@ -27,10 +27,9 @@ impl Attempt<'_> {
         }
         let options = listed.iter().map(|it| row(&it.id, &it.facts.summary()));
         let download = can_pull.then(|| row("Download another", "from Ollama's library"));
-        let choices = Choices {
-            or_text: true,
-            ..Choices::from_iter(options.chain(download)).on(&self.current_id().unwrap_or_default())
-        };
+        let choices = Choices::from_iter(options.chain(download))
+            .on(&self.current_id().unwrap_or_default())
+            .with_text();
         let title = format!(
             "{}: choose a model, or type its id",
             title_of(&self.provider)
@@ -67,10 +66,7 @@ impl Attempt<'_> {
     }
 
     async fn pull(&self) -> Result<String, Setback> {
-        let choices = Choices {
-            or_text: true,
-            ..Choices::from_iter(TO_PULL.map(|(id, size)| row(id, size)))
-        };
+        let choices = Choices::from_iter(TO_PULL.map(|(id, size)| row(id, size))).with_text();
         let title = "Choose a model to download, or type its name";
         let (Pick::Chosen(_, id) | Pick::Typed(id)) = self.run.pick(title, choices).await else {
             return Err(Setback::Declined);

@@ -108,8 +108,5 @@ fn hosted_way(built_in: &'static BuiltIn) -> (Way, Choice) {
 }
 
 pub(super) fn row(label: &str, detail: &str) -> Choice {
-    Choice {
-        detail: detail.to_owned(),
-        ..label.to_owned().into()
-    }
+    Choice::new(label, detail)
 }

@@ -133,10 +133,7 @@ impl State {
             let outcome = Outcome::plain(UNANSWERED.to_owned(), StopReason::Error);
             run.tally.add(Event::TurnEnded(outcome));
         }
-        let mut outcome = Outcome {
-            session_id,
-            ..run.tally.total()
-        };
+        let mut outcome = run.tally.total().in_session(session_id);
         if run.is_cancelled && outcome.is_error {
             outcome.stop_reason = StopReason::Cancelled;
         }

@@ -22,7 +22,7 @@ impl App {
             text,
             pastes: Vec::new(),
         });
-        self.start_turn(Prompt { content, mentions });
+        self.start_turn(Prompt::from(content).mentioning(mentions));
         None
     }
 

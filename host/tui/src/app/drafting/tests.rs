@@ -64,10 +64,7 @@ fn enter_never_takes_a_file_that_was_offered_for_earlier_letters() {
     rig.files("", &["other.txt"]);
     rig.keys("a.txt\r");
     rig.files("a.txt", &["a.txt", "data.txt"]);
-    let prompt = Prompt {
-        content: vec![Part::text("@a.txt")],
-        mentions: vec!["a.txt".to_owned()],
-    };
+    let prompt = Prompt::from(vec![Part::text("@a.txt")]).mentioning(vec!["a.txt".to_owned()]);
     assert_eq!(rig.last_request(), Some(Request::Prompt(prompt)));
 }
 
