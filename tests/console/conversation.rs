@@ -273,6 +273,7 @@ fn code_is_copied_and_a_compaction_says_once_how_it_went() {
     console.click("#compact");
     console.see(".notice.error:has-text('nothing to shorten')");
     console.lose("#stop");
+    assert_eq!(console.texts(".notice.error").len(), 1);
 
     console.say("Go.");
     console.see_answer("puts");

@@ -1,12 +1,14 @@
 //! Makes one outcome of however many turns a prompt or a command led to.
 
-use agent_protocol::{Event, Outcome, StopReason, Usage};
+use agent_protocol::{Event, Level, Outcome, StopReason, Usage};
 
 pub struct Tally {
     is_command: bool,
     outcome: Outcome,
     /// What subagents have used that no turn has reported.
     outside_turns: Usage,
+    /// A compaction that fails gives its cause in a notice.
+    last_error: Option<String>,
 }
 
 impl Tally {
@@ -15,6 +17,7 @@ impl Tally {
             is_command,
             outcome: Outcome::plain(String::new(), StopReason::EndTurn),
             outside_turns: Usage::default(),
+            last_error: None,
         }
     }
 
@@ -43,10 +46,19 @@ impl Tally {
             Event::CommandEnded { text, .. } if !text.is_empty() => {
                 Outcome::plain(text, StopReason::EndTurn)
             }
+            Event::Notice {
+                level: Level::Error,
+                text,
+            } => {
+                self.last_error = Some(text);
+                return;
+            }
             Event::CompactionEnded {
                 tokens_after: None, ..
             } if self.is_command => {
-                Outcome::plain("the compaction failed".to_owned(), StopReason::Error)
+                let cause = self.last_error.take();
+                let text = cause.unwrap_or_else(|| "The compaction failed.".to_owned());
+                Outcome::plain(text, StopReason::Error)
             }
             _ => return,
         };
