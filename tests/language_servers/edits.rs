@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{added, edit, lsp, read, starts, toy, trusted, write};
 use crate::{
     assert_contains, assert_lacks,
-    support::{Reply, Server, eventually, is_running},
+    support::{Reply, Server, Terminal, eventually, is_running},
 };
 
 #[test]
@@ -107,4 +107,16 @@ fn a_missing_or_broken_server_is_named_and_fails_no_edit() {
         assert_lacks!(model.last_request().tool_results()[0], "server");
         assert_eq!(project.read("a.toy"), "bad");
     }
+}
+
+#[test]
+fn the_interface_shows_new_errors_under_the_diff() {
+    let project = trusted(&toy(&[]));
+    let (tool, input) = write("a.toy", "fine\nbad\n");
+    let model = Server::new([Reply::call(tool, input), Reply::text("Written.")]);
+    let terminal = Terminal::start(&project.command_for(&model, &["-y", "Go."]));
+    let screen = terminal.wait_for("Written.");
+    let (diff, errors) = screen.split_once("New errors after").unwrap();
+    assert_contains!(diff, "fine");
+    assert_contains!(errors, "a.toy:2: error: bad word");
 }

@@ -52,8 +52,11 @@ pub(super) enum State {
     /// With its latest output.
     Running(String),
     Done(String),
-    /// Done, with a diff.
-    Changed(String),
+    Changed {
+        diff: String,
+        /// What checks added to the result, such as a language server's new errors.
+        remarks: String,
+    },
     Failed(String),
 }
 
@@ -112,16 +115,15 @@ impl Call {
     }
 
     pub(super) fn sources(&self) -> Vec<&str> {
-        let outcome = match &self.state {
-            State::Waiting => "",
-            State::Running(text)
-            | State::Done(text)
-            | State::Changed(text)
-            | State::Failed(text) => text,
+        let outcome: [&str; 2] = match &self.state {
+            State::Waiting => ["", ""],
+            State::Changed { diff, remarks } => [diff, remarks],
+            State::Running(text) | State::Done(text) | State::Failed(text) => [text, ""],
         };
         let Arguments { summary, whole } = &self.arguments;
         let rewritten = self.rewritten.as_deref().unwrap_or_default();
-        let mut sources: Vec<&str> = vec![&self.name, summary, whole, rewritten, outcome];
+        let mut sources: Vec<&str> = vec![&self.name, summary, whole, rewritten];
+        sources.extend(outcome);
         sources.extend(self.cards.iter().flat_map(Card::sources));
         sources
     }
@@ -138,7 +140,8 @@ impl Call {
             ));
         }
         // A diff says all that the arguments would.
-        let is_told = self.arguments.whole.is_empty() || matches!(self.state, State::Changed(_));
+        let has_diff = matches!(self.state, State::Changed { .. });
+        let is_told = self.arguments.whole.is_empty() || has_diff;
         if look.is_open && !is_told {
             let mark = Span::styled("  ┆ ", theme.border);
             let whole = line::plain(&self.arguments.whole, theme.text, room);
@@ -160,7 +163,7 @@ impl Call {
             State::Running(_) => ("● ", theme.accent),
             // A saved session does not say whether the user's command failed.
             State::Done(_) if self.is_own => ("› ", theme.accent),
-            State::Done(_) | State::Changed(_) => ("✓ ", theme.success),
+            State::Done(_) | State::Changed { .. } => ("✓ ", theme.success),
             State::Failed(_) => ("✗ ", theme.error),
         };
         let summary = &self.arguments.summary;
@@ -194,7 +197,7 @@ impl Call {
                     false => counted(output.lines().count(), "line"),
                 }));
             }
-            State::Changed(diff) => {
+            State::Changed { diff, .. } => {
                 let (added, removed) = diff::size(diff);
                 facts.push_span(Span::styled(" ·", theme.muted));
                 let sizes = [('+', added, theme.added), ('-', removed, theme.removed)];
@@ -220,7 +223,11 @@ impl Call {
         let theme = look.theme;
         let (text, style, most) = match &self.state {
             State::Waiting => return Vec::new(),
-            State::Changed(diff) => return changes(diff, width, look),
+            State::Changed { diff, remarks } => {
+                let mut lines = changes(diff, width, look);
+                lines.extend(folded(remarks, width, theme.warning, FAILURE_ROWS, look));
+                return lines;
+            }
             State::Running(text) if !look.is_open => return latest(text, width, theme.muted),
             State::Done(_) if self.is_lookup() && !look.is_open => return Vec::new(),
             State::Done(text) | State::Failed(text) if self.is_own => {
@@ -229,26 +236,31 @@ impl Call {
             State::Running(text) | State::Done(text) => (text, theme.muted, OUTPUT_ROWS),
             State::Failed(text) => (text, theme.text, FAILURE_ROWS),
         };
-        let text = printable(text);
-        let text = text.trim_end().trim_start_matches('\n');
-        if text.is_empty() {
-            return Vec::new();
-        }
-        let is_clipped = !look.is_open && most == OUTPUT_ROWS;
-        let mut lines = match is_clipped {
-            true => text
-                .lines()
-                .map(|line| clipped(line, width, style))
-                .collect(),
-            false => line::plain(text, style, width),
-        };
-        if !look.is_open && lines.len() > most {
-            let kept = (most - 1) / 2;
-            let hidden = kept..lines.len() - kept;
-            lines.splice(hidden.clone(), [look.fold(hidden.len())]);
-        }
-        lines
+        folded(text, width, style, most, look)
     }
+}
+
+/// Up to `most` rows from its start and its end, unless the block is open.
+fn folded(text: &str, width: usize, style: Style, most: usize, look: &Look) -> Vec<Line> {
+    let text = printable(text);
+    let text = text.trim_end().trim_start_matches('\n');
+    if text.is_empty() {
+        return Vec::new();
+    }
+    let is_clipped = !look.is_open && most == OUTPUT_ROWS;
+    let mut lines = match is_clipped {
+        true => text
+            .lines()
+            .map(|line| clipped(line, width, style))
+            .collect(),
+        false => line::plain(text, style, width),
+    };
+    if !look.is_open && lines.len() > most {
+        let kept = (most - 1) / 2;
+        let hidden = kept..lines.len() - kept;
+        lines.splice(hidden.clone(), [look.fold(hidden.len())]);
+    }
+    lines
 }
 
 fn clipped(line: &str, width: usize, style: Style) -> Line {

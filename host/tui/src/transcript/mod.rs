@@ -322,7 +322,10 @@ impl Transcript {
     pub(crate) fn finish_call(&mut self, result: &ToolResult) {
         let state = match &result.diff {
             _ if result.is_error => State::Failed(shown(&result.content)),
-            Some(diff) if !diff.is_empty() => State::Changed(diff.clone()),
+            Some(diff) if !diff.is_empty() => State::Changed {
+                diff: diff.clone(),
+                remarks: remarks(&result.content).to_owned(),
+            },
             _ => State::Done(shown(&result.content)),
         };
         self.set_state(&result.call_id, state);
@@ -340,6 +343,14 @@ impl Transcript {
             Block::Call(call) => Some(call),
             _ => None,
         }
+    }
+}
+
+/// What follows the first paragraph of an edit's result, which says no more than its diff.
+fn remarks(parts: &[Part]) -> &str {
+    match parts.first() {
+        Some(Part::Text { text }) => text.split_once("\n\n").map_or("", |(_, rest)| rest),
+        _ => "",
     }
 }
 
