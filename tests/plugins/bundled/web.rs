@@ -82,7 +82,7 @@ fn a_private_address_is_refused_also_behind_a_redirect() {
     let project = with(json!({ "privateServer": allowed }));
     for url in [private, allowed] {
         let result = fetch(&project, &["-y"], &url);
-        assert_contains!(result, "the private address 127.0.0.1");
+        assert_contains!(result, "the private address 127.0.0.1. The user can");
         assert_contains!(result, "plugins.settings.web.privateServer");
     }
     assert!(requests.try_recv().is_err());

@@ -33,6 +33,10 @@ const MAX_REDIRECTS: usize = 5;
 /// A reply as it arrives, with the secrets masked.
 pub type Body = UnsyncBoxBody<Bytes, EgressError>;
 
+/// How the refusal of a private address ends.
+pub const MANIFEST_ADVICE: &str = ", which is allowed only if `capabilities.http` names it as the \
+    URL does, by address or as localhost, or takes the host from a setting";
+
 /// Why a request gave no reply. It never holds a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EgressError {
@@ -212,10 +216,6 @@ fn needs_https(host: &str) -> EgressError {
 fn out_of_reach(host: &str, address: IpAddr, reach: Reach) -> EgressError {
     EgressError::Refused(match reach {
         Reach::Loopback => format!("{host} leads to {address}, which is not this machine"),
-        _ => format!(
-            "{host} leads to the private address {address}, which is allowed only if \
-             `capabilities.http` names it as the URL does, by address or as localhost, \
-             or takes the host from a setting"
-        ),
+        _ => format!("{host} leads to the private address {address}{MANIFEST_ADVICE}"),
     })
 }

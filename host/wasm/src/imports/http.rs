@@ -7,7 +7,7 @@ use agent_core::{
     permissions::{Access, Reach},
 };
 use agent_protocol::Mode;
-use agent_system::egress::EgressError;
+use agent_system::egress::{EgressError, MANIFEST_ADVICE};
 use http::{Method, Request, Response};
 use http_body_util::BodyExt;
 use serde_json::json;
@@ -121,7 +121,12 @@ async fn send(
         let _ = &exchange;
         to_guest(from_egress(error))
     };
-    let response = response.await.map_err(from_egress)?;
+    let is_bundled = sender.rights.granted.snapshot().folder().is_none();
+    let response = response.await.map_err(|error| match error {
+        // Nobody can change the manifest of a plugin that is in the binary.
+        EgressError::Refused(why) if is_bundled => Error::Refused(why.replace(MANIFEST_ADVICE, "")),
+        error => from_egress(error),
+    })?;
     Ok(response.map(|body| body.map_err(to_guest).boxed_unsync()))
 }
 
