@@ -2,6 +2,7 @@
 
 mod calls;
 mod events;
+mod exports;
 mod failures;
 mod sources;
 

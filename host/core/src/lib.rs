@@ -42,7 +42,8 @@ pub use provider::{
 };
 pub use redaction::Redact;
 pub use session::{
-    BackgroundJob, Destination, Hold, JobEnding, JobOutput, Restraint, Session, Snapshots, lock,
+    BackgroundJob, Destination, Hold, JobEnding, JobOutput, Restraint, Session, Snapshots,
+    Variables, lock,
 };
 pub use setup::{Instructions, Setup, Source};
 pub use subagents::{Delegation, ModelChoice, Profile, Role, SUBAGENT, Subagents, subagent_tool};

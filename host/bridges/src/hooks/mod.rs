@@ -2,6 +2,7 @@
 
 mod calls;
 mod events;
+mod exports;
 mod matcher;
 mod program;
 mod settings;
@@ -15,10 +16,12 @@ use agent_system::Workspace;
 use async_trait::async_trait;
 use futures::future::join_all;
 use serde_json::Value;
+use tokio::process::Command;
 
 pub use self::settings::{HookSettings, Source};
 use self::{
     events::{Event, Occurrence},
+    exports::ExportsFile,
     program::Program,
     verdict::Verdict,
 };
@@ -29,6 +32,19 @@ pub struct Surroundings {
     /// Those that hold providers' keys.
     pub hidden_variables: Vec<String>,
     pub session_file: Box<SessionFile>,
+}
+
+impl Surroundings {
+    fn command(&self, program: &str) -> Command {
+        let (root, cwd) = (self.workspace.root(), self.workspace.cwd());
+        let mut command = Command::new(program);
+        command.current_dir(cwd).env("PWD", cwd);
+        command.env("CLAUDE_PROJECT_DIR", root);
+        for name in &self.hidden_variables {
+            command.env_remove(name);
+        }
+        command
+    }
 }
 
 /// Finds a session's file by its id.
@@ -67,7 +83,7 @@ impl CommandHooks {
     fn start_in_background(&self, program: Arc<Program>, input: Value, session: &Arc<Session>) {
         let (surroundings, session) = (self.surroundings.clone(), Arc::downgrade(session));
         tokio::spawn(async move {
-            if let Err(problem) = program.run(&input, &surroundings).await
+            if let Err(problem) = program.run(&input, None, &surroundings).await
                 && let Some(session) = session.upgrade()
             {
                 tell(&session, Level::Warning, &problem);
@@ -110,14 +126,24 @@ impl Hook for CommandHooks {
                 self.start_in_background(program, occurrence.input.clone(), session);
             }
         }
+        let warn = |problem: String| tell(session, Level::Warning, &problem);
+        let may_export = occurrence.event == Event::SessionStart && !due.is_empty();
+        let exports = may_export.then(ExportsFile::create);
+        let exports = exports.and_then(|file| file.map_err(warn).ok());
         let runs = due
             .iter()
-            .map(|program| program.run(&occurrence.input, &self.surroundings));
+            .map(|program| program.run(&occurrence.input, exports.as_ref(), &self.surroundings));
         let mut verdicts = Vec::new();
         for outcome in join_all(Vec::from_iter(runs)).await {
             match outcome {
                 Ok(verdict) => verdicts.push(verdict),
-                Err(problem) => tell(session, Level::Warning, &problem),
+                Err(problem) => warn(problem),
+            }
+        }
+        if let Some(exports) = exports {
+            match exports.evaluate(&self.surroundings).await {
+                Ok(variables) => session.set_variables(variables),
+                Err(problem) => warn(problem),
             }
         }
         Ok(reply(&occurrence, &verdicts, session))

@@ -15,6 +15,7 @@ use tokio::process::Command;
 use super::{
     Surroundings,
     events::{Event, Occurrence},
+    exports::{self, ExportsFile},
     matcher::{Condition, Matcher},
     verdict::Verdict,
 };
@@ -46,12 +47,17 @@ impl Program {
     pub(super) async fn run(
         &self,
         input: &Value,
+        exports: Option<&ExportsFile>,
         surroundings: &Surroundings,
     ) -> Result<Verdict, String> {
         let (event, line) = (self.event, self.line.to_string());
         let name = format!("The {event} hook `{}`", shortened(&line, 200));
         let stdin = format!("{input}\n").into_bytes();
-        let run = process::run_and_leave(self.line.command(surroundings), stdin, MAX_OUTPUT_BYTES);
+        let mut command = self.line.command(surroundings);
+        if event == Event::SessionStart {
+            command.env(exports::VARIABLE, ExportsFile::path_of(exports));
+        }
+        let run = process::run_and_leave(command, stdin, MAX_OUTPUT_BYTES);
         let verdict = match tokio::time::timeout(self.timeout, run).await {
             Ok(Ok(output)) if output.stdout.len() == MAX_OUTPUT_BYTES => Err(format!(
                 "it printed {} MB, which is the limit",
@@ -100,15 +106,11 @@ impl Line {
                 vec!["-c".to_owned(), self.command.clone()],
             ),
         };
-        let mut command = Command::new(program);
-        command.args(args).current_dir(workspace.cwd());
-        command.env("PWD", workspace.cwd()).envs(folders);
+        let mut command = surroundings.command(&program);
+        command.args(args).envs(folders);
         if self.plugin_root.is_some() {
             // The approved copy must stay as it was approved.
             command.env("PYTHONDONTWRITEBYTECODE", "1");
-        }
-        for name in &surroundings.hidden_variables {
-            command.env_remove(name);
         }
         command
     }

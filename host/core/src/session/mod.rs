@@ -10,6 +10,7 @@ mod jobs;
 mod questions;
 mod restraints;
 mod trace;
+mod variables;
 
 use std::{
     collections::HashSet,
@@ -28,6 +29,7 @@ pub(crate) use self::family::Child;
 pub use self::jobs::Destination;
 pub(crate) use self::jobs::{Job, Jobs};
 pub use self::restraints::Restraint;
+pub use self::variables::Variables;
 use self::{activity::Activity, choices::Choices, questions::Questions};
 use crate::{
     Completion, History, ModelRequest, ProviderError, Setup,
@@ -55,6 +57,7 @@ pub struct Session {
     /// What plugins have asked of the model since the last turn ended.
     side_usage: Mutex<Usage>,
     restraints: Mutex<Vec<Restraint>>,
+    variables: Mutex<Variables>,
     /// Why a hook wants the turn to end before its next request.
     pub(crate) halt: Mutex<Option<String>>,
     /// What the user was last wanted for.
@@ -109,6 +112,7 @@ impl Session {
             preamble_tokens: AtomicU64::default(),
             side_usage: Mutex::default(),
             restraints: Mutex::default(),
+            variables: Mutex::default(),
             halt: Mutex::default(),
             wait: watch::Sender::default(),
             warnings: Mutex::default(),

@@ -151,10 +151,10 @@ impl Action for Bash {
 
 impl Bash {
     async fn start(&self, call: &Call) -> Result<Process, ToolError> {
-        let fence = &self.toolkit.fence;
+        let (fence, command) = (&self.toolkit.fence, self.command(call));
         if self.line.placement == Placement::Inside {
             let policy = call.session.setup().policy.clone();
-            return fence.spawn(self.command(), &policy).await.map_err(|error| {
+            return fence.spawn(command, &policy).await.map_err(|error| {
                 ToolError(format!(
                     "Nothing ran, since the sandbox did not open: {error}. Try again, or ask the \
                      user by calling bash with \"outside\": true."
@@ -162,7 +162,7 @@ impl Bash {
             });
         }
         fence.rest().await;
-        Process::spawn(self.command()).map_err(|error| {
+        Process::spawn(command).map_err(|error| {
             let folder = self.toolkit.workspace.cwd().display();
             ToolError(format!(
                 "Cannot start a shell in {folder}: {error}. Tell the user."
@@ -170,7 +170,7 @@ impl Bash {
         })
     }
 
-    fn command(&self) -> Command {
+    fn command(&self, call: &Call) -> Command {
         let workspace = &self.toolkit.workspace;
         // A project must not supply the shell, but a workspace at `/` holds the system's own.
         let project = Some(workspace.root()).filter(|root| root.parent().is_some());
@@ -186,6 +186,12 @@ impl Bash {
         if self.background {
             // Python would keep what it prints to a pipe until it ends, which a server never does.
             command.env("PYTHONUNBUFFERED", "1");
+        }
+        for (name, value) in call.session.variables() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
         }
         for name in &self.toolkit.hidden_variables {
             command.env_remove(name);
