@@ -204,6 +204,10 @@ impl History {
         self.data.get(owner)?.get(key)
     }
 
+    pub(crate) fn has_data(&self, owner: &str) -> bool {
+        self.data.contains_key(owner)
+    }
+
     pub fn set_data(&mut self, owner: &str, key: &str, value: Value) {
         if self.data(owner, key).unwrap_or(&Value::Null) != &value {
             self.record(Record::Data {

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Session, Topic, lock, permissions::Access, repair};
+use crate::{Session, Topic, lock, offer, permissions::Access, repair};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -170,6 +170,7 @@ pub struct ToolError(pub String);
 pub struct Offered {
     tool: Arc<dyn Tool>,
     validator: OnceLock<Result<jsonschema::Validator, String>>,
+    size: OnceLock<usize>,
 }
 
 impl Offered {
@@ -177,11 +178,17 @@ impl Offered {
         Self {
             tool,
             validator: OnceLock::new(),
+            size: OnceLock::new(),
         }
     }
 
     pub fn tool(&self) -> &dyn Tool {
         &*self.tool
+    }
+
+    /// The bytes that its schema takes in a request.
+    pub(crate) fn size(&self) -> usize {
+        *self.size.get_or_init(|| offer::size(self.tool.spec()))
     }
 
     /// The arguments as the tool takes them, if they fit its schema.

@@ -19,12 +19,14 @@ use crate::{
     fault::{Fault, MAX_REPORT_BYTES, Report},
     retry::{self, Hint},
     stream,
+    wire::Earlier,
 };
 
 pub(crate) struct Client {
     endpoint: Endpoint,
     http: OnceLock<Result<reqwest::Client, String>>,
     concessions: Mutex<Concessions>,
+    earlier: Mutex<Earlier>,
 }
 
 impl Client {
@@ -33,6 +35,7 @@ impl Client {
             endpoint,
             http: OnceLock::new(),
             concessions: Mutex::default(),
+            earlier: Mutex::default(),
         }
     }
 
@@ -129,14 +132,15 @@ impl Provider for Client {
             let mut sent = request.with_tools(tools, found);
             sent.messages = &messages;
             sent.effort = concessions.effort(request.effort.filter(|_| may_think));
-            let body = endpoint.protocol.encode(&endpoint.model, sent);
+            let (protocol, model) = (endpoint.protocol, &endpoint.model);
+            let body = protocol.encode_after(&mut lock(&self.earlier), model, sent);
             let body = body.map_err(unencodable)?.into();
             let fault = match self.persist(http, body, on_delta).await {
                 Ok(mut completion) => {
                     // Only now is it clear that they were what the server wanted.
                     *lock(&self.concessions) = concessions;
                     let content = &mut completion.content;
-                    let sealed = endpoint.protocol.seal(&endpoint.model, sent, content);
+                    let sealed = protocol.seal(model, sent, content);
                     return sealed.map(|()| completion).map_err(unencodable);
                 }
                 Err(fault) => fault,

@@ -105,6 +105,8 @@ impl Interface {
         let mut drawn = Instant::now();
         let mut next_frame = Some(drawn);
         let mut has_begun = false;
+        // Whether input waits to be drawn, and whether the last frame drew any.
+        let (mut has_input, mut drew_input) = (false, false);
         loop {
             while let Ok(event) = events.try_recv() {
                 self.on_event(event)?;
@@ -124,10 +126,12 @@ impl Interface {
                 return Ok(exit);
             }
             let now = Instant::now();
-            // Events that were waiting at the start do not delay the first frame.
-            if self.screen.is_blank() || next_frame.is_some_and(|due| due <= now) {
+            // Frames for events delay neither the first frame nor a key.
+            let is_urgent = self.screen.is_blank() || (has_input && !drew_input);
+            if is_urgent || next_frame.is_some_and(|due| due <= now) {
                 self.screen.draw(|frame| self.app.draw(frame, now))?;
                 drawn = Instant::now();
+                drew_input = std::mem::take(&mut has_input);
                 next_frame = self.app.next_change(now);
             }
             tokio::select! {
@@ -135,6 +139,7 @@ impl Interface {
                     let Some(input) = input? else {
                         return Ok(Exit::Interrupted);
                     };
+                    has_input = true;
                     if let Some(effect) = self.app.on_input(input, Instant::now())
                         && let Some(exit) = self.perform(effect).await?
                     {

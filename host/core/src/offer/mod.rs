@@ -14,7 +14,9 @@ pub use self::{
     search::{TOOL_SEARCH, tool_search},
     topics::Topic,
 };
-use crate::{Call, FoundTool, History, Setup, Tier, Tool, ToolSpec, conversation::BYTES_PER_TOKEN};
+use crate::{
+    Call, FoundTool, History, Offered, Setup, Tier, Tool, ToolSpec, conversation::BYTES_PER_TOKEN,
+};
 
 /// The owner, in the session's data, of the names of the tools that each call found.
 const FOUND: &str = "found tools";
@@ -26,6 +28,7 @@ const FRAME_BYTES: usize = 32;
 pub(crate) struct Offer<'a> {
     /// These depend on the setup alone, so they stay in the provider's cache.
     listed: Vec<Cow<'a, ToolSpec>>,
+    listed_bytes: usize,
     /// Present if anything is left out.
     search: Option<ToolSpec>,
     /// Each after the id of the call that found it.
@@ -39,12 +42,16 @@ impl<'a> Offer<'a> {
             left_out,
             mut room,
         } = divide(setup);
-        let mut is_abridged = false;
-        let listed = Vec::from_iter(listed.into_iter().map(|tool| {
+        let (mut is_abridged, mut listed_bytes) = (false, 0);
+        let listed = Vec::from_iter(listed.into_iter().map(|offered| {
+            let tool = offered.tool();
+            listed_bytes += offered.size();
             let mut spec = Cow::Borrowed(tool.spec());
             if !tool.topics().is_empty() {
                 let catalogue = Catalogue::new(tool.topics(), room);
-                room = room.saturating_sub(encoded_size(&catalogue.text));
+                let bytes = encoded_size(&catalogue.text);
+                room = room.saturating_sub(bytes);
+                listed_bytes += bytes;
                 is_abridged |= catalogue.is_abridged;
                 spec.to_mut().description += &catalogue.text;
             }
@@ -56,6 +63,7 @@ impl<'a> Offer<'a> {
         let found = found(history, left_out, setup.limits().found_schemas);
         Self {
             listed,
+            listed_bytes,
             search,
             found,
         }
@@ -77,7 +85,9 @@ impl<'a> Offer<'a> {
     }
 
     pub(crate) fn tokens(&self) -> u64 {
-        self.all().map(size).sum::<usize>() as u64 / BYTES_PER_TOKEN
+        let found = self.found.iter().map(|&(_, spec)| spec);
+        let others: usize = found.chain(&self.search).map(size).sum();
+        (self.listed_bytes + others) as u64 / BYTES_PER_TOKEN
     }
 }
 
@@ -92,7 +102,7 @@ impl Call {
 }
 
 struct Division<'a> {
-    listed: Vec<&'a dyn Tool>,
+    listed: Vec<&'a Offered>,
     left_out: Vec<&'a ToolSpec>,
     /// The bytes that are left for the listed tools' topics.
     room: usize,
@@ -100,8 +110,8 @@ struct Division<'a> {
 
 /// Earlier tools get the room first.
 fn divide(setup: &Setup) -> Division<'_> {
-    let tools = setup.tools.iter().map(|offered| offered.tool());
-    let tools = Vec::from_iter(tools.filter(|tool| tool.spec().name != TOOL_SEARCH));
+    let tools = setup.tools.iter().map(|offered| &**offered);
+    let tools = Vec::from_iter(tools.filter(|it| it.tool().spec().name != TOOL_SEARCH));
     // Nothing is hidden that could not be found.
     if setup.tool(TOOL_SEARCH).is_none() {
         return Division {
@@ -111,20 +121,20 @@ fn divide(setup: &Setup) -> Division<'_> {
         };
     }
     let (limits, is_small) = (setup.limits(), setup.tier() == Tier::Small);
-    let topics = tools.iter().flat_map(|tool| tool.topics());
+    let topics = tools.iter().flat_map(|offered| offered.tool().topics());
     let kept = topics.map(Topic::size).sum::<usize>().min(limits.topics);
     let (mut listed, mut left_out, mut room) = (Vec::new(), Vec::new(), limits.schemas - kept);
     // With half of a server's tools in view, a model would not look for the others.
-    for members in tools.chunk_by(|a, b| family(a.spec()) == family(b.spec())) {
-        let specs = members.iter().map(|tool| tool.spec());
+    for members in tools.chunk_by(|a, b| family(a.tool().spec()) == family(b.tool().spec())) {
+        let kin = members.iter().map(|offered| offered.tool());
         let distracts =
-            |tool: &&dyn Tool| tool.is_deferred() || (is_small && tool.is_seldom_needed());
-        match room.checked_sub(specs.clone().map(size).sum()) {
-            Some(rest) if !members.iter().all(distracts) => {
+            |tool: &dyn Tool| tool.is_deferred() || (is_small && tool.is_seldom_needed());
+        match room.checked_sub(members.iter().map(|offered| offered.size()).sum()) {
+            Some(rest) if !kin.clone().all(distracts) => {
                 room = rest;
                 listed.extend_from_slice(members);
             }
-            _ => left_out.extend(specs),
+            _ => left_out.extend(kin.map(Tool::spec)),
         }
     }
     Division {
@@ -141,6 +151,9 @@ fn found<'a>(
     left_out: Vec<&'a ToolSpec>,
     room: usize,
 ) -> Vec<(String, &'a ToolSpec)> {
+    if !history.has_data(FOUND) {
+        return Vec::new();
+    }
     let by_name: HashMap<_, _> = left_out.into_iter().map(|it| (&*it.name, it)).collect();
     let mut finds = Vec::new();
     for message in history.messages() {
@@ -175,6 +188,6 @@ fn family(spec: &ToolSpec) -> &str {
     name.rsplit_once("__").map_or(name, |(family, _)| family)
 }
 
-fn size(spec: &ToolSpec) -> usize {
+pub(crate) fn size(spec: &ToolSpec) -> usize {
     FRAME_BYTES + serde_json::to_vec(spec).map_or(0, |json| json.len())
 }

@@ -26,6 +26,27 @@ impl Body {
         }
     }
 
+    /// A list from parts that are already encoded, in which each item comes after a comma.
+    pub(super) fn list(&mut self, name: &str, parts: &[&[u8]]) -> serde_json::Result<()> {
+        if self.extra.contains_key(name) {
+            // The settings replace a list whole.
+            return self.field(name, ());
+        }
+        self.name(name)?;
+        let start = self.bytes.len();
+        let size: usize = parts.iter().map(|part| part.len()).sum();
+        self.bytes.reserve(size + "[]}".len());
+        for part in parts {
+            self.bytes.extend_from_slice(part);
+        }
+        match self.bytes.get_mut(start) {
+            Some(comma) => *comma = b'[',
+            None => self.bytes.push(b'['),
+        }
+        self.bytes.push(b']');
+        Ok(())
+    }
+
     pub(super) fn finish(mut self) -> serde_json::Result<Vec<u8>> {
         for (name, value) in std::mem::take(&mut self.extra) {
             if !value.is_null() {
@@ -37,12 +58,17 @@ impl Body {
     }
 
     fn write(&mut self, name: &str, value: impl Serialize) -> serde_json::Result<()> {
+        self.name(name)?;
+        serde_json::to_writer(&mut self.bytes, &value)
+    }
+
+    fn name(&mut self, name: &str) -> serde_json::Result<()> {
         if self.bytes.len() > 1 {
             self.bytes.push(b',');
         }
         serde_json::to_writer(&mut self.bytes, name)?;
         self.bytes.push(b':');
-        serde_json::to_writer(&mut self.bytes, &value)
+        Ok(())
     }
 }
 

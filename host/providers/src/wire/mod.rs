@@ -2,6 +2,7 @@
 
 mod body;
 mod chat;
+mod earlier;
 mod gemini;
 mod messages;
 mod ollama;
@@ -17,6 +18,7 @@ use agent_core::{Completion, Delta, ModelRequest, OnDelta};
 use agent_protocol::{Block, Effort, Origin, Reply};
 use serde_json::{Map, Value};
 
+pub(crate) use self::earlier::Earlier;
 use crate::{
     config::{Api, Key},
     fault::Fault,
@@ -87,6 +89,16 @@ pub(crate) trait Protocol: Send + Sync {
     }
 
     fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>>;
+
+    /// The same bytes as `encode` gives, sooner if those of the last request can be used.
+    fn encode_after(
+        &self,
+        _earlier: &mut Earlier,
+        model: &Model,
+        request: ModelRequest<'_>,
+    ) -> serde_json::Result<Vec<u8>> {
+        self.encode(model, request)
+    }
 
     fn decoder(&self, model: &Model) -> Box<dyn Decoder>;
 

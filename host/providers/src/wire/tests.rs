@@ -31,6 +31,25 @@ fn encode(api: Api, messages: &[Arc<Message>]) -> Value {
     serde_json::from_slice(&body).unwrap()
 }
 
+#[test]
+fn a_request_is_the_same_whatever_was_encoded_before_it() {
+    let mut history = [awkward_history(), awkward_history()].concat();
+    let mut earlier = Earlier::default();
+    let mut check = |messages: &[Arc<Message>]| {
+        let (chat, model) = (protocol(Api::Chat), model());
+        let body = chat.encode_after(&mut earlier, &model, request(messages));
+        let anew = chat.encode(&model, request(messages));
+        assert_eq!(body.unwrap(), anew.unwrap());
+    };
+    for length in (0..=history.len()).chain([3, 9]) {
+        check(&history[..length]);
+    }
+    check(&history[5..]);
+    check(&history);
+    *Arc::make_mut(&mut history[0]) = Message::user("Changed in place.");
+    check(&history);
+}
+
 fn reply(content: Vec<Block>) -> Message {
     Message::Assistant(Reply::new(content, model().origin, Default::default()))
 }

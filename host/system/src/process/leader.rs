@@ -14,6 +14,8 @@ use tokio::{
     process::{Child, Command},
 };
 
+#[cfg(target_os = "linux")]
+use super::launch;
 use super::{Output, Watched, spawn_watched};
 
 /// A program's input, output and errors.
@@ -32,6 +34,8 @@ impl Streams {
 /// Dropping it kills all that it started.
 pub(crate) enum Leader {
     Child(Box<Child>, Watched),
+    #[cfg(target_os = "linux")]
+    Launched(launch::Ending, Watched),
     /// A socket that gives the wait status, and takes a byte to leave the rest running.
     #[cfg_attr(
         not(target_os = "linux"),
@@ -48,9 +52,20 @@ impl Leader {
         Ok(Self::Child(Box::new(child), watched))
     }
 
+    pub(super) fn spawn_exactly(command: Command, streams: Streams) -> io::Result<Self> {
+        #[cfg(target_os = "linux")]
+        if launch::is_possible() {
+            let (ending, watched) = launch::launch(command.as_std(), &streams)?;
+            return Ok(Self::Launched(ending, watched));
+        }
+        Self::spawn(command, streams)
+    }
+
     pub(super) async fn wait(&mut self) -> io::Result<ExitStatus> {
         match self {
             Self::Child(child, _) => child.wait().await,
+            #[cfg(target_os = "linux")]
+            Self::Launched(ending, _) => ending.await?,
             Self::Remote(socket) => match socket.read_i32().await {
                 Ok(status) => Ok(ExitStatus::from_raw(status)),
                 Err(_) => Err(io::Error::other("its sandbox was ended")),
@@ -63,6 +78,8 @@ impl Leader {
     pub(super) async fn leave(self, mut output: Output) {
         let watched = match self {
             Self::Child(_, watched) => Some(watched),
+            #[cfg(target_os = "linux")]
+            Self::Launched(_, watched) => Some(watched),
             Self::Remote(mut socket) => {
                 _ = socket.write_u8(0).await;
                 None

@@ -1,5 +1,7 @@
 //! Child processes that have no terminal and do not outlive the agent.
 
+#[cfg(target_os = "linux")]
+mod launch;
 mod leader;
 mod output;
 mod program;
@@ -41,6 +43,13 @@ impl Process {
     pub fn spawn(command: Command) -> io::Result<Self> {
         let (output, streams) = Streams::merged()?;
         Ok(Self::new(Leader::spawn(command, streams)?, output))
+    }
+
+    /// Quicker than [`Self::spawn`], for a command that has cleared its environment and names its
+    /// program by a path.
+    pub fn spawn_exactly(command: Command) -> io::Result<Self> {
+        let (output, streams) = Streams::merged()?;
+        Ok(Self::new(Leader::spawn_exactly(command, streams)?, output))
     }
 
     pub(crate) fn new(leader: Leader, output: Output) -> Self {

@@ -2,6 +2,7 @@
 
 use std::io::{self, PipeReader};
 
+use rustix::buffer::spare_capacity;
 use tokio::{io::AsyncReadExt, net::unix::pipe::Receiver};
 
 const CHUNK: usize = 64 * 1024;
@@ -17,16 +18,17 @@ impl Output {
     pub(super) fn new(reader: PipeReader) -> io::Result<Self> {
         Ok(Self {
             pipe: Receiver::from_owned_fd(reader.into())?,
-            chunk: vec![0; CHUNK],
+            chunk: Vec::with_capacity(CHUNK),
         })
     }
 
     /// Passes on the bytes until the pipe closes. Cancelling it loses none.
     pub(super) async fn forward(&mut self, mut sink: impl FnMut(&[u8])) -> io::Result<()> {
         loop {
-            match self.pipe.read(&mut self.chunk).await? {
+            self.chunk.clear();
+            match self.pipe.read_buf(&mut self.chunk).await? {
                 0 => return Ok(()),
-                count => sink(&self.chunk[..count]),
+                _ => sink(&self.chunk),
             }
         }
     }
@@ -34,11 +36,13 @@ impl Output {
     /// Passes on what is in the pipe now.
     pub(super) fn drain(&mut self, mut sink: impl FnMut(&[u8])) {
         let mut drained = 0;
+        self.chunk.clear();
         // Not `try_read`, which trusts a readiness that the runtime may not have seen yet.
         while drained < MAX_PIPE_BYTES
-            && let Ok(count @ 1..) = rustix::io::read(&self.pipe, &mut self.chunk[..])
+            && let Ok(count @ 1..) = rustix::io::read(&self.pipe, spare_capacity(&mut self.chunk))
         {
-            sink(&self.chunk[..count]);
+            sink(&self.chunk);
+            self.chunk.clear();
             drained += count;
         }
     }

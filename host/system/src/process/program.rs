@@ -39,7 +39,7 @@ const PROXIES: [&str; 4] = ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"
 
 /// Finds a program on `PATH`, passing over relative entries and any in `distrusted`.
 pub fn find_program(name: &str, distrusted: Option<&Path>) -> Option<PathBuf> {
-    let folders = trusted_folders(&env::var_os("PATH")?, distrusted);
+    let folders = absolute_folders(&env::var_os("PATH")?);
     find_in(&folders, name, distrusted)
 }
 
@@ -54,7 +54,8 @@ pub(super) fn minimal_command_from(
     program: &str,
     workspace_root: &Path,
 ) -> Option<Command> {
-    let folders = trusted_folders(variables.get(OsStr::new("PATH"))?, Some(workspace_root));
+    let mut folders = absolute_folders(variables.get(OsStr::new("PATH"))?);
+    folders.retain(|folder| is_outside(folder, Some(workspace_root)));
     // Links stay unresolved, for programs that act on the name that they were called by.
     let mut command = Command::new(find_in(&folders, program, Some(workspace_root))?);
     variables.retain(|name, value| is_ordinary(&name.to_string_lossy(), value));
@@ -69,9 +70,8 @@ fn is_ordinary(name: &str, value: &OsStr) -> bool {
     ORDINARY.contains(&name) || name.starts_with("LC_") || (is_proxy && !has_password)
 }
 
-fn trusted_folders(path: &OsStr, distrusted: Option<&Path>) -> Vec<PathBuf> {
+fn absolute_folders(path: &OsStr) -> Vec<PathBuf> {
     let folders = env::split_paths(path).filter(|folder| folder.is_absolute());
-    let folders = folders.filter(|folder| is_outside(folder, distrusted));
     folders.collect()
 }
 

@@ -6,7 +6,10 @@
 use std::{
     fs,
     io::{self, Write},
-    os::{fd::AsFd, unix::process::CommandExt},
+    os::{
+        fd::{AsFd, BorrowedFd},
+        unix::process::CommandExt,
+    },
     process::{Child, ChildStdin, Command, Stdio},
     sync::Mutex,
 };
@@ -24,31 +27,42 @@ static REAPER: Mutex<Option<Child>> = Mutex::new(None);
 pub(crate) fn spawn_watched(
     mut command: tokio::process::Command,
 ) -> io::Result<(tokio::process::Child, Watched)> {
+    watch(|reaper| {
+        let copy = reaper.try_clone_to_owned()?;
+        // SAFETY: the closure makes two system calls, and neither allocates nor locks.
+        let child = unsafe { command.pre_exec(move || announce(copy.as_fd())) }.spawn()?;
+        let leader = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        let leader = leader.ok_or_else(|| io::Error::other("the new process has no id"))?;
+        Ok((child, leader))
+    })
+}
+
+/// `start` is given the reaper's input, on which its child must [`announce`] itself.
+pub(super) fn watch<T>(
+    start: impl FnOnce(BorrowedFd<'_>) -> io::Result<(T, Pid)>,
+) -> io::Result<(T, Watched)> {
     // Held throughout, so that the next order is about this same child.
     let mut reaper = lock(&REAPER);
     let pipe = orders(&mut reaper)?;
-    let copy = pipe.as_fd().try_clone_to_owned()?;
-    // The child names itself, since the agent may be killed before it has learned the id.
-    let announce = move || {
-        let leader = rustix::process::setsid()?;
-        let mut line = io::Cursor::new([0; 32]);
-        writeln!(line, "starting {}", leader.as_raw_nonzero())?;
-        rustix::io::write(&copy, &line.get_ref()[..line.position() as usize])?;
-        Ok(())
-    };
-    // SAFETY: the closure makes two system calls, and neither allocates nor locks.
-    let spawned = unsafe { command.pre_exec(announce) }.spawn();
-    let id = spawned.as_ref().ok().and_then(tokio::process::Child::id);
-    let leader = id.and_then(|id| Pid::from_raw(id.try_into().ok()?));
-    let told = match id {
-        Some(id) => pipe.write_all(format!("watch {id}\n").as_bytes()),
-        None => pipe.write_all(b"failed\n"),
+    let started = start(pipe.as_fd());
+    let told = match &started {
+        Ok((_, leader)) => pipe.write_all(format!("watch {leader}\n").as_bytes()),
+        Err(_) => pipe.write_all(b"failed\n"),
     };
     drop(reaper);
-    let child = spawned?;
-    let leader = leader.ok_or_else(|| io::Error::other("the new process has no id"))?;
+    let (child, leader) = started?;
     let watched = Watched { leader };
     told.map(|()| (child, watched))
+}
+
+/// A child starts its session and names itself, since the agent may be killed before it has
+/// learned the id.
+pub(super) fn announce(reaper: BorrowedFd<'_>) -> io::Result<()> {
+    let leader = rustix::process::setsid()?;
+    let mut line = io::Cursor::new([0; 32]);
+    writeln!(line, "starting {}", leader.as_raw_nonzero())?;
+    rustix::io::write(reaper, &line.get_ref()[..line.position() as usize])?;
+    Ok(())
 }
 
 /// The reaper's input. It is started if it does not run.
@@ -129,6 +143,9 @@ impl Watched {
         if rustix::process::test_kill_process_group(leader).is_ok() {
             return true;
         }
+        if is_newest_process(leader) {
+            return false;
+        }
         let listed = tokio::task::spawn_blocking(move || is_listed_session(leader));
         listed.await.unwrap_or(true)
     }
@@ -152,9 +169,16 @@ impl Drop for Watched {
     }
 }
 
+/// Whether Linux has given out no id since, which spares most commands a list of all processes.
+fn is_newest_process(id: Pid) -> bool {
+    let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let newest = load.split_whitespace().last().map(str::parse);
+    newest == Some(Ok(id.as_raw_nonzero().get()))
+}
+
 /// Programs such as `timeout` move to a group of their own. On Linux, /proc still lists them.
 ///
-/// It runs after every command, so it opens no file for each process.
+/// It runs after many commands, so it opens no file for each process.
 fn is_listed_session(leader: Pid) -> bool {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let mut ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());

@@ -40,6 +40,45 @@ async fn a_process_gives_all_its_output_in_one_stream() {
     assert_eq!(output.strip_prefix(&[0; 300_000]), Some(&b"end"[..]));
 }
 
+async fn run_exactly(mut command: Command) -> io::Result<(ExitStatus, String)> {
+    command.env_clear().env("PATH", "/usr/bin:/bin");
+    command.env("KEPT", "a=b").env_remove("HOME");
+    let mut output = Vec::new();
+    let process = Process::spawn_exactly(command)?;
+    let status = process.finish(|chunk| output.extend(chunk)).await?;
+    Ok((status, String::from_utf8(output).unwrap()))
+}
+
+#[tokio::test]
+async fn an_exact_command_has_its_folder_variables_streams_and_ordinary_signals() {
+    for (script, code, expected) in [
+        ("pwd; echo $KEPT.$CARGO >&2; exit 3", Some(3), "/\na=b.\n"),
+        ("cat", Some(0), ""),
+        ("kill -s PIPE $$; echo ignored", None, ""),
+        ("kill -s TERM $$; echo blocked", None, ""),
+        ("kill -s 0 -- -$$ && echo leads", Some(0), "leads\n"),
+    ] {
+        let mut command = shell(script);
+        command.current_dir("/");
+        let (status, output) = run_exactly(command).await.unwrap();
+        assert_eq!((status.code(), &*output), (code, expected), "{script}");
+    }
+}
+
+#[tokio::test]
+async fn an_exact_command_that_cannot_start_says_why() {
+    let mut lost = shell("");
+    lost.current_dir("/no/such/folder");
+    for (command, kind) in [
+        (lost, io::ErrorKind::NotFound),
+        (Command::new("/no/such/program"), io::ErrorKind::NotFound),
+        (Command::new("/"), io::ErrorKind::PermissionDenied),
+    ] {
+        assert_eq!(run_exactly(command).await.unwrap_err().kind(), kind);
+    }
+    assert!(run_exactly(shell("")).await.unwrap().0.success());
+}
+
 #[tokio::test]
 async fn nothing_outlives_a_run_that_ends_or_is_dropped() {
     for (ending, is_dropped) in [("exit", false), ("wait", true)] {

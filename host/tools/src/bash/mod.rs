@@ -162,7 +162,7 @@ impl Bash {
             });
         }
         fence.rest().await;
-        Process::spawn(command).map_err(|error| {
+        Process::spawn_exactly(command).map_err(|error| {
             let folder = self.toolkit.workspace.cwd().display();
             ToolError(format!(
                 "Cannot start a shell in {folder}: {error}. Tell the user."

@@ -6,7 +6,7 @@ mod request;
 
 use agent_core::ModelRequest;
 
-use super::{Decoder, Model, Protocol, bearer};
+use super::{Decoder, Earlier, Model, Protocol, bearer};
 use crate::config::Key;
 
 /// The fields in which servers stream reasoning, and expect it back.
@@ -37,7 +37,16 @@ impl Protocol for Chat {
     }
 
     fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
-        request::encode(model, request)
+        request::encode(&mut Earlier::default(), model, request)
+    }
+
+    fn encode_after(
+        &self,
+        earlier: &mut Earlier,
+        model: &Model,
+        request: ModelRequest<'_>,
+    ) -> serde_json::Result<Vec<u8>> {
+        request::encode(earlier, model, request)
     }
 
     fn decoder(&self, _model: &Model) -> Box<dyn Decoder> {

@@ -1,6 +1,6 @@
 //! A conversation as a Chat Completions request.
 
-use std::{borrow::Cow, mem};
+use std::{borrow::Cow, mem, sync::Arc};
 
 use agent_core::ModelRequest;
 use agent_protocol::{Block, Effort, Message, Reply, ToolCall, ToolResult};
@@ -11,12 +11,17 @@ use super::{EXTRA_CONTENT, FIELD, REASONING, REASONING_CONTENT, REASONING_DETAIL
 use crate::wire::{
     Model,
     body::Body,
+    earlier::{Earlier, items},
     openai_effort,
     portable::{self, Piece, join},
     tools::ChatTool,
 };
 
-pub(super) fn encode(model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
+pub(super) fn encode(
+    earlier: &mut Earlier,
+    model: &Model,
+    request: ModelRequest<'_>,
+) -> serde_json::Result<Vec<u8>> {
     let is_openai = model.vendor == Some("openai");
     let mut body = Body::new(&model.extra_fields);
     body.field("model", &model.origin.model)?;
@@ -41,7 +46,14 @@ pub(super) fn encode(model: &Model, request: ModelRequest<'_>) -> serde_json::Re
     if !tools.is_empty() {
         body.field("tools", tools)?;
     }
-    body.field("messages", turns(model, request))?;
+    let system = Some(request.system).filter(|system| !system.is_empty());
+    let system = items(system.map(|content| Turn::System { content }))?;
+    // Nothing that follows a reply changes the turns up to it.
+    let is_reply = |message: &Arc<Message>| matches!(**message, Message::Assistant(_));
+    let last_reply = request.messages.iter().rposition(is_reply);
+    let (settled, open) = request.messages.split_at(last_reply.map_or(0, |at| at + 1));
+    let settled = earlier.extend(settled, |messages| turns(model, messages))?;
+    body.list("messages", &[&system, settled, &items(turns(model, open))?])?;
     body.finish()
 }
 
@@ -65,17 +77,13 @@ fn add_routing(
     })
 }
 
-fn turns<'a>(model: &Model, request: ModelRequest<'a>) -> Vec<Turn<'a>> {
-    let mut turns = Vec::with_capacity(request.messages.len() + 1);
-    if !request.system.is_empty() {
-        let content = request.system;
-        turns.push(Turn::System { content });
-    }
+fn turns<'a>(model: &Model, messages: &'a [Arc<Message>]) -> Vec<Turn<'a>> {
+    let mut turns = Vec::with_capacity(messages.len());
     // All that comes before a reply makes one user message, since many chat templates insist that
     // roles alternate. It also carries the images of tool results, which can hold only text.
     let mut from_user = Vec::new();
     let needs_reasoning = model.origin.model.to_lowercase().contains("deepseek");
-    for message in request.messages {
+    for message in messages {
         match &**message {
             Message::User { content } => from_user.extend(content.iter().map(Piece::from)),
             Message::Tool(result) => turns.push(Turn::tool(result, &mut from_user)),
