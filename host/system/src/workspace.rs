@@ -147,6 +147,13 @@ impl Workspace {
             || (path.starts_with("/proc") && path.ends_with("environ"))
     }
 
+    /// Whether `folder` or anything in it may be private.
+    pub fn may_hold_private(&self, folder: &Path) -> bool {
+        let mut places = self.private.iter().map(PathBuf::as_path);
+        let overlaps = |place| paths::is_under(place, folder) || paths::is_under(folder, place);
+        places.any(overlaps) || overlaps(Path::new("/proc"))
+    }
+
     pub(crate) fn roots(&self) -> impl Iterator<Item = &PathBuf> {
         std::iter::once(&self.root).chain(&self.added)
     }

@@ -1,5 +1,7 @@
 //! The mode, `-y` and the rules, combined into one verdict.
 
+use std::path::Path;
+
 use agent_protocol::Mode;
 
 use super::{
@@ -129,6 +131,12 @@ impl Policy {
             .find_map(|redirect| self.refusal(mode, tool, redirect))
     }
 
+    /// As [`Self::refusal`] of a read, for a path that has no link in it and is not private.
+    pub fn denies_reading(&self, tool: &str, path: &Path) -> bool {
+        let mut rules = self.deny.iter();
+        rules.any(|rule| is_about_reading(rule, tool) && rule.covers(path))
+    }
+
     fn doubt(&self, mode: Mode, tool: &str, access: &Access) -> Option<Doubt> {
         match access {
             Access::Read(target) => self.read_doubt(tool, target),
@@ -251,9 +259,7 @@ impl Policy {
 /// `read`, `write`, `edit` and `bash` rules cover their kind of access, whichever tool wants it.
 fn denies(rule: &Rule, tool: &str, access: &Access) -> bool {
     match access {
-        Access::Read(target) => {
-            (rule.names("read") || rule.names(tool)) && rule.matches_target(target)
-        }
+        Access::Read(target) => is_about_reading(rule, tool) && rule.matches_target(target),
         Access::Write(target) => {
             ["write", "edit", tool].iter().any(|name| rule.names(name))
                 && rule.matches_target(target)
@@ -268,7 +274,11 @@ fn denies(rule: &Rule, tool: &str, access: &Access) -> bool {
     }
 }
 
-fn leaves_sandbox(access: &Access) -> bool {
+fn is_about_reading(rule: &Rule, tool: &str) -> bool {
+    rule.names("read") || rule.names(tool)
+}
+
+fn leaves_sandbox(mode: Mode, access: &Access) -> bool {
     let leaving = [
         Placement::Leaving,
         Placement::Unavailable,

@@ -36,6 +36,7 @@ pub(super) struct Walk {
     toolkit: Arc<Toolkit>,
     policy: Arc<Policy>,
     mode: Mode,
+    may_meet_private: bool,
     sizes: Sizes,
     findings: Mutex<Findings>,
 }
@@ -49,6 +50,7 @@ impl Walk {
     ) -> Self {
         Self {
             tool,
+            may_meet_private: toolkit.workspace.may_hold_private(&scope.start.path),
             scope,
             toolkit,
             policy: call.session.setup().policy.clone(),
@@ -117,6 +119,10 @@ impl Walk {
     }
 
     fn refuses(&self, path: &Path) -> bool {
+        // Working out each file's zone would take a fifth of a search's time.
+        if !self.may_meet_private {
+            return self.policy.denies_reading(self.tool, path);
+        }
         let target = self.toolkit.workspace.resolved_target(path.to_owned());
         self.policy
             .refusal(self.mode, self.tool, &Access::Read(target))
