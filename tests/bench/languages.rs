@@ -3,10 +3,12 @@
 
 #![expect(clippy::unwrap_used, reason = "a benchmark may panic anywhere")]
 
+mod measure;
+mod programs;
+
 use std::{
     fs,
     path::Path,
-    process::Command,
     time::{Duration, Instant},
 };
 
@@ -15,6 +17,11 @@ use agent_protocol::Part;
 use agent_runtime::{Agent, SessionChoice};
 use serde_json::json;
 use tempfile::TempDir;
+
+use self::{
+    measure::{in_turns, median, timed},
+    programs::{binary, output},
+};
 
 const LANGUAGES: [&str; 5] = ["js", "rust", "c", "go", "python"];
 const COMPILES: usize = 3;
@@ -50,18 +57,14 @@ fn main() {
 
 /// Times `agent plugin ARGS`.
 fn plugin(scratch: &Path, args: &[&str]) -> Duration {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_agent"));
+    let mut command = binary();
     command.arg("plugin").args(args).current_dir(scratch);
     command.env("AGENT_HOME", scratch.join("home"));
     command.env(
         "CARGO_TARGET_DIR",
         Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo"),
     );
-    let start = Instant::now();
-    let output = command.output().unwrap();
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{args:?}: {errors}");
-    start.elapsed()
+    timed(|| output(&mut command)).0
 }
 
 fn greet(scratch: &Path, folder: &str) -> Duration {
@@ -100,20 +103,12 @@ fn edited_script(scratch: &Path) {
     let path = scratch.join("js/plugin.js");
     let source = fs::read_to_string(&path).unwrap();
     greet(scratch, "js");
-    let pairs = (0..EDITS).map(|edit| {
+    let [edited, unedited] = in_turns(EDITS, |edit| {
         fs::write(&path, source.replace("Hello", &format!("Hello {edit}"))).unwrap();
-        (greet(scratch, "js"), greet(scratch, "js"))
+        [greet(scratch, "js"), greet(scratch, "js")]
     });
-    let (edited, unedited): (Vec<_>, Vec<_>) = pairs.unzip();
-    let (edited, unedited) = (median(edited), median(unedited));
     println!(
         "\n`plugin call` on an edited script: {edited:.1?}; unedited: {unedited:.1?}: {:.2} times",
         edited.div_duration_f64(unedited)
     );
-}
-
-fn median(times: impl IntoIterator<Item = Duration>) -> Duration {
-    let mut times = Vec::from_iter(times);
-    times.sort();
-    times[times.len() / 2]
 }

@@ -1,15 +1,25 @@
 //! A model on a loopback socket that answers any number of requests at once.
 
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::{TcpListener, TcpStream},
     thread,
+    time::Instant,
 };
 
 use serde_json::{Value, json};
 
 /// `reply` turns a Chat Completions request into the one delta that answers it. Returns the URL.
 pub(crate) fn start(reply: impl Fn(&Value) -> Value + Clone + Send + 'static) -> String {
+    start_timed(move |request, _| reply(request))
+}
+
+/// `reply` is also told when the request had arrived, before any time went into parsing it.
+pub(crate) fn start_timed(
+    reply: impl Fn(&Value, Instant) -> Value + Clone + Send + 'static,
+) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/v1", listener.local_addr().unwrap());
     thread::spawn(move || {
@@ -21,7 +31,7 @@ pub(crate) fn start(reply: impl Fn(&Value) -> Value + Clone + Send + 'static) ->
     url
 }
 
-fn serve(mut socket: &TcpStream, reply: impl Fn(&Value) -> Value) -> Option<()> {
+fn serve(mut socket: &TcpStream, reply: impl Fn(&Value, Instant) -> Value) -> Option<()> {
     socket.set_nodelay(true).ok()?;
     let mut reader = BufReader::new(socket);
     loop {
@@ -33,7 +43,8 @@ fn serve(mut socket: &TcpStream, reply: impl Fn(&Value) -> Value) -> Option<()> 
         };
         let mut body = vec![0; head.filter_map(length).last()?];
         reader.read_exact(&mut body).ok()?;
-        let delta = reply(&serde_json::from_slice(&body).ok()?);
+        let arrived = Instant::now();
+        let delta = reply(&serde_json::from_slice(&body).ok()?, arrived);
         let chunk = json!({ "choices": [{ "delta": delta, "finish_reason": "stop" }] });
         let events = format!("data: {chunk}\n\ndata: [DONE]\n\n");
         let response = format!(

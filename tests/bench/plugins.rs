@@ -2,13 +2,15 @@
 
 #![expect(clippy::unwrap_used, reason = "a benchmark may panic anywhere")]
 
+mod measure;
+mod model;
+mod programs;
+
 use std::{
     fs,
-    io::{BufRead, BufReader, Read, Write},
-    net::TcpListener,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-    sync::Arc,
+    path::Path,
+    process::Command,
+    sync::{Arc, mpsc},
     time::{Duration, Instant},
 };
 
@@ -17,6 +19,11 @@ use agent_protocol::Part;
 use agent_runtime::{Agent, Driver, SessionChoice};
 use serde_json::json;
 use tempfile::TempDir;
+
+use self::{
+    measure::{in_turns, median},
+    programs::{agent, output, use_model},
+};
 
 const PROBE: &[u8] = include_bytes!("../guests/probe/plugin.wasm");
 const PLUGINS: usize = 50;
@@ -62,77 +69,36 @@ fn write_probe(folder: &Path, name: &str, says: &str) {
     }
 }
 
-fn agent(home: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_agent"));
-    command
-        .env_clear()
-        .env("AGENT_HOME", home)
-        .current_dir(home.parent().unwrap());
-    command.stdin(Stdio::null()).stdout(Stdio::null());
-    command
-}
-
 fn start_up(scratch: &Path) {
-    let homes: [PathBuf; 2] = [scratch.join("none"), scratch.join("many")];
+    let homes = [(0, scratch.join("none")), (PLUGINS, scratch.join("many"))];
+    let (_, many) = &homes[1];
     for index in 0..PLUGINS {
         let name = format!("p{index}");
-        write_probe(&homes[1].join("plugins").join(&name), &name, "hi");
-        assert!(
-            agent(&homes[1])
-                .args(["plugin", "trust", &name, "-y"])
-                .status()
-                .unwrap()
-                .success()
-        );
+        write_probe(&many.join("plugins").join(&name), &name, "hi");
+        output(agent(many, scratch).args(["plugin", "trust", &name, "-y"]));
     }
     // Files that are seconds old are hashed on every start.
     std::thread::sleep(Duration::from_secs(4));
-    let mut samples = [Vec::new(), Vec::new()];
-    for _ in 0..300 {
-        for (index, home) in homes.iter().enumerate() {
-            let (time, request) = first_request(home);
-            assert_eq!(request.matches("_says").count(), index * PLUGINS);
-            samples[index].push(time);
-        }
-    }
-    let [none, many] = samples.map(median);
+    let (arrived, arrivals) = mpsc::channel();
+    let url = model::start_timed(move |request, time| {
+        arrived.send((time, request.to_string())).unwrap();
+        json!({ "content": "Ok." })
+    });
+    let [none, many] = in_turns(300, |_| {
+        homes.each_ref().map(|(plugins, home)| {
+            let mut agent = agent(home, scratch);
+            use_model(&mut agent, &url).args(["-p", "Go."]);
+            let start = Instant::now();
+            output(&mut agent);
+            let (time, request) = arrivals.recv().unwrap();
+            assert_eq!(request.matches("_says").count(), *plugins);
+            time - start
+        })
+    });
     println!(
         "start to first request: {none:.2?} with no plugin, {many:.2?} with {PLUGINS}: {:.2} times",
         many.div_duration_f64(none)
     );
-}
-
-/// How long until the whole request has arrived, and its body.
-fn first_request(home: &Path) -> (Duration, String) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let mut command = agent(home);
-    command.args(["-p", "Go.", "-m", "openai:test"]).env(
-        "OPENAI_BASE_URL",
-        format!("http://{}/v1", listener.local_addr().unwrap()),
-    );
-    let start = Instant::now();
-    let mut child = command.spawn().unwrap();
-    let mut socket = BufReader::new(listener.accept().unwrap().0);
-    let head = socket
-        .by_ref()
-        .lines()
-        .map(Result::unwrap)
-        .take_while(|line| !line.is_empty());
-    let head: Vec<_> = head.collect();
-    let length = head
-        .iter()
-        .find_map(|line| line.strip_prefix("content-length: "))
-        .unwrap();
-    let mut body = vec![0; length.parse().unwrap()];
-    socket.read_exact(&mut body).unwrap();
-    let time = start.elapsed();
-
-    let reply = json!({ "choices": [{ "delta": { "content": "Ok." }, "finish_reason": "stop" }] });
-    let response =
-        format!("HTTP/1.1 200 OK\r\nconnection: close\r\n\r\ndata: {reply}\n\ndata: [DONE]\n\n");
-    socket.into_inner().write_all(response.as_bytes()).unwrap();
-    assert!(child.wait().unwrap().success());
-    (time, String::from_utf8(body).unwrap())
 }
 
 async fn warm_call(session: &Arc<Session>) {
@@ -206,9 +172,4 @@ fn resident_kilobytes() -> u64 {
         .find_map(|line| line.strip_prefix("VmRSS:"))
         .unwrap();
     line.trim().trim_end_matches(" kB").parse().unwrap()
-}
-
-fn median(mut samples: Vec<Duration>) -> Duration {
-    samples.sort();
-    samples[samples.len() / 2]
 }

@@ -2,15 +2,18 @@
 
 #![expect(clippy::unwrap_used, reason = "a benchmark may panic anywhere")]
 
-use std::{
-    fs,
-    path::Path,
-    process::Command,
-    time::{Duration, Instant},
-};
+mod measure;
+mod programs;
+
+use std::{fs, path::Path, time::Duration};
 
 use serde_json::json;
 use tempfile::TempDir;
+
+use self::{
+    measure::{in_turns, timed, verdict},
+    programs::{agent, commit_all, git, output},
+};
 
 const RUNS: usize = 101;
 /// One plugin in this many has the word that is searched for.
@@ -19,33 +22,24 @@ const WORD: &str = "weather";
 
 fn main() {
     let [small, large] = [1_000, 10_000].map(measure);
-    let ratio = large.as_secs_f64() / small.as_secs_f64();
-    println!("10,000 plugins take {ratio:.2} times as long as 1,000 (goal: at most 10)");
+    println!("10,000 against 1,000: {}", verdict(large, small, 10.0));
 }
 
 fn measure(plugins: usize) -> Duration {
     let scratch = TempDir::new().unwrap();
     let marketplace = scratch.path().join("marketplace");
     write_marketplace(&marketplace, plugins);
-    let agent = |args: &[&str]| {
-        let mut agent = Command::new(env!("CARGO_BIN_EXE_agent"));
-        agent.env("AGENT_HOME", scratch.path().join("home"));
-        agent.current_dir(scratch.path()).args(args);
-        agent
-    };
-    run(&mut agent(&["marketplace", "add", "./marketplace"]));
-    let grep = git(&marketplace, &["grep", "-il", WORD, "--", "*/plugin.json"]);
-    let mut commands = [agent(&["plugin", "search", WORD]), grep];
-    let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..RUNS {
-        for (command, times) in commands.iter_mut().zip(&mut times) {
-            let start = Instant::now();
-            let found = run(command);
-            times.push(start.elapsed());
+    let home = scratch.path().join("home");
+    let run = |args: &[&str]| output(agent(&home, scratch.path()).args(args));
+    run(&["marketplace", "add", "./marketplace"]);
+    let [search, grep] = in_turns(RUNS, |_| {
+        let search = timed(|| run(&["plugin", "search", WORD]));
+        let grep = timed(|| git(&marketplace, &["grep", "-il", WORD, "--", "*/plugin.json"]));
+        [search, grep].map(|(time, found)| {
             assert_eq!(found.lines().count(), plugins / RARITY);
-        }
-    }
-    let [search, grep] = times.map(|mut times| *times.select_nth_unstable(RUNS / 2).1);
+            time
+        })
+    });
     let ratio = search.as_secs_f64() / grep.as_secs_f64();
     println!("{plugins} plugins: search {search:.1?}, git grep {grep:.1?}, ratio {ratio:.2}");
     search
@@ -67,25 +61,5 @@ fn write_marketplace(root: &Path, plugins: usize) {
         fs::write(folder.join("plugin.json"), format!("{manifest:#}\n")).unwrap();
         fs::write(folder.join("plugin.js"), "export const tools = {};\n").unwrap();
     }
-    run(&mut git(root, &["init", "-q"]));
-    run(&mut git(root, &["add", "."]));
-    let who = [
-        "-c",
-        "user.name=Bench",
-        "-c",
-        "user.email=bench@example.com",
-    ];
-    run(git(root, &who).args(["-c", "gc.auto=0", "commit", "-qm", "Add plugins"]));
-}
-
-fn git(folder: &Path, args: &[&str]) -> Command {
-    let mut git = Command::new("git");
-    git.current_dir(folder).args(args);
-    git
-}
-
-fn run(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap()
+    commit_all(root);
 }

@@ -2,18 +2,20 @@
 
 #![expect(clippy::unwrap_used, reason = "a benchmark may panic anywhere")]
 
+mod measure;
 mod model;
+mod programs;
 
-use std::{
-    process::{Command, Stdio},
-    thread,
-    time::{Duration, Instant},
-};
+use std::{thread, time::Duration};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use self::model::calls;
+use self::{
+    measure::{in_turns, timed, verdict},
+    model::calls,
+    programs::{agent, output, use_model},
+};
 
 const RUNS: usize = 7;
 /// Only the subagents wait for it, so that the parent's requests do not flatter the ratio.
@@ -25,28 +27,17 @@ fn main() {
     let url = model::start(reply);
     let scratch = TempDir::new().unwrap();
     std::fs::write(scratch.path().join("notes"), "Short.\n").unwrap();
-    let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..RUNS {
-        for (count, times) in [1, 8].into_iter().zip(&mut times) {
-            let mut agent = Command::new(env!("CARGO_BIN_EXE_agent"));
-            agent
-                .env_clear()
-                .env("AGENT_HOME", scratch.path().join("home"));
-            agent
-                .env("OPENAI_BASE_URL", &url)
-                .env("OPENAI_API_KEY", "key");
-            agent.current_dir(scratch.path()).stdin(Stdio::null());
-            agent.args(["-m", "openai:slow", "-p", &count.to_string()]);
-            let start = Instant::now();
-            let output = agent.output().unwrap();
-            times.push(start.elapsed());
-            let answers = String::from_utf8_lossy(&output.stdout);
-            assert_eq!(answers.trim(), count.to_string(), "{output:?}");
-        }
-    }
-    let [one, eight] = times.map(|mut times| *times.select_nth_unstable(RUNS / 2).1);
-    let ratio = eight.as_secs_f64() / one.as_secs_f64();
-    println!("one subagent {one:.1?}, eight {eight:.1?}, ratio {ratio:.2} (goal: at most 1.2)");
+    let [one, eight] = in_turns(RUNS, |_| {
+        ["1", "8"].map(|count| {
+            let mut agent = agent(&scratch.path().join("home"), scratch.path());
+            use_model(&mut agent, &url).args(["-p", count]);
+            let (time, answers) = timed(|| output(&mut agent));
+            assert_eq!(answers.trim(), count);
+            time
+        })
+    });
+    let verdict = verdict(eight, one, 1.2);
+    println!("one subagent {one:.1?}, eight {eight:.1?}, {verdict}");
 }
 
 /// The parent's prompt is how many subagents to start, and its answer is how many answered.

@@ -4,7 +4,9 @@
 
 #[path = "../http/client.rs"]
 mod client;
+mod measure;
 mod model;
+mod programs;
 
 use std::{
     fs,
@@ -18,10 +20,13 @@ use std::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use self::client::Served;
+use self::{
+    client::Served,
+    measure::{in_turns, timed},
+    programs::{agent, use_model},
+};
 
 const THREADS: usize = 200;
-/// Of each kind, taken in turns so that a change in the machine's load hits all alike.
 const SAMPLES: usize = 31;
 
 const PLUGIN: &str = r#"
@@ -85,14 +90,9 @@ fn serve(scratch: &Path, model: &str) -> Served {
     fs::create_dir(&plugin).unwrap();
     fs::write(plugin.join("plugin.json"), manifest.to_string()).unwrap();
     fs::write(plugin.join("plugin.js"), PLUGIN).unwrap();
-    let mut agent = Command::new(env!("CARGO_BIN_EXE_agent"));
-    agent.env_clear().current_dir(scratch).envs([
-        ("AGENT_HOME", scratch.join("home").to_str().unwrap()),
-        ("AGENT_LOCAL_SERVERS", "none"),
-        ("OPENAI_BASE_URL", model),
-        ("OPENAI_API_KEY", "key"),
-    ]);
-    Served::start(agent.args(["serve", "-m", "openai:test", "--plugin", "work"]))
+    let mut agent = agent(&scratch.join("home"), scratch);
+    agent.args(["serve", "--plugin", "work"]);
+    Served::start(use_model(&mut agent, model))
 }
 
 /// Calls the plugin with the prompt, and answers with what it gave.
@@ -128,14 +128,9 @@ fn run(served: &Served, thread: &str, text: &str) {
 
 /// The median time of a run on `quick`, alone and while `slow` is in its plugin.
 fn beside_a_slow_plugin(served: &Served, quick: &str, slow: &str, slowness: &str) -> [Duration; 2] {
-    let time = || {
-        let start = Instant::now();
-        run(served, quick, "quick");
-        start.elapsed()
-    };
-    let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..SAMPLES {
-        times[0].push(time());
+    let time = || timed(|| run(served, quick, "quick")).0;
+    in_turns(SAMPLES, |_| {
+        let alone = time();
         let mut events = served.post(
             &format!("{slow}/run/stream"),
             json!({ "content": slowness }),
@@ -143,11 +138,11 @@ fn beside_a_slow_plugin(served: &Served, quick: &str, slow: &str, slowness: &str
         events
             .find(|(_, event)| event["type"] == "tool_started")
             .unwrap();
-        times[1].push(time());
+        let beside = time();
         let cancelled = served.post(&format!("{slow}/cancel"), Value::Null);
         assert_eq!(cancelled.json(200)["cancelled"], true);
-    }
-    times.map(|mut times| *times.select_nth_unstable(SAMPLES / 2).1)
+        [alone, beside]
+    })
 }
 
 fn resident_kb(served: &Served) -> usize {
