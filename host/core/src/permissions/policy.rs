@@ -278,7 +278,7 @@ fn is_about_reading(rule: &Rule, tool: &str) -> bool {
     rule.names("read") || rule.names(tool)
 }
 
-fn leaves_sandbox(mode: Mode, access: &Access) -> bool {
+fn leaves_sandbox(access: &Access) -> bool {
     let leaving = [
         Placement::Leaving,
         Placement::Unavailable,
