@@ -164,3 +164,43 @@ fn a_tool_or_hook_that_cannot_work_is_named_at_once() {
         assert_contains!(agent.build().err().unwrap().to_string(), problem);
     }
 }
+
+#[tokio::test]
+async fn a_panic_in_the_callers_code_costs_only_that_call() {
+    let project = Project::new();
+    let texts = ["hook", "approval", "tool", "fine"].map(|text| json!({ "text": text }));
+    let server = calling("echo", &texts);
+    let parameters = json!({ "type": "object", "required": ["text"] });
+    let tool = Tool::new("echo", "Echo.", parameters, async |input: Value| {
+        assert_ne!(input["text"], "tool");
+        Ok::<_, &str>("It ran.".to_owned())
+    });
+    let agent = builder(&project, &server)
+        .tool(tool)
+        .hook("tool_call", async |call| {
+            assert_ne!(call["input"]["text"], "hook");
+            Value::Null
+        })
+        .approve(|approval| {
+            assert_ne!(approval.subject, "approval");
+            std::future::ready(Answer::Yes)
+        });
+    let answer = open(agent).await.prompt("Go.").text().await;
+
+    assert_eq!(answer.unwrap(), "Done.");
+    let results = server.last_request().tool_results();
+    assert_contains!(results[0], "hook panicked");
+    assert_contains!(results[1], "callback panicked");
+    assert_contains!(results[2], "tool panicked");
+    assert_eq!(results[3], "It ran.");
+}
+
+#[tokio::test]
+async fn the_text_of_a_turn_that_did_not_end_well_is_an_error() {
+    let project = Project::new();
+    let server = Server::new([Reply::text("This never ends.").hang()]);
+    let mut session = open(builder(&project, &server)).await;
+    let turn = session.prompt("Go.");
+    turn.cancel();
+    assert_eq!(turn.text().await.unwrap_err().to_string(), "Interrupted.");
+}

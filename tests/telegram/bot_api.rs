@@ -108,6 +108,9 @@ impl World {
         match method {
             "getMe" => return Ok(json!({ "id": 4242, "is_bot": true, "username": "test_bot" })),
             "sendMessage" => return self.send(body),
+            "getFile" if body["file_id"] == "out of reach" => {
+                return Err((502, "Bad Gateway".to_owned()));
+            }
             "getFile" => {
                 let id = body["file_id"].as_str().unwrap();
                 let found = json!({ "file_id": id, "file_path": format!("photos/{id}") });

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{FIRST, Gateway, SECOND, recounting, tags, text_of};
 use crate::{
     assert_contains, assert_lacks,
-    support::{Reply, Server, Step},
+    support::{Reply, Server, Step, eventually},
 };
 
 #[test]
@@ -111,16 +111,45 @@ fn an_album_is_one_message_with_each_photo_at_the_largest_size_that_fits() {
     let mut world = gateway.api.world();
     (world.files).extend(files.map(|(id, bytes)| (id.to_owned(), bytes.to_vec())));
     world.write(FIRST, photo);
-    world.write(
-        FIRST,
-        json!({ "document": document, "media_group_id": "g" }),
-    );
     drop(world);
+    eventually("the first photo is confirmed", || {
+        gateway.api.world().updates.is_empty()
+    });
+    let second = json!({ "document": document, "media_group_id": "g" });
+    gateway.api.world().write(FIRST, second);
     gateway.hear(FIRST, "Heard look.");
     let mut images = gateway.model.last_request().steps();
     images.retain(|step| matches!(step, Step::Image(_)));
     let expected = files.map(|(_, bytes)| Step::Image(BASE64_STANDARD.encode(bytes)));
     assert_eq!(images, expected);
+    assert_eq!(gateway.model.requests().len(), 1);
+}
+
+#[test]
+fn stop_ends_a_download_that_gets_nowhere() {
+    let gateway = Gateway::started(recounting(), &[]);
+    let photo = json!({ "photo": [{ "file_id": "out of reach" }], "caption": "<<look>>" });
+    gateway.api.world().write(FIRST, photo);
+    eventually("it retries", || gateway.stderr().contains("Trying again"));
+    gateway.write(FIRST, "/stop");
+    gateway.hear(FIRST, "Stopped.");
+    gateway.write(FIRST, "<<next>>");
+    gateway.hear(FIRST, "Heard next.");
+}
+
+#[test]
+fn the_model_learns_what_a_message_replies_to() {
+    let gateway = Gateway::started(Server::new(["One.", "Two."].map(Reply::text)), &[]);
+    let earlier = json!({ "message_id": 1, "text": "Red or blue" });
+    let mut reply = json!({ "text": "Why?", "reply_to_message": earlier });
+    gateway.api.world().write(FIRST, reply.clone());
+    gateway.hear(FIRST, "One.");
+    reply["quote"] = json!({ "text": "blue", "position": 7 });
+    gateway.api.world().write(FIRST, reply);
+    gateway.hear(FIRST, "Two.");
+    let steps = format!("{:?}", gateway.model.last_request().steps());
+    assert_contains!(steps, r"replies to this:\nRed or blue");
+    assert_contains!(steps, r"replies to this:\nblue");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use agent_runtime::{Agent, Error, SessionChoice};
 async fn main() -> Result<(), Error> {
     let agent = Agent::builder(".").environment().build()?;
     let mut session = agent.open(SessionChoice::Unsaved).await?;
-    let outcome = session.prompt("What is this project?").outcome().await;
-    println!("{}", outcome.text);
+    let answer = session.prompt("What is this project?").text().await?;
+    println!("{answer}");
     Ok(())
 }

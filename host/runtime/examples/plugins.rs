@@ -43,7 +43,7 @@ async fn converse() -> Result<(), Error> {
         .build()?;
 
     let mut session = agent.open(SessionChoice::New).await?;
-    println!("{}", session.prompt(message).outcome().await.text);
+    println!("{}", session.prompt(message).text().await?);
     session.close().await;
     Ok(())
 }

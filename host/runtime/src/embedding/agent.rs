@@ -1,6 +1,6 @@
 //! What the sessions of one workspace share.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{fmt, path::PathBuf, sync::Arc};
 
 use super::{Builder, Session};
 use crate::{
@@ -14,6 +14,15 @@ use crate::{
 #[derive(Clone)]
 pub struct Agent {
     pub(super) plugins: Arc<Plugins>,
+}
+
+impl fmt::Debug for Agent {
+    /// Leaves out the settings, which may hold keys.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Agent")
+            .field("folder", &self.place().root())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Agent {

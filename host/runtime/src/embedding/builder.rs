@@ -1,6 +1,6 @@
 //! Describes an agent. It starts from nothing, and each source of settings must be asked for.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{fmt, path::PathBuf, sync::Arc};
 
 use agent_core::Provider;
 use agent_protocol::{Answer, Approval, Mode};
@@ -28,6 +28,15 @@ enum HomeChoice {
     Temporary,
     At(PathBuf),
     Users,
+}
+
+impl fmt::Debug for Builder {
+    /// Leaves out the settings, which may hold keys.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder")
+            .field("folder", &self.folder)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Builder {

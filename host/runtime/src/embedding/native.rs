@@ -1,6 +1,6 @@
 //! The caller's own model, tools, hooks and approvals, in the shapes that the engine takes.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, panic::AssertUnwindSafe, sync::Arc};
 
 use agent_core::{
     Action, Call, HookEvent, HookReply, Output, Provider, Session, ToolError, ToolSpec,
@@ -21,6 +21,14 @@ pub(super) type Approver = Callback<Approval, Answer>;
 const OWNER: &str = "the application";
 /// The longest name of a tool that every provider takes.
 const MAX_NAME: usize = 64;
+const TOOL_PANICKED: &str =
+    "The tool panicked, and may have had part of its effect. Check before you repeat the call.";
+
+/// `None` if the caller's code panics, which must cost one call and not the session.
+pub(super) async fn call_back<In, Out>(callback: &Callback<In, Out>, input: In) -> Option<Out> {
+    let call = AssertUnwindSafe(async { callback(input).await });
+    call.catch_unwind().await.ok()
+}
 
 #[derive(Clone, Default)]
 pub struct Native {
@@ -74,6 +82,13 @@ pub struct Tool {
     spec: ToolSpec,
     reach: Reach,
     run: Callback<Value, Result<String, String>>,
+}
+
+impl fmt::Debug for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut tool = f.debug_struct("Tool");
+        tool.field("name", &self.spec.name).finish_non_exhaustive()
+    }
 }
 
 impl Tool {
@@ -165,7 +180,8 @@ impl Action for Planned {
     }
 
     async fn run(self: Box<Self>, _: &Call) -> Result<Output, ToolError> {
-        let result = (self.tool.run)(self.input).await;
+        let result = call_back(&self.tool.run, self.input).await;
+        let result = result.unwrap_or_else(|| Err(TOOL_PANICKED.to_owned()));
         result.map(Output::text).map_err(ToolError)
     }
 }
@@ -196,7 +212,8 @@ impl agent_core::Hook for Hook {
         payload: &Value,
         _: &Arc<Session>,
     ) -> Result<HookReply, String> {
-        let reply = (self.handle)(payload.clone()).await;
+        let reply = call_back(&self.handle, payload.clone()).await;
+        let reply = reply.ok_or_else(|| format!("The application's `{event}` hook panicked."))?;
         HookReply::parse(event, &reply.to_string())
             .map_err(|error| format!("The application's reply to `{event}` is not valid: {error}."))
     }

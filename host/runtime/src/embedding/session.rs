@@ -1,13 +1,17 @@
 //! An open session, as its caller holds it.
 
-use agent_protocol::{Answer, Event, Prompt, Question, Request};
+use agent_protocol::{Answer, Approval, Event, Prompt, Question, Request};
 use futures::future::{BoxFuture, OptionFuture};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender, WeakUnboundedSender};
 
-use super::{Turn, native::Approver};
+use super::{
+    Turn,
+    native::{Approver, call_back},
+};
 use crate::Driver;
 
 /// One conversation. Dropping it, and every [`Requests`] of it, cancels its work and closes it.
+#[derive(Debug)]
 pub struct Session {
     id: String,
     requests: Requests,
@@ -90,6 +94,13 @@ impl Session {
     }
 }
 
+async fn decide(approver: &Approver, approval: Approval) -> Answer {
+    let answer = call_back(approver, approval).await;
+    answer.unwrap_or_else(|| Answer::No {
+        reason: Some("the application's approval callback panicked".to_owned()),
+    })
+}
+
 /// Answers the questions among `events`, and passes the other events on.
 async fn answer(
     mut events: UnboundedReceiver<Event>,
@@ -109,7 +120,7 @@ async fn answer(
                     let approver = approver.clone();
                     open = Some(Box::pin(async move {
                         let answer = match question {
-                            Question::Approval(approval) => approver(approval).await,
+                            Question::Approval(approval) => decide(&approver, approval).await,
                             Question::Inquiry(_) => Answer::No { reason: None },
                         };
                         Request::Answer { id, answer }

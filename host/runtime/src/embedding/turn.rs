@@ -9,14 +9,17 @@ use agent_protocol::{Event, Outcome, Request, StopReason};
 use futures::{Stream, StreamExt};
 
 use super::Session;
+use crate::Error;
 
 /// A stream of events whose last is `Event::TurnEnded`. Dropping it before that cancels the turn.
+#[derive(Debug)]
 #[must_use = "dropping a turn cancels it"]
 pub struct Turn<'a> {
     session: &'a mut Session,
     stage: Stage,
 }
 
+#[derive(Debug)]
 enum Stage {
     /// For the interjection of this id to be taken up. Until then, events are of earlier turns.
     Waiting(u64),
@@ -48,6 +51,16 @@ impl<'a> Turn<'a> {
             }
             self.next().await;
         }
+    }
+
+    /// Waits for the final answer. Any other ending, such as a limit that was reached, is an error.
+    pub async fn text(self) -> Result<String, Error> {
+        let outcome = self.outcome().await;
+        if !outcome.is_error {
+            return Ok(outcome.text);
+        }
+        let explanation = outcome.stop_reason.explanation();
+        Err(Error::failed(explanation.unwrap_or(&outcome.text)))
     }
 
     /// The event, if it is one for the caller.

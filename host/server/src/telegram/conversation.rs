@@ -8,7 +8,7 @@ use futures::future::OptionFuture;
 use serde_json::json;
 use tokio::{
     sync::mpsc::UnboundedReceiver,
-    time::{MissedTickBehavior, interval},
+    time::{MissedTickBehavior, interval, timeout},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -23,6 +23,8 @@ use super::{
 
 /// Telegram shows "typing" for five seconds.
 const TYPING: Duration = Duration::from_secs(4);
+/// An album comes as one update for each photo, and only a pause tells that it is whole.
+const ALBUM_PAUSE: Duration = Duration::from_secs(2);
 /// The data of the button that records an answer.
 const ANSWERED: &str = "answered";
 
@@ -96,16 +98,31 @@ impl Conversation {
         if self.stage == Stage::Stopping {
             return Ok(());
         }
-        if self.chat.read(|it| it.inbox.iter().any(Letter::is_stop)) {
+        if self.chat.read(ChatState::has_stop) {
             return self.stop();
         }
         if self.question.is_some() {
             return self.take_typed_answer();
         }
         match self.chat.read(|chat| chat.inbox.front().cloned()) {
-            Some(letter) if self.stage == Stage::Idle => self.begin(&letter).await,
+            Some(letter) if self.stage == Stage::Idle && self.is_whole(&letter).await => {
+                self.begin(&letter).await
+            }
             _ => Ok(()),
         }
+    }
+
+    /// If not, the inbox has changed and calls for another look.
+    async fn is_whole(&self, letter: &Letter) -> bool {
+        let is_last = self.chat.read(|chat| chat.inbox.len() == 1);
+        if letter.album.is_none() || !is_last {
+            return true;
+        }
+        let more = self.chat.until(|chat| {
+            let mut letters = chat.inbox.iter();
+            letters.any(|it| it.id != letter.id || it.images != letter.images)
+        });
+        timeout(ALBUM_PAUSE, more).await.is_err()
     }
 
     async fn begin(&mut self, letter: &Letter) -> Result<(), Error> {
@@ -153,9 +170,13 @@ impl Conversation {
                 }
                 Request::Prompt(prompts::resumption())
             }
-            (None, _) => match letter.prompt(&self.api).await {
-                Ok(prompt) => Request::Prompt(prompt),
-                Err(problem) => return self.finish(problem),
+            (None, _) => tokio::select! {
+                prompt = letter.prompt(&self.api) => match prompt {
+                    Ok(prompt) => Request::Prompt(prompt),
+                    Err(problem) => return self.finish(problem),
+                },
+                // A download can take long, and waits out an outage.
+                () = self.chat.until(ChatState::has_stop) => return Ok(()),
             },
         };
         self.send(request);

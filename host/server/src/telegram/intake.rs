@@ -38,8 +38,16 @@ struct Message {
     photo: Vec<Attachment>,
     document: Option<Attachment>,
     media_group_id: Option<String>,
+    reply_to_message: Option<Quote>,
+    quote: Option<Quote>,
     #[serde(flatten)]
     rest: BTreeMap<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct Quote {
+    #[serde(alias = "caption")]
+    text: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -187,10 +195,12 @@ fn letter(message: Message) -> Option<Letter> {
     let media = ["audio", "video", "voice"];
     let has_media = media.iter().any(|kind| message.rest.contains_key(*kind));
     let is_readable = image.is_some() || !(has_media || message.text.trim().is_empty());
+    let quote = message.quote.or(message.reply_to_message);
     is_readable.then(|| Letter {
         id: message.message_id,
         text: message.text,
         images: Vec::from_iter(image.map(|image| image.file_id)),
         album: message.media_group_id,
+        quote: quote.and_then(|quote| quote.text),
     })
 }

@@ -52,11 +52,17 @@ pub(super) struct Letter {
     /// The ids of their files.
     pub(super) images: Vec<String>,
     pub(super) album: Option<String>,
+    /// The message that it replies to, or the part of it that the user chose.
+    pub(super) quote: Option<String>,
 }
 
 impl ChatState {
     pub(super) fn say(&mut self, text: impl Into<Text>) {
         self.outbox.extend(text.into().pieces());
+    }
+
+    pub(super) fn has_stop(&self) -> bool {
+        self.inbox.iter().any(Letter::is_stop)
     }
 
     /// Takes the first letter out of the inbox.
@@ -158,6 +164,12 @@ impl Chat {
 
     pub(super) fn say(&self, text: impl Into<Text>) -> Result<(), Error> {
         self.change(|chat| chat.say(text))
+    }
+
+    /// Waits for a condition. What changes meanwhile still counts for [`Self::changed`].
+    pub(super) async fn until(&self, holds: impl Fn(&ChatState) -> bool) {
+        let holds = |state: &State| state.chats.get(&self.user).is_some_and(&holds);
+        _ = self.ledger.state.subscribe().wait_for(holds).await;
     }
 
     /// Waits until something may have changed since the last wait.

@@ -41,6 +41,9 @@ impl Letter {
                 format!("I could not take that image: {problem}. Send it again as a photo.")
             })?);
         }
+        if let Some(quote) = &self.quote {
+            content.push(context(format!("The user replies to this:\n{quote}")));
+        }
         content.push(self.mark());
         Ok(content.into())
     }
