@@ -11,6 +11,7 @@ mod console;
 mod debug_log;
 mod evals;
 mod extending;
+mod frozen;
 mod headless;
 mod http;
 mod instructions;
@@ -22,6 +23,7 @@ mod permissions;
 mod plugins;
 mod providers;
 mod redaction;
+mod release;
 mod rewind;
 #[cfg(target_os = "linux")]
 mod sandbox;

@@ -2,6 +2,7 @@
 
 mod bot_api;
 mod chatting;
+mod frozen;
 mod privacy;
 mod questions;
 mod restarts;

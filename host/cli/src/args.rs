@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::commands::{
     acp::AcpCommand, config::ConfigCommand, gateway::GatewayCommand,
     marketplace::MarketplaceCommand, mcp::McpCommand, models::ModelsCommand, plugin::PluginCommand,
-    serve::ServeCommand, sessions::SessionsCommand,
+    reference::Reference, serve::ServeCommand, sessions::SessionsCommand,
 };
 
 /// A terminal coding agent that anyone can extend without being trusted.
@@ -83,6 +83,8 @@ pub(crate) enum Command {
     Gateway(GatewayCommand),
     #[command(flatten)]
     Manage(Manage),
+    #[command(flatten)]
+    Reference(Reference),
 }
 
 /// The subcommands that open no conversation.
@@ -203,7 +205,10 @@ impl RunArgs {
             || self.session.is_some()
             || !self.image.is_empty();
         let is_about_turns = agent.yes || agent.max_turns.is_some() || agent.tools.is_some();
-        let has_no_turns = matches!(command, Command::Setup | Command::Demo | Command::Manage(_));
+        let has_no_turns = !matches!(
+            command,
+            Command::Serve(_) | Command::Acp(_) | Command::Gateway(_)
+        );
         is_about_one_turn || (is_about_turns && has_no_turns)
     }
 

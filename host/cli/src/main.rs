@@ -61,6 +61,7 @@ async fn dispatch(
         Some(Command::Serve(command)) => return command.run(builder).await,
         Some(Command::Acp(command)) => return command.run(builder, &run).await,
         Some(Command::Gateway(command)) => return command.run(builder).await,
+        Some(Command::Reference(command)) => return command.run(),
         Some(Command::Manage(command)) => command,
     };
     let agent = builder.build()?;

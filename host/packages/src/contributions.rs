@@ -5,6 +5,7 @@ use std::{fmt, path::Path};
 use agent_core::{HookEvent, ToolSpec, WidgetSpec};
 use agent_protocol::{CommandSpec, Theme};
 use agent_system::jsonc;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
@@ -16,7 +17,9 @@ const MIN_INTERVAL_MS: u32 = 250;
 const MAX_LOGO: (usize, usize) = (8, 60);
 
 /// A kind of extension, under the name of its interface or its folder.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Tools,

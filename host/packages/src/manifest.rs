@@ -2,6 +2,7 @@
 
 use std::{fmt, num::NonZeroU32, time::Duration};
 
+use schemars::JsonSchema;
 use semver::{Version, VersionReq};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::{Map, Value};
@@ -10,12 +11,17 @@ use crate::{Capabilities, Kind};
 
 pub const MANIFEST: &str = "plugin.json";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(expecting = "an object with `name`, `version` and `description`")]
 pub struct Manifest {
+    /// Up to 64 lower-case letters, digits, `-` and `_`.
+    #[schemars(with = "String", pattern(r"^[a-z0-9][a-z0-9_-]{0,63}$"))]
     pub name: Name,
+    /// Three numbers, such as `1.0.0`.
     #[serde(deserialize_with = "version")]
+    #[schemars(with = "String", pattern(r"^\d+\.\d+\.\d+([-+].+)?$"))]
     pub version: Version,
+    /// A sentence for users to read before they trust it.
     #[serde(default)]
     pub description: String,
     /// The component or the script, from the plugin's folder. A plugin without one is data only.
@@ -23,6 +29,7 @@ pub struct Manifest {
     pub main: Option<String>,
     /// The versions of the host that it works with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub requires: Option<VersionReq>,
     /// What searches show of it. `agent plugin check` verifies it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -34,8 +41,10 @@ pub struct Manifest {
         skip_serializing_if = "std::ops::Not::not"
     )]
     pub seldom_needed: bool,
+    /// What it asks to be allowed. The default is nothing.
     #[serde(default)]
     pub capabilities: Capabilities,
+    /// More than the defaults counts as a wider capability.
     #[serde(default)]
     pub limits: Limits,
     /// The defaults. Null means that the user must give a value.
@@ -153,7 +162,7 @@ impl fmt::Display for Name {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Limits {
     /// For each call.

@@ -9,6 +9,7 @@ pub(crate) mod marketplace;
 pub(crate) mod mcp;
 pub(crate) mod models;
 pub(crate) mod plugin;
+pub(crate) mod reference;
 pub(crate) mod serve;
 pub(crate) mod sessions;
 pub(crate) mod trust;

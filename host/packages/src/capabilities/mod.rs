@@ -7,6 +7,7 @@ mod programs;
 use std::collections::BTreeMap;
 
 use agent_core::{HookEvent, permissions::Reach};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::IntoDeserializer};
 
 pub use self::{
@@ -16,31 +17,44 @@ pub use self::{
 };
 
 /// The default is nothing. An unknown key is an error, since the user could not be told its effect.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Capabilities {
+    /// Globs of the files in the workspace that it may read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
     pub read: Vec<WorkspaceGlob>,
+    /// Globs of those that it may write.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
     pub write: Vec<WorkspaceGlob>,
+    /// The hosts that it may reach, such as `*.example.org` or `${settings.server}`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
     pub http: Vec<HostGrant>,
+    /// Patterns of the programs that it may run, such as `rustfmt *`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exec: Vec<ProgramGrant>,
     /// By the name of the environment variable.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub secrets: BTreeMap<String, SecretGrant>,
+    /// The events that it may handle. Rewriting a call takes `tool_call:rewrite`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<String>")]
     pub hooks: Vec<HookGrant>,
+    /// Whether it may ask the model for single completions.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub model: bool,
     /// The tools that its subagents may call.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub agent: Vec<String>,
+    /// Whether it may read the session, or control it too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<SessionGrant>,
+    /// Whether it may offer strategies of compaction.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub compaction: bool,
+    /// The names of the providers that it may offer.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub providers: Vec<String>,
 }
@@ -78,7 +92,9 @@ impl Capabilities {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum SessionGrant {
     Read,

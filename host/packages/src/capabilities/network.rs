@@ -1,6 +1,7 @@
 //! Which hosts a plugin may reach, and which secrets go to them.
 
 use agent_system::egress::HostPattern;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,12 +36,13 @@ impl From<HostGrant> for String {
 }
 
 /// Where the host puts a secret. The plugin never sees it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "an object with `host`, `header` and `prefix`"
 )]
 pub struct SecretGrant {
+    #[schemars(with = "String")]
     pub host: HostGrant,
     #[serde(default = "authorization")]
     pub header: String,

@@ -1,10 +1,11 @@
 //! Which programs a plugin may run.
 
 use agent_core::permissions::wildcard_match;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A pattern of words, such as `gh run list*`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Written")]
 pub struct ProgramGrant {
     run: String,
@@ -12,7 +13,7 @@ pub struct ProgramGrant {
     sandbox: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     untagged,
     deny_unknown_fields,

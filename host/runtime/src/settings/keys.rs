@@ -2,11 +2,16 @@
 
 use std::sync::LazyLock;
 
+use agent_protocol::text::shortened;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
 
 use super::Settings;
 use crate::Error;
+
+/// These bound the search for the nearest key, which a project's file could make endless.
+const MAX_UNKNOWN: usize = 20;
+const MAX_COMPARED_CHARS: usize = 64;
 
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     let generator = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
@@ -16,16 +21,21 @@ static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
         .to_value()
 });
 
+const MODEL_FIELDS: [&str; 4] = ["contextWindow", "images", "maxOutputTokens", "tier"];
+
 pub(super) fn split(key: &str) -> Result<Vec<&str>, Error> {
     let key = key.trim();
     // A model's id may have dots of its own.
     let parts: Vec<_> = match key.splitn(4, '.').collect::<Vec<_>>()[..] {
-        ["providers", provider, "models", rest] => match rest.rsplit_once('.') {
-            Some((id, field @ ("contextWindow" | "maxOutputTokens"))) => {
-                vec!["providers", provider, "models", id, field]
-            }
-            _ => vec!["providers", provider, "models", rest],
-        },
+        ["providers", provider, "models", rest] => {
+            let (id, fields) = match (rest.rfind(".prices"), rest.rsplit_once('.')) {
+                (Some(at), _) => (&rest[..at], &rest[at + 1..]),
+                (_, Some((id, field))) if MODEL_FIELDS.contains(&field) => (id, field),
+                _ => (rest, ""),
+            };
+            let parts = ["providers", provider, "models", id].into_iter();
+            parts.chain(fields.split_terminator('.')).collect()
+        }
         _ => key.split('.').collect(),
     };
     if parts.contains(&"") {
@@ -85,6 +95,7 @@ impl Review {
             let inner = match known {
                 None => &schema["additionalProperties"],
                 Some(known) if known.contains_key(name) => &known[name],
+                Some(_) if self.unknown.len() == MAX_UNKNOWN => continue,
                 Some(known) => {
                     let nearest = nearest(name, known, prefix);
                     self.unknown.push(format!(
@@ -108,7 +119,7 @@ fn nearest(name: &str, known: &Map<String, Value>, prefix: &str) -> String {
         let inner = inner.map(move |inner| (inner, format!("{key}.{inner}")));
         [(key, key.clone())].into_iter().chain(inner)
     });
-    let name = name.to_lowercase();
+    let name = shortened(name, MAX_COMPARED_CHARS).to_lowercase();
     let best = candidates.min_by_key(|(last, whole)| {
         let distance = |text: &str| strsim::damerau_levenshtein(&name, &text.to_lowercase());
         let is_extended = name.len() > 3 && last.to_lowercase().starts_with(&name);

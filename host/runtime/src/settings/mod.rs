@@ -4,6 +4,7 @@ mod file;
 mod keys;
 mod layer;
 pub(crate) mod sandbox;
+pub mod schemas;
 mod servers;
 mod shape;
 

@@ -9,14 +9,20 @@ use serde::{Deserialize, Serialize};
     expecting = "an object with keys such as `write`, `network` or `outside`"
 )]
 pub(crate) struct SandboxSettings {
+    /// More files and folders that commands may change.
     #[schemars(with = "Vec<String>")]
     pub(crate) write: Vec<SandboxPath>,
+    /// Hidden files and folders that commands may read.
     #[schemars(with = "Vec<String>")]
     pub(crate) read: Vec<SandboxPath>,
+    /// Gives the machine's whole network.
     pub(crate) network: bool,
+    /// Gives every Unix socket.
     pub(crate) sockets: bool,
     pub(crate) processes: bool,
+    /// Environment variables to pass on, although they look secret.
     pub(crate) variables: Vec<String>,
+    /// Patterns of commands that run outside the sandbox, unasked.
     #[schemars(with = "Vec<String>")]
     pub(crate) outside: Vec<CommandPattern>,
 }

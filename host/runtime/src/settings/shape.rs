@@ -22,15 +22,20 @@ pub(crate) struct Settings {
     /// `provider:model`.
     pub(crate) model: Option<String>,
     /// How hard the model thinks. Absent leaves it to the model.
-    #[schemars(with = "Option<String>")]
+    #[schemars(with = "Option<String>", extend("enum" = efforts()))]
     pub(crate) effort: Option<Effort>,
+    /// Providers of your own, and changes to the built-in ones, by name.
     pub(crate) providers: BTreeMap<String, ProviderSettings>,
     pub(crate) prompt: Prompt,
     pub(crate) permissions: Permissions,
+    /// What commands may reach in `auto` mode, beyond the default.
     pub(crate) sandbox: super::sandbox::SandboxSettings,
+    /// `terminal`, or the name of a plugin's theme.
     pub(crate) theme: Option<String>,
     pub(crate) plugins: PluginSettings,
+    /// MCP servers, by name.
     pub(crate) mcp_servers: BTreeMap<String, agent_bridges::mcp::ServerSettings>,
+    /// Changes, adds or turns off language servers, by name.
     pub(crate) language_servers: BTreeMap<String, agent_bridges::lsp::ServerSettings>,
     pub(crate) hooks: agent_bridges::hooks::HookSettings,
     pub(crate) claude_hooks: crate::command_hooks::UsesClaudes,
@@ -45,7 +50,11 @@ pub(crate) struct Settings {
     telegram: Telegram,
 }
 
-/// The gateway reads these by their keys.
+fn efforts() -> Vec<Option<Effort>> {
+    Vec::from_iter(Effort::ALL.map(Some).into_iter().chain([None]))
+}
+
+// The gateway reads these by their keys.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(
     default,
@@ -53,7 +62,9 @@ pub(crate) struct Settings {
     expecting = "an object with `allowedUsers` or `apiUrl`"
 )]
 struct Telegram {
+    /// The ids of the Telegram users whom the bot answers.
     allowed_users: Option<Vec<u64>>,
+    /// The address of a Bot API server of your own.
     api_url: Option<String>,
 }
 
@@ -76,7 +87,7 @@ impl Keys {
     }
 }
 
-/// When to call a user whose terminal lacks focus.
+/// When to call a user whose terminal lacks focus: at `turn_end`, at a `question`, or both.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Notify(#[schemars(with = "Vec<String>")] pub(crate) Vec<Occasion>);
 
@@ -92,6 +103,7 @@ impl Default for Notify {
     expecting = "an object with `disabled`, `required`, `settings` or `overrides`"
 )]
 pub(crate) struct PluginSettings {
+    /// The plugins that are off.
     pub(crate) disabled: Vec<String>,
     /// No tool runs unless all of these do.
     pub(crate) required: Vec<String>,
@@ -108,10 +120,14 @@ pub(crate) struct PluginSettings {
     expecting = "an object with `strategy`, `auto`, `threshold` or `keepTokens`"
 )]
 pub(crate) struct Compaction {
+    /// The name of the strategy that shortens a long conversation.
     pub(crate) strategy: String,
+    /// Whether to compact unasked.
     pub(crate) auto: bool,
-    #[schemars(with = "f64")]
+    /// The share of the window at which that happens.
+    #[schemars(with = "f64", range(min = 0.1, max = 1))]
     pub(crate) threshold: Share,
+    /// How many tokens of the latest messages stay as they are.
     pub(crate) keep_tokens: u64,
 }
 
@@ -133,6 +149,7 @@ impl Default for Compaction {
     expecting = "an object with `snapshots` or `maxMegabytes`"
 )]
 pub(crate) struct Rewind {
+    /// Whether to save the files before a turn changes them.
     pub(crate) snapshots: bool,
     /// For one workspace's snapshots.
     pub(crate) max_megabytes: NonZeroU64,
@@ -155,6 +172,7 @@ impl Default for Rewind {
 )]
 pub(crate) struct Subagents {
     pub(crate) models: RoleModels,
+    /// How deep subagents may nest.
     pub(crate) max_depth: u8,
 }
 
@@ -220,8 +238,11 @@ pub(crate) struct Prompt {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object with `mode`, `allow` or `deny`")]
 pub(crate) struct Permissions {
-    #[schemars(with = "String")]
+    /// What runs unasked.
+    #[schemars(with = "String", extend("enum" = Mode::ALL))]
     pub(crate) mode: Mode,
+    /// Rules for calls that run unasked, such as `bash(git status*)`.
     pub(crate) allow: Vec<String>,
+    /// Rules for calls that are always refused, such as `read(.env)`.
     pub(crate) deny: Vec<String>,
 }

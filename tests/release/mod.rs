@@ -1,0 +1,5 @@
+//! What a release ships beside the agent itself.
+
+mod installing;
+mod reference;
+mod schemas;
