@@ -286,3 +286,21 @@ fn set_refuses_a_key_that_means_nothing_and_takes_a_model_id_with_dots() {
         r#"{"qwen2.5":{"contextWindow":32768}}"#
     );
 }
+
+#[test]
+fn each_of_a_models_settings_can_be_set_even_where_its_id_has_dots() {
+    let project = Project::new();
+    for (field, value) in [
+        ("contextWindow", "4096"),
+        ("maxOutputTokens", "512"),
+        ("tier", "small"),
+        ("images", "false"),
+        ("prices", r#"{"input":1.5,"output":2.5}"#),
+        ("prices.cacheRead", "0.5"),
+    ] {
+        let key = format!("providers.lab.models.qwen3.5.{field}");
+        project.run(&["config", "set", &key, value]).success();
+        let got = project.run(&["config", "get", &key]).success();
+        assert_eq!(got.stdout.trim(), value);
+    }
+}

@@ -2,6 +2,7 @@
 
 mod client;
 mod managing;
+mod moving;
 mod serving;
 mod sign_in;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::sign_in::OAuth;
 
@@ -22,10 +22,12 @@ pub struct ServerSettings {
     pub description: Option<String>,
     pub command: Option<String>,
     pub args: Option<Vec<Word>>,
+    #[serde(deserialize_with = "without_nulls")]
     pub env: BTreeMap<String, Word>,
     /// From the workspace's root.
     pub cwd: Option<String>,
     pub url: Option<String>,
+    #[serde(deserialize_with = "without_nulls")]
     pub headers: BTreeMap<String, Word>,
     pub oauth: Option<OAuth>,
     pub disabled: Option<bool>,
@@ -63,6 +65,15 @@ impl ServerSettings {
         let rest = self.args.iter().flatten().map(Word::to_string);
         Vec::from_iter(first.chain(rest)).join(" ")
     }
+}
+
+/// Programs that write these files put `null` for what is absent.
+fn without_nulls<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, Word>, D::Error> {
+    let fields = Option::<BTreeMap<String, Option<Word>>>::deserialize(from)?;
+    let fields = fields.into_iter().flatten();
+    Ok(BTreeMap::from_iter(
+        fields.filter_map(|(name, value)| Some((name, value?))),
+    ))
 }
 
 /// Text, which people write without quotes when it is a port or a switch.

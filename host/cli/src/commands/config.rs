@@ -1,8 +1,8 @@
 //! `agent config`.
 
 use agent_runtime::{
-    Options, Place,
-    settings::{Effective, SettingsFile, SettingsScope},
+    Error, Options, Place,
+    settings::{Effective, SettingsFile, SettingsScope, has_mask, masked},
 };
 use anyhow::bail;
 use clap::{Subcommand, ValueEnum};
@@ -20,10 +20,11 @@ pub(crate) enum ConfigCommand {
         /// JSON, or else a string
         #[arg(allow_hyphen_values = true)]
         value: String,
+        /// Which file to change
         #[arg(long, default_value = "user")]
         scope: Scope,
     },
-    /// Print every value in force
+    /// Print every value in force, with secrets hidden
     List,
 }
 
@@ -44,6 +45,9 @@ impl ConfigCommand {
         match self {
             Self::Get { key } => match effective()?.get(&key)? {
                 Some(Value::String(text)) => output::line(text)?,
+                Some(group @ (Value::Object(_) | Value::Array(_))) => {
+                    output::json(&masked(key.trim(), &group))?;
+                }
                 Some(value) => output::json(&value)?,
                 None => bail!("`{key}` is not set. Set it with `agent config set {key} VALUE`"),
             },
@@ -53,7 +57,13 @@ impl ConfigCommand {
                     Scope::Project => SettingsScope::Project,
                     Scope::Local => SettingsScope::Local,
                 };
-                output::warnings(&SettingsFile::set(place, scope, &key, parse_value(&value))?);
+                let value = parse_value(&value);
+                if has_mask(&value) {
+                    let problem = "that value has a mask in the place of a secret, which would be \
+                                   lost. Set each value under its own key";
+                    bail!(Error::Usage(problem.to_owned()));
+                }
+                output::warnings(&SettingsFile::set(place, scope, &key, value)?);
             }
             Self::List => {
                 for (key, value) in effective()?.list() {

@@ -1,8 +1,10 @@
 //! `agent mcp`.
 
+use std::collections::BTreeSet;
+
 use agent_runtime::{
     Error, Options, Place,
-    mcp::{Address, NewServer, Roster, remove, serve},
+    mcp::{Address, ClaudeServer, NewServer, Roster, remove, serve},
     settings::SettingsScope,
 };
 use clap::{ArgGroup, Args, Subcommand, ValueEnum};
@@ -17,8 +19,15 @@ pub(crate) enum McpCommand {
     AddJson {
         name: String,
         json: String,
+        /// Which file to save it in
         #[arg(short, long, default_value = "user")]
         scope: Scope,
+    },
+    /// Copy the servers that Claude Code has in ~/.claude.json, for you and for this project
+    Import {
+        /// Only these
+        #[arg(value_name = "NAME")]
+        names: Vec<String>,
     },
     /// Start each server, and tell how it does
     List,
@@ -59,6 +68,7 @@ pub(crate) struct Add {
     /// Not needed, since it follows from the rest
     #[arg(short, long)]
     transport: Option<Transport>,
+    /// Which file to save it in
     #[arg(short, long, default_value = "user")]
     scope: Scope,
     /// A variable for the program
@@ -116,7 +126,8 @@ impl McpCommand {
                 let note = "No sandbox holds it.";
                 save(&place, &name, Address::Json(&json), scope, note)?;
             }
-            Self::List => list(&load().await?).await?,
+            Self::Import { names } => return import(&place, &names),
+            Self::List => list(&load().await?, &place).await?,
             Self::Get { name } => {
                 let roster = load().await?;
                 let details =
@@ -173,11 +184,51 @@ fn save(
     Ok(output::line(outcome)?)
 }
 
-async fn list(roster: &Roster) -> anyhow::Result<()> {
+/// One that cannot be copied does not hold up the rest.
+fn import(place: &Place, wanted: &[String]) -> anyhow::Result<Exit> {
+    let mut servers = ClaudeServer::all(place)?;
+    let is = |server: &ClaudeServer, name: &str| server.name.eq_ignore_ascii_case(name);
+    let is_absent = |name: &&String| !servers.iter().any(|server| is(server, name));
+    if let Some(name) = wanted.iter().find(is_absent) {
+        anyhow::bail!(Error::Usage(format!(
+            "~/.claude.json has no server `{name}` for you or this project. Name none to copy all"
+        )));
+    }
+    servers.retain(|server| wanted.is_empty() || wanted.iter().any(|name| is(server, name)));
+    if servers.is_empty() {
+        output::line("~/.claude.json has no servers for you or for this project.")?;
+    }
+    let (mut exit, mut warnings) = (Exit::Success, BTreeSet::new());
+    for server in servers {
+        let name = &server.name;
+        if server.is_there(place) {
+            output::line(format_args!("Kept the `{name}` that you have."))?;
+            continue;
+        }
+        match server.save(place) {
+            Ok((file, more)) => {
+                warnings.extend(more);
+                let file = file.display();
+                output::line(format_args!(
+                    "Added `{name}` to {file}. No sandbox holds it."
+                ))?;
+            }
+            Err(error) => {
+                output::note(format_args!("error: skipped `{name}`: {error}"));
+                exit = Exit::Failure;
+            }
+        }
+    }
+    output::warnings(&Vec::from_iter(warnings));
+    Ok(exit)
+}
+
+async fn list(roster: &Roster, place: &Place) -> anyhow::Result<()> {
     let rows = output::while_busy("Starting the servers".to_owned(), roster.list()).await;
     if rows.is_empty() {
         let advice = "There are no MCP servers. Add one with `agent mcp add NAME -- COMMAND`.";
-        return Ok(output::line(advice)?);
+        output::line(advice)?;
+        return Ok(ClaudeServer::advice(place).map_or(Ok(()), output::line)?);
     }
     Ok(output::table(&rows)?)
 }

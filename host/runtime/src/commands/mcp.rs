@@ -1,14 +1,15 @@
 //! `/mcp`.
 
-use agent_bridges::mcp::{Server, State};
+use agent_bridges::mcp::{Server, ServerSettings, State};
 use agent_core::Source;
 use agent_protocol::text::{headline, printable};
+use serde_json::json;
 
 use super::{Run, table};
 use crate::{
     Error, ProjectFiles,
-    mcp::{Entry, Standing, sign_in},
-    settings::{SettingsFile, SettingsScope},
+    mcp::{ClaudeServer, Entry, Standing, sign_in},
+    settings::{SettingsFile, SettingsScope, masked},
 };
 
 const VERBS: [&str; 6] = ["log", "restart", "disable", "enable", "login", "logout"];
@@ -45,6 +46,10 @@ impl Run<'_> {
         let (plugins, entries) = (&self.loader.plugins, self.loader.wiring.mcp.entries());
         let awaits_trust = plugins.options.project_files == ProjectFiles::Trusted
             && SettingsFile::of_untrusted_servers(&plugins.place).is_some();
+        let import = entries
+            .is_empty()
+            .then(|| ClaudeServer::advice(&plugins.place));
+        let import = import.flatten().unwrap_or_default();
         let advice = match (awaits_trust, entries.is_empty()) {
             (true, _) => "The servers in .mcp.json start once you have reviewed it with `/trust`.",
             (false, true) => "No MCP servers. Add one with `agent mcp add`.",
@@ -54,7 +59,7 @@ impl Run<'_> {
             let (state, detail) = state(entry);
             [entry.name.clone(), state.to_owned(), detail]
         }));
-        format!("{rows}\n\n{advice}").trim_start().to_owned()
+        format!("{rows}\n\n{advice}\n{import}").trim().to_owned()
     }
 
     fn mcp_entry(&self, name: &str) -> Result<Entry, Error> {
@@ -156,7 +161,8 @@ fn offers(server: &Server) -> String {
 
 pub(crate) fn details(entry: &Entry) -> String {
     let (state, detail) = state(entry);
-    let (name, summary) = (&entry.name, entry.settings.summary());
+    let shown = serde_json::from_value::<ServerSettings>(masked("", &json!(entry.settings)));
+    let (name, summary) = (&entry.name, shown.unwrap_or_default().summary());
     let head = format!("{name}  {state}  {detail}");
     let mut sections = vec![format!("{}\n{summary}", head.trim_end())];
     if let Standing::Started(started) = &entry.standing {

@@ -102,13 +102,6 @@ impl Run<'_> {
             return Ok(format!("No setting with `{part}` in its key has a value."));
         }
         let rows = settings.into_iter().map(|(key, value)| {
-            // People paste keys into headers, and screens are shared.
-            let is_secret = key.contains(".headers.") && !value.to_string().contains("${");
-            let value = if is_secret {
-                "(hidden)".into()
-            } else {
-                value.to_string()
-            };
             [
                 effective.layers_of(&key).join(" + "),
                 format!("{key} = {value}"),

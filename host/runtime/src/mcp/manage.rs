@@ -7,15 +7,13 @@ use agent_core::Redact;
 use futures::future::join_all;
 use serde_json::{Value, json};
 
-use super::{
-    Configured, Entry, Servers, SigningIn, Standing, configured, new_server::masked, sign_in,
-};
+use super::{Configured, Entry, Servers, SigningIn, Standing, configured, sign_in};
 use crate::{
     Error, Options, Place,
     commands::mcp::{details, state},
     plugins::Plugins,
     redaction::redactor,
-    settings::{Effective, SettingsFile, SettingsScope},
+    settings::{Effective, SettingsFile, SettingsScope, masked},
 };
 
 pub struct Roster {
@@ -71,7 +69,7 @@ impl Roster {
     pub async fn describe(&self, name: &str) -> Result<String, Error> {
         let server = self.named(name)?;
         let mut lines = vec![format!("Its settings ({}):", self.origin(&server.name))];
-        let settings = masked(&json!(server.settings));
+        let settings = masked("", &json!(server.settings));
         let fields = settings.as_object().into_iter().flatten();
         let set = fields.filter(|(_, value)| ![Value::Null, json!({})].contains(value));
         lines.extend(set.map(|(key, value)| format!("  {key} = {value}")));

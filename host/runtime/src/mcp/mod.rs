@@ -2,6 +2,7 @@
 
 mod briefing;
 mod configured;
+mod import;
 mod manage;
 mod new_server;
 mod serve;
@@ -13,6 +14,7 @@ pub(crate) use self::{
     servers::{Entry, Servers, Standing},
 };
 pub use self::{
+    import::ClaudeServer,
     manage::{Roster, remove},
     new_server::{Address, NewServer},
     serve::serve,

@@ -52,7 +52,9 @@ impl NewServer<'_> {
             )));
         }
         let mut warnings = SettingsFile::set_server(place, scope, name, Some(&entry))?;
-        let has_secret = settings.spells_out_a_secret() || masked(&entry) != entry;
+        let text = entry.to_string();
+        let has_secret =
+            settings.spells_out_a_secret() || Redactor::for_logs().redact(&text) != text;
         if scope == SettingsScope::Servers && has_secret {
             warnings.push(format!(
                 "{} now seems to hold a secret, and others get that file. Write '${{NAME}}' in its \
@@ -131,33 +133,4 @@ fn pairs(items: &[String], separator: char, advice: &str) -> Result<Map<String, 
         _ => Err(Error::usage(advice)),
     });
     pairs.collect()
-}
-
-/// A server's settings without what seems secret. A reference to a variable stays.
-pub(super) fn masked(entry: &Value) -> Value {
-    const SIGNS: [&str; 7] = [
-        "auth",
-        "cookie",
-        "credential",
-        "key",
-        "pass",
-        "secret",
-        "token",
-    ];
-    let field = |(name, value): (&String, &Value)| {
-        let is_literal = value.as_str().is_some_and(|text| !text.contains("${"));
-        let is_secret = is_literal && SIGNS.iter().any(|it| name.to_lowercase().contains(it));
-        let value = if is_secret {
-            "***".into()
-        } else {
-            masked(value)
-        };
-        (name.clone(), value)
-    };
-    match entry {
-        Value::Object(fields) => fields.iter().map(field).collect(),
-        Value::Array(items) => items.iter().map(masked).collect(),
-        Value::String(text) => Redactor::for_logs().redact(text).into(),
-        other => other.clone(),
-    }
 }

@@ -49,7 +49,7 @@ impl Layer {
                 "{origin} is for a newer agent (format {version}). Upgrade agent"
             )));
         }
-        let layer = Self::checked(origin, document, place)?;
+        let layer = Self::checked_file(origin, document, place)?;
         // Parsed again as settings, a wrong type comes with its line and column.
         jsonc::parse::<Option<Settings>>(path, bytes).map_err(mend)?;
         Ok(layer)

@@ -3,6 +3,7 @@
 mod file;
 mod keys;
 mod layer;
+mod masking;
 pub(crate) mod sandbox;
 pub mod schemas;
 mod servers;
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 
 pub use self::file::{SettingsFile, SettingsScope};
 use self::layer::{Layer, merge};
+pub use self::masking::{has_mask, masked};
 pub(crate) use self::shape::{PluginSettings, Prompt, Settings};
 use crate::{Error, Options, Place, ProjectFiles};
 
@@ -114,9 +116,9 @@ impl Effective {
             .cloned())
     }
 
-    /// Every setting that has a value, by key.
+    /// Every setting that has a value, by key, and [`masked`].
     pub fn list(&self) -> Vec<(String, Value)> {
-        let document = json!(self.settings);
+        let document = masked("", &json!(self.settings));
         let set = keys::flatten(&document)
             .into_iter()
             .filter(|(_, value)| !value.is_null());

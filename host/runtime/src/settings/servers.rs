@@ -13,6 +13,31 @@ use crate::{Error, Place};
 
 pub(super) const KEY: &str = "mcpServers";
 
+/// Other agents' keys for a server, which label it or spare a question. Nothing is lost with them.
+const IDLE_KEYS: [&str; 10] = [
+    "alwaysAllow",
+    "alwaysLoad",
+    "autoApprove",
+    "gallery",
+    "name",
+    "source",
+    "transport",
+    "transportType",
+    "trust",
+    "version",
+];
+const BY_RULE: &str = "To withhold a tool, add a deny rule such as `mcp__SERVER__TOOL`";
+/// Those that someone may rely on, each with what to do instead.
+const MISSED_KEYS: [(&str, &str); 7] = [
+    ("disabledTools", BY_RULE),
+    ("enabledTools", BY_RULE),
+    ("envFile", "Put its variables under `env`"),
+    ("excludeTools", BY_RULE),
+    ("headersHelper", "Put its headers under `headers`"),
+    ("includeTools", BY_RULE),
+    ("tools", BY_RULE),
+];
+
 impl Layer {
     /// It may hold what only another agent knows, so a bad server does not hide the others.
     pub(super) fn of_servers(path: &Path, bytes: &[u8], place: &Place) -> Result<Self, Error> {
@@ -42,7 +67,37 @@ impl Layer {
             warnings.push(format!("{origin}: skipped the server `{name}`: {problem}."));
             false
         });
-        let mut layer = Self::checked(origin, json!({ KEY: servers }), place)?;
+        let mut layer = Self::checked_file(origin, json!({ KEY: servers }), place)?;
+        layer.warnings.append(&mut warnings);
+        Ok(layer)
+    }
+
+    /// Like [`Self::checked`], for a file whose servers may have been written for another agent.
+    pub(super) fn checked_file(
+        origin: String,
+        mut document: Value,
+        place: &Place,
+    ) -> Result<Self, Error> {
+        let mut warnings = Vec::new();
+        let servers = document.get_mut(KEY).and_then(Value::as_object_mut);
+        for (name, server) in servers.into_iter().flatten() {
+            let Some(fields) = server.as_object_mut() else {
+                continue;
+            };
+            fields.retain(|key, _| !IDLE_KEYS.contains(&&**key));
+            let says_nothing = [Value::Null, json!([])];
+            for (key, advice) in MISSED_KEYS {
+                let value = fields.shift_remove(key).unwrap_or_default();
+                let offers_all = key == "tools" && value == json!(["*"]);
+                if !offers_all && !says_nothing.contains(&value) {
+                    warnings.push(format!(
+                        "{origin}: `{KEY}.{name}.{key}` is for another agent, and has no effect \
+                         here. {advice}."
+                    ));
+                }
+            }
+        }
+        let mut layer = Self::checked(origin, document, place)?;
         layer.warnings.append(&mut warnings);
         Ok(layer)
     }
