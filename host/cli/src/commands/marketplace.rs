@@ -20,6 +20,7 @@ pub(crate) enum MarketplaceCommand {
     },
     /// List the marketplaces, as of their last fetch
     List {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },

@@ -21,12 +21,14 @@ use crate::{Exit, output, prompts};
 pub(crate) enum SessionsCommand {
     /// List the sessions of every workspace, the latest first
     List {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
     /// Print a session's conversation
     Export {
         id: String,
+        /// What to print
         #[arg(long, default_value = "markdown")]
         format: Format,
     },
@@ -36,6 +38,7 @@ pub(crate) enum SessionsCommand {
     Delete { id: String },
     /// Delete the sessions that have not changed for a number of days
     Prune {
+        /// How long a session must have lain unchanged
         #[arg(long, value_name = "DAYS")]
         older_than: u32,
     },

@@ -20,6 +20,7 @@ use crate::{Exit, output};
 pub(crate) enum PluginCommand {
     /// List the plugins, and whether each runs
     List {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -70,6 +71,7 @@ pub(crate) enum PluginCommand {
     Check {
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<PathBuf>,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },

@@ -20,6 +20,7 @@ pub(crate) enum SharingCommand {
     /// Search the marketplaces, as of their last fetch
     Search {
         query: Vec<String>,
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -52,6 +53,7 @@ pub(crate) enum SharingCommand {
     Publish {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+        /// Which one, if you have added several
         #[arg(long, value_name = "NAME")]
         marketplace: Option<String>,
         /// Push to this fork of the marketplace
