@@ -17,6 +17,7 @@ mod http;
 mod instructions;
 mod language_servers;
 mod library;
+mod manual;
 mod market;
 mod mcp;
 mod permissions;
