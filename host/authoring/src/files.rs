@@ -1,9 +1,12 @@
 //! Sets of files in memory: those that the binary carries, and those that it generates.
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
 use agent_packages::Embedded;
 use anyhow::{Context, Result};
+
+/// No plugin can be larger.
+const MAX_BYTES: u64 = 100_000_000;
 
 /// By relative path, with `/` between the parts.
 #[derive(Default)]
@@ -50,7 +53,7 @@ impl Files {
 
 /// Replaces a file in one step, unless it has these bytes already.
 pub(crate) fn update(path: &Path, bytes: &[u8]) -> Result<()> {
-    if fs::read(path).is_ok_and(|old| old == bytes) {
+    if read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
     agent_system::files::write_path(path, bytes)
@@ -58,5 +61,6 @@ pub(crate) fn update(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+    agent_system::files::read_path(path, MAX_BYTES)
+        .with_context(|| format!("cannot read {}", path.display()))
 }

@@ -1,15 +1,25 @@
 //! Questions on standard error, answered on standard input.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use agent_protocol::text::printable;
 use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
+
+const MAX_LINE_BYTES: u64 = 1_000_000;
 
 /// `None` for an empty answer, and at the end of the input.
 pub(crate) fn line(question: &str) -> io::Result<Option<String>> {
     write!(io::stderr(), "{} ", printable(question))?;
     let mut answer = String::new();
-    if io::stdin().read_line(&mut answer)? == 0 || !io::stdin().is_terminal() {
+    let length = io::stdin()
+        .lock()
+        .take(MAX_LINE_BYTES)
+        .read_line(&mut answer)?;
+    if length as u64 == MAX_LINE_BYTES {
+        let problem = format!("the answer is over {MAX_LINE_BYTES} bytes. Give one short line");
+        return Err(io::Error::other(problem));
+    }
+    if length == 0 || !io::stdin().is_terminal() {
         writeln!(io::stderr())?;
     }
     Ok(Some(answer.trim().to_owned()).filter(|answer| !answer.is_empty()))

@@ -18,6 +18,7 @@ pub mod permissions;
 mod provider;
 mod redaction;
 mod repair;
+mod schema;
 mod session;
 mod setup;
 mod subagents;
@@ -41,6 +42,7 @@ pub use provider::{
     Completion, Delta, Finish, FoundTool, ModelRequest, OnDelta, Provider, ProviderError, Tier,
 };
 pub use redaction::Redact;
+pub use schema::compile_schema;
 pub use session::{
     BackgroundJob, Destination, Hold, JobEnding, JobOutput, Restraint, Session, Snapshots,
     Variables, lock,
@@ -48,5 +50,5 @@ pub use session::{
 pub use setup::{Instructions, Setup, Source};
 pub use subagents::{Delegation, ModelChoice, Profile, Role, SUBAGENT, Subagents, subagent_tool};
 pub use timeline::{Files, Moment, Snapshot};
-pub use tool::{Action, Call, Offered, Output, Tool, ToolError, ToolSpec, Written, compile_schema};
+pub use tool::{Action, Call, Offered, Output, Tool, ToolError, ToolSpec, Written};
 pub use widgets::{Widget, WidgetSpec};

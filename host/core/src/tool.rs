@@ -203,7 +203,9 @@ impl Offered {
                  run. Send the call again, whole. If it is long, split the work into smaller calls."
             )));
         };
-        let validator = self.validator.get_or_init(|| compile_schema(parameters));
+        let validator = self
+            .validator
+            .get_or_init(|| crate::compile_schema(parameters));
         let validator = validator.as_ref().map_err(|error| {
             ToolError(format!(
                 "`{name}` has a broken schema ({error}). Use another tool."
@@ -232,8 +234,4 @@ impl Offered {
              {parameters}"
         )))
     }
-}
-
-pub fn compile_schema(schema: &Value) -> Result<jsonschema::Validator, String> {
-    jsonschema::validator_for(schema).map_err(|error| error.to_string())
 }

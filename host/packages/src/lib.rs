@@ -9,6 +9,8 @@ mod documents;
 mod effects;
 mod embedded;
 mod front_matter;
+#[cfg(test)]
+mod fuzz;
 mod grants;
 mod manifest;
 pub mod market;

@@ -5,6 +5,8 @@
 mod command;
 mod effort;
 mod event;
+#[cfg(test)]
+mod fuzz;
 #[doc(hidden)]
 pub mod image;
 mod message;

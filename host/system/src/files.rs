@@ -29,6 +29,13 @@ pub fn read_path(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     read_up_to(open_regular(path)?, limit)
 }
 
+/// Like [`read_path`], for a caller that may want only the start.
+pub fn open_path(path: &Path, limit: u64) -> io::Result<File> {
+    let file = open_regular(path)?;
+    require_within(file.metadata()?.len(), limit)?;
+    Ok(file)
+}
+
 /// Like [`read_path`], for UTF-8 text that people write. It drops a byte order mark.
 pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     text(&read_path(path, limit)?).map(str::to_owned)
@@ -98,12 +105,14 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 /// Opens one of the agent's own files to read and append to, creating it for this user alone.
 pub fn open_private(path: &Path) -> io::Result<File> {
     create_private_folder(parent(path)?)?;
-    OpenOptions::new()
+    let file = OpenOptions::new()
         .read(true)
         .append(true)
         .create(true)
         .mode(0o600)
-        .open(path)
+        .open(path)?;
+    require_regular(&file.metadata()?)?;
+    Ok(file)
 }
 
 /// Keeps other processes that lock `folder` waiting until the returned file is dropped.
@@ -142,23 +151,22 @@ fn require_regular(metadata: &Metadata) -> io::Result<()> {
 }
 
 fn read_up_to(file: File, limit: u64) -> io::Result<Vec<u8>> {
-    let too_large = || {
-        io::Error::new(
-            io::ErrorKind::FileTooLarge,
-            format!("it is larger than the limit of {limit} bytes"),
-        )
-    };
     let size = file.metadata()?.len();
-    if size > limit {
-        return Err(too_large());
-    }
+    require_within(size, limit)?;
     let mut bytes = Vec::with_capacity(size as usize);
     file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit {
-        Err(too_large())
-    } else {
-        Ok(bytes)
+    require_within(bytes.len() as u64, limit)?;
+    Ok(bytes)
+}
+
+fn require_within(size: u64, limit: u64) -> io::Result<()> {
+    if size <= limit {
+        return Ok(());
     }
+    Err(io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("it is larger than the limit of {limit} bytes"),
+    ))
 }
 
 fn parent(path: &Path) -> io::Result<&Path> {

@@ -4,7 +4,7 @@ use std::{collections::HashSet, fmt, path::Path};
 
 use jsonc_parser::{
     ParseOptions,
-    cst::{CstInputValue, CstObject, CstRootNode},
+    cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode},
     errors::ParseError,
 };
 use serde::de::DeserializeOwned;
@@ -87,9 +87,11 @@ pub fn parse<T: DeserializeOwned>(file: &Path, bytes: &[u8]) -> Result<T, JsonEr
 
 /// The document with the value at `keys` set, and every other byte as it was.
 pub fn set(file: &Path, bytes: &[u8], keys: &[&str], value: &Value) -> Result<String, JsonError> {
-    edit(file, bytes, keys, |object, key| match object.get(key) {
-        Some(property) => property.set_value(to_input(value)),
-        None => _ = object.append(key, to_input(value)),
+    edit(file, bytes, keys, |object, key| {
+        match in_force(object, key) {
+            Some(property) => property.set_value(to_input(value)),
+            None => _ = object.append(key, to_input(value)),
+        }
     })
 }
 
@@ -112,7 +114,10 @@ pub fn edit_list(
     remove: &[String],
 ) -> Result<String, JsonError> {
     edit(file, bytes, keys, |object, key| {
-        let list = object.array_value_or_set(key);
+        let list = match in_force(object, key) {
+            Some(property) => property.array_value_or_set(),
+            None => object.array_value_or_set(key),
+        };
         let mut seen = HashSet::new();
         for element in list.elements() {
             let text = element
@@ -147,9 +152,11 @@ fn edit(
         .object_value_or_create()
         .ok_or_else(|| in_the_way("the document"))?;
     for key in parents {
-        object = object
-            .object_value_or_create(key)
-            .ok_or_else(|| in_the_way(&format!("`{key}`")))?;
+        let inner = match in_force(&object, key) {
+            Some(property) => property.object_value(),
+            None => object.object_value_or_create(key),
+        };
+        object = inner.ok_or_else(|| in_the_way(&format!("`{key}`")))?;
     }
     change(&object, last);
     let bom = if bytes.starts_with(BOM.as_bytes()) {
@@ -158,6 +165,12 @@ fn edit(
         ""
     };
     Ok(format!("{bom}{root}"))
+}
+
+/// Of a key that is written twice, the last is the one that is read.
+fn in_force(object: &CstObject, key: &str) -> Option<CstObjectProp> {
+    let mut properties = object.properties().into_iter();
+    properties.rfind(|property| property.decoded_name().as_deref() == Some(key))
 }
 
 fn to_input(value: &Value) -> CstInputValue {

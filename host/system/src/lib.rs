@@ -8,6 +8,8 @@ pub mod digest;
 pub mod egress;
 pub mod files;
 pub mod folders;
+#[cfg(test)]
+mod fuzz;
 mod home;
 pub mod http;
 pub mod jsonc;

@@ -5,11 +5,15 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-/// Linux's own limit.
+/// Linux's own limits.
 const MAX_LINKS: usize = 40;
+const MAX_BYTES: usize = 4096;
 
 /// Follows every link in an absolute path, also one whose target does not exist yet.
 pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
+    if path.as_os_str().len() > MAX_BYTES {
+        return Err(rustix::io::Errno::NAMETOOLONG.into());
+    }
     let mut resolved = PathBuf::new();
     walk(&mut resolved, path, &mut 0)?;
     Ok(resolved)

@@ -10,6 +10,8 @@ mod command;
 mod dialog;
 mod diff;
 mod editor;
+#[cfg(test)]
+mod fuzz;
 mod input;
 mod keymap;
 mod list;

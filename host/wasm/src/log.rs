@@ -22,8 +22,11 @@ impl Log {
     }
 
     pub fn read(&self) -> io::Result<String> {
-        let mut bytes = files::optional(fs::read(self.older()))?.unwrap_or_default();
-        bytes.extend(files::optional(fs::read(&self.0))?.unwrap_or_default());
+        // The entry that fills a file may run past its size.
+        let read = |path| files::optional(files::read_path(path, 100 * MAX_BYTES));
+        let older = self.older();
+        let mut bytes = read(&older)?.unwrap_or_default();
+        bytes.extend(read(&self.0)?.unwrap_or_default());
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 

@@ -3,6 +3,8 @@
 mod calls;
 mod events;
 mod exports;
+#[cfg(test)]
+mod fuzz;
 mod matcher;
 mod program;
 mod settings;

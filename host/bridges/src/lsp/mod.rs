@@ -6,6 +6,8 @@ mod connection;
 mod documents;
 mod edits;
 mod frames;
+#[cfg(test)]
+mod fuzz;
 mod pool;
 mod problems;
 mod server;

@@ -4,6 +4,7 @@ mod catalogue;
 mod client;
 mod content;
 mod definition;
+mod lines;
 mod log;
 mod pool;
 mod prompts;

@@ -18,6 +18,11 @@ use serde_json::Value;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
+use super::lines::{Overrun, ShortLines};
+
+/// What the library takes.
+const MAX_MESSAGE_BYTES: usize = 16 << 20;
+
 /// The tools on offer.
 #[async_trait]
 pub trait Toolbox: Send + Sync {
@@ -38,8 +43,10 @@ pub async fn on_stdio(
     toolbox: Arc<dyn Toolbox>,
     changes: watch::Receiver<()>,
 ) -> Result<(), String> {
-    let stdio = (tokio::io::stdin(), tokio::io::stdout());
-    match rmcp::serve_server(Server { toolbox, changes }, stdio).await {
+    let overrun = Overrun::default();
+    let input = ShortLines::new(tokio::io::stdin(), MAX_MESSAGE_BYTES, &overrun);
+    let stdio = (input, tokio::io::stdout());
+    let served = match rmcp::serve_server(Server { toolbox, changes }, stdio).await {
         Ok(service) => service
             .waiting()
             .await
@@ -47,7 +54,8 @@ pub async fn on_stdio(
             .map_err(|it| it.to_string()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(error.to_string()),
-    }
+    };
+    overrun.get().cloned().map_or(served, Err)
 }
 
 struct Server {

@@ -23,6 +23,7 @@ use super::{
     State,
     client::{Client, Handler},
     definition::{Endpoint, Program, Remote},
+    lines::{Overrun, ShortLines},
     sign_in::SignIns,
     stray::{EndsAtStray, Stray},
 };
@@ -42,6 +43,7 @@ pub(super) struct Connection {
 struct Child {
     process: Service,
     logging: JoinHandle<()>,
+    overrun: Overrun,
     client: Arc<Client>,
 }
 
@@ -98,8 +100,10 @@ impl Connection {
         let mut child = Child {
             process,
             logging: tokio::spawn(async move { logger.log.follow(errors).await }),
+            overrun: Overrun::default(),
             client: client.clone(),
         };
+        let output = ShortLines::new(output, MAX_MESSAGE_BYTES, &child.overrun);
         let transport = AsyncRwTransport::<RoleClient, _, _>::new_client(output, input)
             .with_max_line_length(MAX_MESSAGE_BYTES);
         match greet(transport, mode, client).await {
@@ -173,8 +177,11 @@ impl Connection {
 }
 
 impl Child {
-    /// `None` if it still runs.
+    /// `None` if it still runs, and broke no limit.
     async fn obituary(&mut self) -> Option<String> {
+        if let Some(overrun) = self.overrun.get() {
+            return Some(overrun.clone());
+        }
         let status = timeout(EXIT_WAIT, self.process.wait()).await.ok()?.ok()?;
         _ = timeout(EXIT_WAIT, &mut self.logging).await;
         Some(match self.client.log.last_words() {

@@ -2,6 +2,8 @@
 
 mod access;
 mod command_pattern;
+#[cfg(test)]
+mod fuzz;
 mod path_pattern;
 mod policy;
 mod rule;

@@ -8,6 +8,8 @@ use super::Effect;
 
 /// What people put between the paths of a list.
 const SEPARATORS: [char; 3] = [',', ';', '|'];
+/// The library panics on a glob whose regex is too large.
+const MAX_GLOB_BYTES: usize = 4096;
 
 /// What the paths in rules are relative to.
 pub trait Anchors {
@@ -42,14 +44,7 @@ impl PathPattern {
     ) -> Result<Vec<Self>, String> {
         require_one_path(pattern)?;
         let ignore_case = effect == Effect::Deny;
-        let compile = |glob: &str| {
-            let glob = GlobBuilder::new(glob)
-                .literal_separator(true)
-                .case_insensitive(ignore_case)
-                .build()
-                .map_err(|error| error.kind().to_string())?;
-            Ok::<_, String>(glob.compile_matcher())
-        };
+        let compile = |glob: &str| compile_glob(glob, ignore_case);
         let name = pattern.trim_end_matches('/');
         let is_name = !name.contains('/') && !["", "~", ".", ".."].contains(&name);
         let (folder, rest) = match pattern.find(['*', '?', '[', '{', '\\']) {
@@ -105,6 +100,19 @@ impl PathPattern {
         });
         starts_with_folder.then_some(parts.as_path())
     }
+}
+
+/// A glob in which only `**` crosses folders. An error is a clause.
+pub fn compile_glob(glob: &str, ignore_case: bool) -> Result<GlobMatcher, String> {
+    if glob.len() > MAX_GLOB_BYTES {
+        return Err(format!("it is longer than {MAX_GLOB_BYTES} bytes"));
+    }
+    let glob = GlobBuilder::new(glob)
+        .literal_separator(true)
+        .case_insensitive(ignore_case)
+        .build()
+        .map_err(|error| error.kind().to_string())?;
+    Ok(glob.compile_matcher())
 }
 
 /// The pattern that names `path` and nothing beside it.

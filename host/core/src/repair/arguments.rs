@@ -2,7 +2,10 @@
 
 use serde_json::{Map, Number, Value};
 
-use super::names::{is_among, most_like, plain};
+use super::{
+    MAX_MENDED_ARGUMENTS, MAX_NAME_CHARS,
+    names::{is_among, most_like, plain},
+};
 
 pub(super) type Fields = Map<String, Value>;
 
@@ -67,10 +70,15 @@ pub(crate) fn advice(fields: &Fields, schema: &Value) -> String {
         return String::new();
     };
     let missing = || known.keys().filter(|key| !fields.contains_key(*key));
-    let sentences = unknown(fields, known).into_iter().filter_map(|key| {
-        let ours = most_like(&key, missing())?;
-        Some(format!(" Write `{ours}` in place of `{key}`."))
-    });
+    let keys = unknown(fields, known)
+        .into_iter()
+        .take(MAX_MENDED_ARGUMENTS);
+    let sentences = keys
+        .filter(|key| key.len() <= MAX_NAME_CHARS)
+        .filter_map(|key| {
+            let ours = most_like(&key, missing())?;
+            Some(format!(" Write `{ours}` in place of `{key}`."))
+        });
     sentences.collect()
 }
 

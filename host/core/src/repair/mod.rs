@@ -2,6 +2,8 @@
 //! gate, so rules, hooks, people and the model itself all see the real call.
 
 mod arguments;
+#[cfg(test)]
+mod fuzz;
 mod json;
 pub(crate) mod names;
 mod shapes;

@@ -10,6 +10,8 @@ const MARKERS: [&str; 4] = ["<tool_call>", "[TOOL_CALLS]", "<|python_tag|>", FUN
 const ENDINGS: [&str; 2] = ["</function>", "</tool_call>"];
 const NAME_KEYS: [&str; 3] = ["name", "tool", "tool_name"];
 const INPUT_KEYS: [&str; 4] = ["arguments", "parameters", "input", "args"];
+/// Each may cost a pass over the rest of the text, and a model in a loop writes thousands.
+const MAX_MARKERS: usize = 200;
 
 /// The text before the first call, and the calls. What follows them was written without their
 /// results, so it is dropped.
@@ -24,7 +26,10 @@ pub(super) fn recover(
         return Some((String::new(), calls));
     }
     let (mut calls, mut prose, mut rest) = (Vec::new(), None, text);
-    while let Some((start, marker)) = next_marker(rest) {
+    for _ in 0..MAX_MARKERS {
+        let Some((start, marker)) = next_marker(rest) else {
+            break;
+        };
         let body = &rest[start + marker.len()..];
         let Some((found, after)) = marked(marker, body) else {
             rest = body;

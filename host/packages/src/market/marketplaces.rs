@@ -10,6 +10,7 @@ use crate::Name;
 
 /// What a host can install depends on its version, so each keeps listings of its own.
 const HOST_VERSION: &str = env!("CARGO_PKG_VERSION");
+const MAX_INDEX_BYTES: u64 = 64_000_000;
 
 pub struct Marketplaces {
     home: Home,
@@ -79,7 +80,8 @@ impl Marketplaces {
     }
 
     pub fn remembered(&self, source: &Source) -> Option<(Option<Commit>, Vec<Listing>)> {
-        serde_json::from_str(&fs::read_to_string(self.index(source)).ok()?).ok()
+        let bytes = files::read_path(&self.index(source), MAX_INDEX_BYTES).ok()?;
+        serde_json::from_slice(&bytes).ok()
     }
 
     fn index(&self, source: &Source) -> PathBuf {

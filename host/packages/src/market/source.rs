@@ -190,6 +190,12 @@ fn expand(place: &str) -> Result<(String, Option<&str>), String> {
             ));
         }
     };
+    let has_host = after.starts_with("//") && !authority.is_empty();
+    if matches!(&*before.to_lowercase(), "http" | "https") && !has_host {
+        return Err(format!(
+            "the URL needs two slashes and a host after `{before}:`. Check its spelling"
+        ));
+    }
     authority.split('@').try_for_each(refuse_options)?;
     Ok((place.to_owned(), None))
 }

@@ -1,5 +1,7 @@
 //! Reads a body of events into a reply.
 
+#[cfg(test)]
+mod fuzz;
 mod lines;
 #[cfg(test)]
 mod tests;

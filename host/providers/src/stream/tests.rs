@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The reply, and the text of its deltas.
-async fn decode(
+pub(super) async fn decode(
     api: Api,
     model: &Model,
     chunks: impl Iterator<Item = Bytes> + Send + 'static,
@@ -113,7 +113,7 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("captures")
 }
 
-fn capture(name: &str) -> (Api, Vec<u8>) {
+pub(super) fn capture(name: &str) -> (Api, Vec<u8>) {
     let api = match name.split('-').nth(1).unwrap() {
         "chat" => Chat,
         "messages" => Messages,

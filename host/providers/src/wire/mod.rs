@@ -3,6 +3,8 @@
 mod body;
 mod chat;
 mod earlier;
+#[cfg(test)]
+mod fuzz;
 mod gemini;
 mod messages;
 mod ollama;

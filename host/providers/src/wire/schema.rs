@@ -12,6 +12,8 @@ use super::items;
 const UNIONS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 /// A few definitions that each use the next twice would otherwise fill the memory.
 const MAX_EXPANSIONS: usize = 100;
+/// Deep definitions that each use the next would otherwise add up to more than the stack holds.
+const MAX_DEPTH: usize = 64;
 
 pub(super) fn portable(schema: &Value) -> Cow<'_, Value> {
     let has_union = UNIONS.iter().any(|key| schema.get(key).is_some());
@@ -26,7 +28,7 @@ pub(super) fn portable(schema: &Value) -> Cow<'_, Value> {
         open: vec!["#".to_owned()],
         left: MAX_EXPANSIONS,
     };
-    expansion.expand(&mut root);
+    expansion.expand(&mut root, 0);
     Cow::Owned(flatten(&root).into())
 }
 
@@ -45,14 +47,18 @@ struct Expansion<'a> {
 }
 
 impl Expansion<'_> {
-    fn expand(&mut self, value: &mut Value) {
+    fn expand(&mut self, value: &mut Value, depth: usize) {
         match value {
-            Value::Array(list) => list.iter_mut().for_each(|item| self.expand(item)),
+            Value::Array(list) => list
+                .iter_mut()
+                .for_each(|item| self.expand(item, depth + 1)),
             Value::Object(fields) => {
-                fields.values_mut().for_each(|field| self.expand(field));
+                fields
+                    .values_mut()
+                    .for_each(|field| self.expand(field, depth + 1));
                 if let Some(Value::String(reference)) = fields.get("$ref").cloned() {
                     fields.shift_remove("$ref");
-                    for (key, field) in self.resolve(reference).unwrap_or_default() {
+                    for (key, field) in self.resolve(reference, depth).unwrap_or_default() {
                         fields.entry(key).or_insert(field);
                     }
                 }
@@ -61,16 +67,29 @@ impl Expansion<'_> {
         }
     }
 
-    fn resolve(&mut self, reference: String) -> Option<Map<String, Value>> {
-        if self.open.contains(&reference) {
+    fn resolve(&mut self, reference: String, depth: usize) -> Option<Map<String, Value>> {
+        if depth > MAX_DEPTH || self.open.contains(&reference) {
             return None;
         }
         self.left = self.left.checked_sub(1)?;
         let mut target = self.document.pointer(reference.strip_prefix('#')?)?.clone();
         self.open.push(reference);
-        self.expand(&mut target);
+        self.expand(&mut target, depth);
         self.open.pop();
         target.as_object().cloned()
+    }
+}
+
+/// Lets `known` allow `other` too, with one flat list however many there are.
+fn widen(known: &mut Value, other: &Value) {
+    if known == other {
+        return;
+    }
+    let only_field = known.as_object_mut().filter(|fields| fields.len() == 1);
+    match only_field.and_then(|fields| fields.get_mut("anyOf")?.as_array_mut()) {
+        Some(choices) if choices.contains(other) => {}
+        Some(choices) => choices.push(other.clone()),
+        None => *known = json!({ "anyOf": [known, other] }),
     }
 }
 
@@ -86,9 +105,7 @@ fn flatten(schema: &Value) -> Map<String, Value> {
         for branch in &branches {
             for (name, property) in branch["properties"].as_object().into_iter().flatten() {
                 let known = properties.entry(name).or_insert_with(|| property.clone());
-                if known != property {
-                    *known = json!({ "anyOf": [known, property] });
-                }
+                widen(known, property);
             }
             for name in items(&branch["required"]) {
                 let needs_it = |branch: &Value| items(&branch["required"]).any(|n| n == name);
@@ -152,5 +169,22 @@ mod tests {
         let levels = Map::from_iter((0..60).map(|level| (level.to_string(), twice(level + 1))));
         let schema = json!({ "properties": { "a": reference(0) }, "$defs": levels });
         assert!(portable(&schema).to_string().len() < 4000);
+    }
+
+    #[test]
+    fn many_branches_or_deep_definitions_make_no_deep_schema() {
+        let branches = (0..1000).map(|n| json!({ "properties": { "a": { "const": n } } }));
+        let nested = |next| {
+            let reference = json!({ "$ref": format!("#/$defs/{next}") });
+            (0..40).fold(reference, |inner, _| json!({ "items": inner }))
+        };
+        let definitions = Value::from_iter((1..100).map(nested));
+        for schema in [
+            json!({ "anyOf": Value::from_iter(branches) }),
+            json!({ "properties": { "a": nested(0) }, "$defs": definitions }),
+        ] {
+            // The parser takes 128 levels.
+            serde_json::from_str::<Value>(&portable(&schema).to_string()).unwrap();
+        }
     }
 }

@@ -162,9 +162,10 @@ fn manifest_warnings(package: &Package) -> Vec<String> {
         .flat_map(Map::keys)
         .filter(|key| !Manifest::KEYS.contains(&key.as_str()) && *key != "$schema");
     let mut warnings = Vec::from_iter(unknown.map(|key| {
+        let start = agent_protocol::text::headline(key).to_lowercase();
         let nearest = Manifest::KEYS
             .iter()
-            .min_by_key(|known| strsim::damerau_levenshtein(&key.to_lowercase(), known));
+            .min_by_key(|known| strsim::damerau_levenshtein(&start, known));
         format!(
             "the manifest's key {key:?} is ignored. Remove it, or did you mean `{}`?",
             nearest.unwrap_or(&"")

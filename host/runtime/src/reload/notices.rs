@@ -79,7 +79,8 @@ fn mistakes(installed: &[Installed], settings: &PluginSettings) -> Vec<String> {
         .chain(settings.settings.keys())
         .filter_map(|name| {
             let distance = |plugin: &&Installed| {
-                strsim::damerau_levenshtein(&name.to_lowercase(), &plugin.name)
+                let start = agent_protocol::text::headline(name).to_lowercase();
+                strsim::damerau_levenshtein(&start, &plugin.name)
             };
             let nearest = installed
                 .iter()

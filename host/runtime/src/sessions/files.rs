@@ -17,6 +17,8 @@ use super::{
 };
 
 const EXTENSION: &str = ".jsonl";
+const MAX_BYTES: u64 = 2_000_000_000;
+const MAX_TITLE_BYTES: u64 = 1_000_000;
 
 pub(crate) struct FileStore {
     folder: PathBuf,
@@ -63,12 +65,12 @@ impl SessionStore for FileStore {
 
     fn read(&self, id: &str) -> io::Result<Option<Box<dyn Read>>> {
         let path = self.path(id);
-        let file = files::optional(File::open(&path)).map_err(at(&path))?;
+        let file = files::optional(files::open_path(&path, MAX_BYTES)).map_err(at(&path))?;
         Ok(file.map(|file| Box::new(file) as _))
     }
 
     fn title(&self, id: &str) -> Option<String> {
-        let stored = fs::read(title_path(&self.path(id))).ok()?;
+        let stored = files::read_path(&title_path(&self.path(id)), MAX_TITLE_BYTES).ok()?;
         Some(serde_json::from_slice::<Title>(&stored).ok()?.title)
     }
 

@@ -3,6 +3,8 @@
 mod export;
 mod files;
 mod format;
+#[cfg(test)]
+mod fuzz;
 pub mod rewind;
 mod store;
 

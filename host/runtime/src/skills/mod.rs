@@ -2,6 +2,8 @@
 
 mod arguments;
 mod command;
+#[cfg(test)]
+mod fuzz;
 mod skill;
 mod tool;
 

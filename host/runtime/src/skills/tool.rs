@@ -54,7 +54,8 @@ struct SkillTool {
 impl SkillTool {
     fn no_such_skill(&self, name: &str) -> ToolError {
         let mut names = Vec::from_iter(self.topics.iter().map(|topic| &*topic.name));
-        names.sort_by_cached_key(|other| strsim::levenshtein(name, other));
+        let start = agent_protocol::text::headline(name);
+        names.sort_by_cached_key(|other| strsim::levenshtein(&start, other));
         names.truncate(MAX_SUGGESTED);
         let nearest = names.join(", ");
         ToolError(format!(

@@ -8,6 +8,8 @@ mod api;
 mod config;
 mod conversation;
 mod delivery;
+#[cfg(test)]
+mod fuzz;
 mod intake;
 mod ledger;
 mod markdown;

@@ -1,6 +1,6 @@
 //! A file as the model sees it, with no byte order mark and no CRLF, and the way back to its bytes.
 
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
 use bstr::ByteSlice;
 
@@ -12,6 +12,8 @@ pub(super) struct Text<'a> {
     bom: &'static [u8],
     /// Where `plain` has a line feed that follows a carriage return in `raw`.
     returns: Vec<usize>,
+    /// Where `plain` has any line feed. A search for each of many edits in one line is too slow.
+    feeds: OnceCell<Vec<usize>>,
 }
 
 /// New text for a range of the plain text.
@@ -30,6 +32,7 @@ impl<'a> Text<'a> {
             plain: body.replace("\r\n", "\n"),
             bom,
             returns: returns.map(|(dropped, at)| at - dropped).collect(),
+            feeds: OnceCell::new(),
         }
     }
 
@@ -108,8 +111,11 @@ impl<'a> Text<'a> {
         if self.returns.is_empty() {
             return None;
         }
-        let next = self.plain[at..].find_byte(b'\n').map(|next| at + next);
-        next.or_else(|| self.plain.rfind_byte(b'\n'))
+        let feeds = self
+            .feeds
+            .get_or_init(|| self.plain.find_iter("\n").collect());
+        let next = feeds.get(feeds.partition_point(|&feed| feed < at));
+        next.or(feeds.last()).copied()
     }
 
     fn raw_offset(&self, at: usize) -> usize {

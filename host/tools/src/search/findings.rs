@@ -21,6 +21,8 @@ pub(super) struct Findings {
     /// result, in whichever order the threads arrive.
     last: Option<PathBuf>,
     pub(super) withheld: bool,
+    /// A line about an ignore file that could not be obeyed.
+    pub(super) note: String,
     pub(super) unreadable: usize,
 }
 
@@ -66,6 +68,7 @@ impl Findings {
                 self.unreadable
             );
         }
+        report += &self.note;
         report.pop();
         report
     }

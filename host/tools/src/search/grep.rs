@@ -21,6 +21,7 @@ use crate::{
     builtin::Builtin,
 };
 
+const MAX_PATTERN_BYTES: usize = 64_000;
 const MAX_EXCERPT_BYTES: usize = 400;
 /// A file with a longer line counts as unreadable.
 const MAX_LINE_BYTES: usize = 64_000_000;
@@ -95,6 +96,11 @@ impl Action for Grep {
 }
 
 fn compile(pattern: &str) -> Result<RegexMatcher, ToolError> {
+    if pattern.len() > MAX_PATTERN_BYTES {
+        return Err(ToolError(format!(
+            "The pattern is longer than {MAX_PATTERN_BYTES} bytes. Search for a part of it."
+        )));
+    }
     let mut builder = RegexMatcherBuilder::new();
     // `$` matches before either line ending, while the searcher splits at line feeds alone.
     builder

@@ -4,6 +4,7 @@ mod findings;
 mod fuzzy;
 mod glob;
 mod grep;
+mod ignores;
 mod nearest;
 mod scope;
 mod walk;

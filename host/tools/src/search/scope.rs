@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
-use agent_core::{ToolError, permissions::Target};
-use globset::{GlobBuilder, GlobMatcher};
+use agent_core::{
+    ToolError,
+    permissions::{Target, compile_glob},
+};
+use globset::GlobMatcher;
 
 use crate::Toolkit;
 
@@ -76,14 +79,13 @@ impl Filter {
                 "A glob cannot have `..` after a wildcard. Put the folder in `path`.".to_owned(),
             ));
         }
-        let glob = GlobBuilder::new(pattern).literal_separator(true).build();
-        let glob = glob.map_err(|error| {
+        let glob = compile_glob(pattern, false).map_err(|error| {
             ToolError(format!(
                 "Bad glob: {error}. Write one such as `src/**/*.{{js,ts}}`."
             ))
         })?;
         Ok(Self {
-            glob: glob.compile_matcher(),
+            glob,
             by_name,
             negated,
         })

@@ -14,19 +14,44 @@ use agent_protocol::Mode;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use tokio_util::sync::CancellationToken;
 
-use super::{findings::Findings, scope::Scope};
+use super::{findings::Findings, ignores, scope::Scope};
 use crate::{Toolkit, sizes::Sizes};
 
 /// It obeys ignore files, takes hidden files, and stays out of `.git`.
 pub(super) fn walker(start: &Path, root: &Path) -> WalkBuilder {
+    telling_walker(start, root, drop)
+}
+
+/// `tell` gets a note for each ignore file that cannot be obeyed.
+fn telling_walker(
+    start: &Path,
+    root: &Path,
+    tell: impl Fn(String) + Send + Sync + 'static,
+) -> WalkBuilder {
     // Requiring git is what keeps a .gitignore above a repository from applying inside it.
     let in_repository = start.ancestors().any(|folder| folder.join(".git").exists());
     let mut walker = WalkBuilder::new(start);
+    let unfit = ignores::unfit_around(start);
+    if let Some(file) = &unfit {
+        tell(ignores::note(file, "no ignore file was obeyed"));
+        walker.standard_filters(false);
+    }
+    let is_open = move |entry: &DirEntry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        let reads_ignores = is_folder && unfit.is_none();
+        let file = reads_ignores.then(|| ignores::unfit_in(entry.path()));
+        let told = file
+            .flatten()
+            .inspect(|file| tell(ignores::note(file, "its folder was left out")));
+        told.is_none()
+    };
     walker
         .hidden(false)
         .require_git(in_repository)
         .current_dir(root)
-        .filter_entry(|entry| !entry.file_name().eq_ignore_ascii_case(".git"));
+        .filter_entry(move |entry| {
+            !entry.file_name().eq_ignore_ascii_case(".git") && is_open(entry)
+        });
     walker
 }
 
@@ -38,7 +63,7 @@ pub(super) struct Walk {
     mode: Mode,
     may_meet_private: bool,
     sizes: Sizes,
-    findings: Mutex<Findings>,
+    findings: Arc<Mutex<Findings>>,
 }
 
 impl Walk {
@@ -56,7 +81,7 @@ impl Walk {
             policy: call.session.setup().policy.clone(),
             mode: call.session.mode(),
             sizes: Sizes::of(call),
-            findings: Mutex::default(),
+            findings: Arc::default(),
         }
     }
 
@@ -76,7 +101,9 @@ impl Walk {
                 "Cannot search {start}: {error}. Start from a folder that exists."
             ))
         })?;
-        let mut walker = walker(start, self.toolkit.workspace.root());
+        let findings = self.findings.clone();
+        let tell = move |note| lock(&findings).note = note;
+        let mut walker = telling_walker(start, self.toolkit.workspace.root(), tell);
         walker.max_depth(self.scope.max_depth);
         walker.build_parallel().run(|| {
             let mut inspect = inspector();

@@ -136,7 +136,7 @@ impl fmt::Display for Chord {
         }
         match KEYS.iter().find(|(_, code)| *code == self.code) {
             Some((name, _)) => f.write_str(name),
-            None => f.write_str(&self.code.to_string().to_uppercase()),
+            None => f.write_str(&self.code.to_string().to_ascii_uppercase()),
         }
     }
 }

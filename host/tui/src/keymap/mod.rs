@@ -3,6 +3,8 @@
 mod action;
 mod chord;
 #[cfg(test)]
+mod fuzz;
+#[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;

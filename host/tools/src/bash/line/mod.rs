@@ -3,6 +3,8 @@
 //! The grammar is made for editors, and forgives what bash reads otherwise. So only listed syntax
 //! is accepted, every byte between its nodes is checked, and all else makes the line opaque.
 
+#[cfg(test)]
+mod fuzz;
 mod redirect;
 mod script;
 #[cfg(test)]

@@ -4,7 +4,7 @@ use tempfile::TempDir;
 
 use super::{command_line, parse};
 
-fn in_workspace<T>(work: impl FnOnce(&Workspace) -> T) -> T {
+pub(super) fn in_workspace<T>(work: impl FnOnce(&Workspace) -> T) -> T {
     let scratch = TempDir::new().unwrap();
     let home = Home::at(&scratch.path().join("home")).unwrap();
     work(&Workspace::around(scratch.path(), &home).unwrap())
@@ -129,7 +129,7 @@ fn other_syntax_is_opaque() {
     }
 }
 
-const HIDING_PLACES: [&str; 25] = [
+pub(super) const HIDING_PLACES: [&str; 25] = [
     "for a in b; do rm x; done",
     "if a; then rm x; fi",
     "while a; do b; done > $(rm x)",

@@ -1,6 +1,8 @@
 //! The `edit` tool.
 
 mod closest;
+#[cfg(test)]
+mod fuzz;
 mod tabs;
 
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 //!
 //! One width must explain every line, so text at another depth of indentation does not match.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
 use bstr::ByteSlice;
 
@@ -57,8 +57,9 @@ impl Found {
     pub(super) fn restyle(&self, plain: &[u8], new: &[u8]) -> Vec<u8> {
         let matched = &plain[self.range.clone()];
         let widen = |text: &[u8]| text.replace("\t", &self.spaces);
-        let old_lines: Vec<_> = matched
-            .split_str("\n")
+        // From the end, so that the first of two like lines wins.
+        let old_lines: HashMap<_, _> = matched
+            .rsplit_str("\n")
             .map(|line| (widen(line), line))
             .collect();
         let tabs_indent = matched
@@ -69,7 +70,7 @@ impl Found {
             .any(|line| split_indent(line).1.contains(&b'\t'));
         let lines = new.split_str("\n").map(|line| {
             let wide = widen(line);
-            if let Some((_, unchanged)) = old_lines.iter().find(|(old, _)| *old == wide) {
+            if let Some(unchanged) = old_lines.get(&wide) {
                 return unchanged.to_vec();
             }
             let (indent, rest) = split_indent(line);

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, DirBuilder, File},
-    io::{self, Write},
+    io::{self, Read, Seek, SeekFrom, Write},
     os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt},
     path::{Path, PathBuf},
     sync::{Arc, OnceLock, mpsc},
@@ -89,12 +89,23 @@ impl Drop for Keeper {
 
 /// Passes over lines that are torn, or of another version.
 fn read(path: &Path) -> Vec<Entry> {
-    let bytes = fs::read(path).unwrap_or_default();
+    let bytes = tail(path, 2 * MAX_BYTES).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     let lines = text.trim_start_matches('\u{feff}').lines();
     let lines = lines.filter_map(|line| serde_json::from_str::<Line>(line).ok());
     let known = lines.filter(|line| line.version == VERSION);
     known.map(|line| line.entry).collect()
+}
+
+/// A pipe or a device has no length, and is not opened.
+fn tail(path: &Path, most: usize) -> io::Result<Vec<u8>> {
+    let (length, mut bytes) = (fs::metadata(path)?.len(), Vec::new());
+    if length > 0 {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(length.saturating_sub(most as u64)))?;
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }
 
 fn append(path: &Path, entry: Entry) -> io::Result<()> {
@@ -129,8 +140,7 @@ fn append(path: &Path, entry: Entry) -> io::Result<()> {
 }
 
 fn trim(path: &Path, folder: &Path) -> io::Result<()> {
-    let bytes = fs::read(path)?;
-    let newer = &bytes[bytes.len().saturating_sub(MAX_BYTES / 2)..];
+    let newer = tail(path, MAX_BYTES / 2)?;
     let whole_lines = newer.splitn(2, |&byte| byte == b'\n').nth(1);
     let mut trimmed = NamedTempFile::new_in(folder)?;
     trimmed.write_all(whole_lines.unwrap_or_default())?;

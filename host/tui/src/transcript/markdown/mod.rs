@@ -1,5 +1,7 @@
 //! Lays out Markdown.
 
+#[cfg(test)]
+mod fuzz;
 pub(super) mod pieces;
 mod table;
 #[cfg(test)]

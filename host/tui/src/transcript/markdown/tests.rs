@@ -6,7 +6,7 @@ use crate::{
     transcript::{highlight::Highlighter, page::Part},
 };
 
-fn show(pieces: &[Piece], width: usize) -> String {
+pub(super) fn show(pieces: &[Piece], width: usize) -> String {
     let theme = Theme::terminal();
     let mut look = Look {
         width,
