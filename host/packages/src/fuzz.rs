@@ -10,7 +10,7 @@ use crate::{AgentFile, Document, Manifest, Recipe, market::Source};
 fn front_matter_reads_the_same_with_crlf_and_a_mark() {
     let samples = [
         "---\nname: a\ndescription: \"b: c\" # d\ntools: Read, Bash(git *)\nmax-turns: 3\n---\nE",
-        "\n---\n  description: >-\n    a\n    b\n  allowed-tools:\n  - 'c''d'\n  model: ~\n...\n!`e`",
+        "\n---\n  description: >-\n    a\n    b\n  tools:\n  - 'c''d'\n  model: ~\n...\n!`e`",
     ];
     agent_fuzz::text(&samples, |input| {
         _ = (Recipe::of_skill("a", input), Recipe::of_command("a", input));

@@ -12,7 +12,7 @@ mod unknown_tools;
 mod wildcard;
 
 pub use access::{Access, Command, CommandLine, Reach, Target, Zone};
-pub use path_pattern::Anchors;
+pub use path_pattern::{Anchors, compile_glob};
 pub use policy::{Doubt, Policy, Verdict};
 pub use rule::{Effect, Rule, RuleError};
 pub use sandbox::{Openings, Placement};

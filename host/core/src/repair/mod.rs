@@ -9,11 +9,18 @@ pub(crate) mod names;
 mod shapes;
 mod text_calls;
 
-use agent_protocol::{Block, ToolCall};
+use agent_protocol::{Block, ToolCall, text::shortened};
 use serde_json::{Map, Value};
 
 pub(crate) use self::arguments::advice;
 use crate::{Completion, Finish, Setup, Tier};
+
+/// Longer than that of any tool or argument.
+const MAX_NAME_CHARS: usize = 200;
+/// JSON parsers take 128 levels, of which a session's file and a request need some.
+const MAX_DEPTH: usize = 100;
+/// With more arguments, a call is no slip that renaming would mend.
+const MAX_MENDED_ARGUMENTS: usize = 100;
 
 /// Unless calls are `wanted`, the reply is left with none.
 pub(crate) fn repair(completion: &mut Completion, setup: &Setup, wanted: bool) {
@@ -41,7 +48,20 @@ pub(crate) fn repair(completion: &mut Completion, setup: &Setup, wanted: bool) {
         } else if is_small && let Some(mended) = call.input.as_str().and_then(json::object) {
             call.input = mended.into();
         }
+        call.name = shortened(&call.name, MAX_NAME_CHARS);
         resolve(call, setup);
+        if is_deeper(&call.input, MAX_DEPTH) {
+            call.input = call.input.to_string().into();
+        }
+    }
+}
+
+fn is_deeper(value: &Value, levels: usize) -> bool {
+    let is_too_deep = |inner| levels == 0 || is_deeper(inner, levels - 1);
+    match value {
+        Value::Array(items) => items.iter().any(is_too_deep),
+        Value::Object(fields) => fields.values().any(is_too_deep),
+        _ => false,
     }
 }
 
@@ -94,6 +114,8 @@ fn resolve(call: &mut ToolCall, setup: &Setup) {
     };
     if offered.validate(&call.input).is_err()
         && let Value::Object(fields) = &mut call.input
+        && fields.len() <= MAX_MENDED_ARGUMENTS
+        && fields.keys().all(|key| key.len() <= MAX_NAME_CHARS)
     {
         let schema = &offered.tool().spec().parameters;
         arguments::rename(fields, schema);
