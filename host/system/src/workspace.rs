@@ -22,7 +22,7 @@ pub struct Workspace {
     added: Vec<PathBuf>,
     readable: Vec<PathBuf>,
     private: Vec<PathBuf>,
-    /// Where the protected names at the root lead if they are links, and the agent's home.
+    /// The agent's home, and where its settings and the root's protected names lead, if links.
     protected: Vec<PathBuf>,
 }
 
@@ -45,6 +45,7 @@ impl Workspace {
         let links = PROTECTED
             .iter()
             .map(|name| root.join(name))
+            .chain([home.settings()])
             .filter(|path| path.is_symlink());
         let mut protected: Vec<_> = links
             .filter_map(|link| paths::resolve(&link).ok())
@@ -128,7 +129,9 @@ impl Workspace {
         } else {
             Zone::Outside
         };
-        let protected = self.is_protected(&path) || self.is_protected(&named);
+        let is_among = |names| self.is_among(names, &path) || self.is_among(names, &named);
+        let protected = is_among(&PROTECTED[..]);
+        let needs_no_trust = protected && is_among(&[".git"][..]);
         let relative = path.strip_prefix(&self.root).ok().map(Path::to_owned);
         Target {
             path,
@@ -136,6 +139,7 @@ impl Workspace {
             relative,
             zone,
             protected,
+            needs_no_trust,
         }
     }
 
@@ -158,12 +162,13 @@ impl Workspace {
         std::iter::once(&self.root).chain(&self.added)
     }
 
+    /// Whether `path` has one of `names` in it, or is in a protected place.
     /// Only the part below the root counts, so that a workspace may itself be in `.claude/`.
-    fn is_protected(&self, path: &Path) -> bool {
+    fn is_among(&self, names: &[&str], path: &Path) -> bool {
         let below = path.strip_prefix(&self.root).unwrap_or(path);
         below
             .iter()
-            .any(|part| PROTECTED.iter().any(|name| part.eq_ignore_ascii_case(name)))
+            .any(|part| names.iter().any(|name| part.eq_ignore_ascii_case(name)))
             || self
                 .protected
                 .iter()

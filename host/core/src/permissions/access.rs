@@ -93,9 +93,16 @@ pub struct Target {
     pub zone: Zone,
     /// Whether writing here could change what git or an agent runs.
     pub protected: bool,
+    /// Whether that would take no approval of the new content, as in `.git` or the agent's home.
+    pub needs_no_trust: bool,
 }
 
 impl Target {
+    /// Whether writing here has effects that the sandbox exists to prevent.
+    pub(crate) fn is_past_the_sandbox(&self) -> bool {
+        self.zone != Zone::Workspace || self.needs_no_trust
+    }
+
     /// The path as rules name it.
     pub fn shown(&self) -> &Path {
         match &self.relative {

@@ -91,7 +91,7 @@ impl Policy {
         }
         let doubts = accesses
             .iter()
-            .filter(|access| !self.approve_all || leaves_sandbox(access))
+            .filter(|access| !self.approve_all || leaves_sandbox(mode, access))
             .filter_map(|access| self.doubt(mode, tool, access));
         doubts
             .reduce(Doubt::and)
@@ -180,6 +180,10 @@ impl Policy {
 
     fn write_doubt(&self, mode: Mode, tool: &str, target: &Target) -> Option<Doubt> {
         let inside = target.zone == Zone::Workspace;
+        if target.protected && mode == Mode::Auto && target.is_past_the_sandbox() {
+            let reason = format!("a change to {target} could run outside the sandbox");
+            return Some(Doubt::new(reason, []));
+        }
         if target.protected {
             return Some(Doubt::new(format!("{target} is a protected path"), []));
         }
@@ -278,14 +282,18 @@ fn is_about_reading(rule: &Rule, tool: &str) -> bool {
     rule.names("read") || rule.names(tool)
 }
 
-fn leaves_sandbox(access: &Access) -> bool {
+fn leaves_sandbox(mode: Mode, access: &Access) -> bool {
     let leaving = [
         Placement::Leaving,
         Placement::Unavailable,
         // The settings list its commands, but not where it redirects.
         Placement::Listed,
     ];
-    matches!(access, Access::Run(line) if leaving.contains(&line.placement))
+    match access {
+        Access::Run(line) => leaving.contains(&line.placement),
+        Access::Write(target) => mode == Mode::Auto && target.is_past_the_sandbox(),
+        Access::Read(_) | Access::Use { .. } => false,
+    }
 }
 
 fn outside(target: &Target) -> String {

@@ -182,6 +182,9 @@ impl Survey {
     fn protect(&self, layout: &mut Layout, opened: &[PathBuf]) {
         let mut named = self.git_folders();
         named.push(self.home.root().to_owned());
+        // People keep their settings in a repository, and link to them.
+        let settings = Some(self.home.settings()).filter(|path| path.is_symlink());
+        named.extend(settings.and_then(|link| paths::resolve(&link).ok()));
         for root in self.workspace.roots() {
             for path in PROTECTED.map(|name| root.join(name)) {
                 named.extend(paths::resolve(&path));
