@@ -71,6 +71,11 @@ impl Grants {
         approved.insert(package.digest());
     }
 
+    fn versions(&self) -> BTreeSet<Digest> {
+        let approvals = self.plugins.values().flatten();
+        approvals.map(|approval| approval.digest).collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.settings.is_empty() && self.plugins.is_empty()
     }
@@ -112,7 +117,10 @@ impl TrustStore {
     }
 
     pub fn grants(&self, scope: &Scope) -> Result<Grants, TrustError> {
-        let path = self.path(scope);
+        Self::read(self.path(scope))
+    }
+
+    fn read(path: PathBuf) -> Result<Grants, TrustError> {
         let Some(bytes) = files::optional(files::read_path(&path, MAX_BYTES)).map_err(at(&path))?
         else {
             return Ok(Grants::default());
@@ -144,7 +152,9 @@ impl TrustStore {
             }
             other => other?,
         };
+        let before = grants.versions();
         let result = change(&mut grants);
+        self.note_use(&(&before - &grants.versions()));
         let stored = serde_json::to_vec_pretty(&Stored {
             version: VERSION,
             rest: grants,
@@ -153,7 +163,22 @@ impl TrustStore {
             .map_err(io::Error::from)
             .and_then(|bytes| files::write_private(&path, &bytes));
         written.map_err(at(&path))?;
+        if let Some(approved) = self.approved_anywhere() {
+            self.prune(&approved);
+        }
         Ok(result)
+    }
+
+    /// The plugins' versions that any scope approves, unless some scope's record cannot be read.
+    fn approved_anywhere(&self) -> Option<BTreeSet<Digest>> {
+        let mut approved = BTreeSet::new();
+        for entry in fs::read_dir(&self.folder).ok()? {
+            let path = entry.ok()?.path();
+            if path.extension().is_some_and(|it| it == "json") {
+                approved.extend(Self::read(path).ok()?.versions());
+            }
+        }
+        Some(approved)
     }
 
     /// The file that holds a scope's grants.

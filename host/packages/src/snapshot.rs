@@ -1,15 +1,20 @@
 //! Copies of a plugin's files that stay as they are, whatever happens to its folder.
 
 use std::{
-    fs, io,
+    collections::BTreeSet,
+    fs::{self, File},
+    io,
     path::{Path, PathBuf},
     sync::Arc,
+    time::{Duration, SystemTime},
 };
 
-use agent_system::{digest::Digest, files};
-use tempfile::TempDir;
+use agent_system::{Scratch, digest::Digest, files};
 
 use crate::{Embedded, Package, PackageError, TrustError, TrustStore, grants::at};
+
+/// How long a copy outlasts its approval, since calls that are under way finish on the old code.
+const GRACE: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Debug)]
 pub struct Snapshot(Copy);
@@ -18,7 +23,7 @@ pub struct Snapshot(Copy);
 enum Copy {
     Kept(Digest, PathBuf),
     /// Removed with its last clone.
-    Temporary(Digest, Arc<TempDir>),
+    Temporary(Digest, Arc<Scratch>),
     Embedded(Embedded),
 }
 
@@ -70,19 +75,36 @@ impl TrustStore {
         Snapshot(Copy::Kept(digest, self.kept_folder(digest)))
     }
 
+    /// The caller holds the store's lock, lest the copy be pruned before its approval is written.
     pub(crate) fn keep(&self, package: &Package) -> Result<(), TrustError> {
-        let is_kept = || self.kept(package.digest()).package().is_ok();
-        if is_kept() {
+        if self.kept(package.digest()).package().is_ok() {
             return Ok(());
         }
         let (copy, folder) = (self.copy(package)?, self.kept_folder(package.digest()));
-        let replaced = files::optional(fs::remove_dir_all(&folder))
-            .and_then(|_| fs::rename(copy.path(), &folder));
-        // Another process may have been quicker.
-        if is_kept() {
-            Ok(())
-        } else {
-            replaced.map_err(at(&folder))
+        let emptied = files::optional(fs::remove_dir_all(&folder));
+        let replaced = emptied.and_then(|_| fs::rename(copy.path(), &folder));
+        replaced.map_err(at(&folder))
+    }
+
+    /// Starts the grace of the copies whose approval is being withdrawn.
+    pub(crate) fn note_use(&self, digests: &BTreeSet<Digest>) {
+        for &digest in digests {
+            let copy = File::open(self.kept_folder(digest));
+            _ = copy.and_then(|copy| copy.set_modified(SystemTime::now()));
+        }
+    }
+
+    /// Removes the old copies that are not in `approved`. The caller holds the store's lock.
+    pub(crate) fn prune(&self, approved: &BTreeSet<Digest>) {
+        let copies = fs::read_dir(self.snapshots());
+        for copy in copies.into_iter().flatten().flatten() {
+            let digest = Digest::try_from(copy.file_name().to_string_lossy().into_owned());
+            let used = copy.metadata().and_then(|folder| folder.modified());
+            if digest.is_ok_and(|digest| !approved.contains(&digest))
+                && used.is_ok_and(|used| used.elapsed().is_ok_and(|idle| idle > GRACE))
+            {
+                _ = fs::remove_dir_all(copy.path());
+            }
         }
     }
 
@@ -94,11 +116,11 @@ impl TrustStore {
         self.snapshots().join(digest.to_string())
     }
 
-    fn copy(&self, package: &Package) -> Result<TempDir, TrustError> {
+    fn copy(&self, package: &Package) -> Result<Scratch, TrustError> {
         let snapshots = self.snapshots();
-        let copy = || -> io::Result<TempDir> {
+        let copy = || -> io::Result<Scratch> {
             files::create_private_folder(&snapshots)?;
-            let copy = TempDir::new_in(&snapshots)?;
+            let copy = Scratch::new(&snapshots, ".copy-")?;
             package.write_into(copy.path())?;
             Ok(copy)
         };

@@ -13,7 +13,7 @@ use crate::{
 /// One yes from the user.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Approval {
-    digest: Digest,
+    pub(crate) digest: Digest,
     /// What the settings that name hosts resolved to.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     hosts: BTreeMap<String, String>,
@@ -174,19 +174,20 @@ impl TrustStore {
         package: &Package,
         configuration: &Configuration,
     ) -> Result<(), TrustError> {
-        self.keep(package)?;
         let approval = Approval {
             digest: package.digest(),
             hosts: configuration.hosts(),
         };
         self.update(scope, |grants| {
+            self.keep(package)?;
             let approvals = grants
                 .plugins
                 .entry(package.manifest().name.to_string())
                 .or_default();
             approvals.retain(|other| *other != approval);
             approvals.push(approval);
-        })
+            Ok(())
+        })?
     }
 
     /// Makes an approved version the last approved, and returns its files.

@@ -19,9 +19,12 @@ mod paths;
 pub mod process;
 pub mod redaction;
 pub mod sandbox;
+mod scratch;
+pub mod sealed;
 mod spill;
 mod workspace;
 
 pub use home::Home;
+pub use scratch::Scratch;
 pub use spill::{SpillFile, SpillFolder};
 pub use workspace::Workspace;

@@ -1,13 +1,8 @@
-//! A plugin's component: compiled, cached on disk, and matched against the host's interfaces.
+//! A plugin's component: compiled, and matched against the host's interfaces.
 
-use std::{
-    hash::{DefaultHasher, Hash, Hasher},
-    path::Path,
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use agent_packages::Package;
-use agent_system::{digest::Digest, files, memory};
 use wasmtime::{
     Engine,
     component::{Component, InstancePre},
@@ -15,6 +10,7 @@ use wasmtime::{
 
 use crate::{
     Fault, Sandbox,
+    cache::compiled,
     exports::{self, Indices},
     imports::{self, State},
     sandbox::Machine,
@@ -82,30 +78,6 @@ fn require_component(bytes: &[u8]) -> Result<(), Fault> {
             "`main` is not WebAssembly. Name the built component, or a script that ends in .js",
         )),
     }
-}
-
-/// The cache is keyed by the component alone, so that a change to the manifest costs no compiling.
-#[expect(unsafe_code, reason = "machine code cannot be checked as it is loaded")]
-fn compiled(engine: &Engine, cache: &Path, bytes: &[u8]) -> wasmtime::Result<Component> {
-    let mut configuration = DefaultHasher::new();
-    engine
-        .precompile_compatibility_hash()
-        .hash(&mut configuration);
-    let path = cache.join(format!(
-        "{:016x}-{}",
-        configuration.finish(),
-        Digest::of(bytes)
-    ));
-    // SAFETY: only this function writes the cache, each file whole and never in place, in a folder
-    // that is private to the user and closed to file tools and plugins.
-    if let Ok(component) = unsafe { Component::deserialize_file(engine, &path) } {
-        return Ok(component);
-    }
-    let component = Component::from_binary(engine, bytes)?;
-    // A cache that cannot be written only costs time.
-    _ = files::write_private(&path, &component.serialize()?);
-    memory::release_freed();
-    Ok(component)
 }
 
 /// Wasmtime would pass over an export that it cannot match, and the plugin would seem empty.

@@ -1,5 +1,6 @@
 //! Runs plugins as WebAssembly components. No other crate knows of wasmtime or of the WIT types.
 
+mod cache;
 mod clock;
 mod code;
 mod exports;

@@ -28,12 +28,13 @@ impl Git {
     /// A commit that is here already needs no network.
     pub(super) async fn fetch(&self, remote: &Remote) -> Result<Commit, String> {
         let wanted = remote.reference().unwrap_or("HEAD");
+        let mirror = self.mirror(remote);
+        mirror.empty_if_damaged().await?;
         if Commit::try_from(wanted.to_owned()).is_ok()
             && let Some(commit) = self.last_fetched(remote).await
         {
             return Ok(commit);
         }
-        let mirror = self.mirror(remote);
         let _lock = mirror.claim().await?;
         let fetched = mirror.fetch(remote, wanted).await;
         fetched.map_err(|cause| explain(remote, &cause))?;
@@ -61,6 +62,12 @@ impl Git {
 impl Repository {
     /// Makes the repository ready to write to. Other agents wait until the file is dropped.
     pub(super) async fn claim(&self) -> Result<fs::File, String> {
+        let lock = self.lock().await?;
+        self.create().await?;
+        Ok(lock)
+    }
+
+    async fn lock(&self) -> Result<fs::File, String> {
         let folder = self.folder.clone();
         let claim = tokio::task::spawn_blocking(move || {
             files::create_private_folder(&folder)?;
@@ -70,10 +77,32 @@ impl Repository {
             Ok(lock)
         });
         let lock = claim.await.unwrap_or_else(|it| Err(io::Error::other(it)));
-        let lock =
-            lock.map_err(|error| format!("cannot use {}: {error}", self.folder.display()))?;
-        self.create().await?;
-        Ok(lock)
+        lock.map_err(|error| self.unusable(&error))
+    }
+
+    fn unusable(&self, error: &io::Error) -> String {
+        format!("cannot use {}: {error}", self.folder.display())
+    }
+
+    /// Git never fetches again what it believes that it has, so damage would stay for good.
+    async fn empty_if_damaged(&self) -> Result<(), String> {
+        if !self.folder.exists() {
+            return Ok(());
+        }
+        let _lock = self.lock().await?;
+        // Where git itself does not run, the fault is not the repository's.
+        if self.is_sound().await || self.line(&["--exec-path"]).await.is_err() {
+            return Ok(());
+        }
+        empty(&self.folder).map_err(|error| self.unusable(&error))
+    }
+
+    /// `git fsck` would also object to oddities that are the remote's own.
+    async fn is_sound(&self) -> bool {
+        let hashed = ["rev-list", "--all", "--verify-objects", "--quiet"];
+        let opened = ["cat-file", "--batch-all-objects", "--batch-check"];
+        self.line(&hashed).await.is_ok()
+            && (self.line(&opened).await).is_ok_and(|objects| !objects.contains("missing"))
     }
 
     async fn commit(&self, name: &str) -> Option<Commit> {
@@ -123,6 +152,19 @@ fn remove_stale_locks(folder: &Path) -> io::Result<()> {
         let path = entry?.path();
         if path.extension().is_some_and(|ending| ending == "lock") {
             fs::remove_file(path)?;
+        }
+    }
+    Ok(())
+}
+
+/// The folder itself stays, since it is the lock.
+fn empty(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            fs::remove_dir_all(entry.path())?;
+        } else {
+            fs::remove_file(entry.path())?;
         }
     }
     Ok(())

@@ -274,7 +274,7 @@ fn failed(doing: &str) -> impl FnOnce(io::Error) -> Error {
     move |error| {
         Error::Failed(format!(
             "cannot {doing} the stored session: {error}. \
-             Check its permissions and the disk's free space"
+             Check its permissions and the disk's free space, or set AGENT_HOME to another folder"
         ))
     }
 }

@@ -12,6 +12,8 @@ use crate::process;
 /// Where each snapshot has a ref, named by when it was taken. They are never packed.
 pub(super) const REFS: &str = "refs/snapshots";
 
+const HEAD: &[u8] = b"ref: refs/heads/none\n";
+
 const SETTINGS: [&str; 7] = [
     "core.attributesFile=/dev/null",
     "core.compression=1",
@@ -35,10 +37,11 @@ impl Git {
         let git = process::minimal_command("git", workspace_root)
             .ok_or_else(|| io::Error::other("`git` is not on PATH. Install it"))?;
         // What `git init --bare` needs to make, without the process or its templates.
-        if !folder.join("HEAD").exists() {
+        // A kill or a full disk can leave `HEAD` empty, and then git refuses the whole folder.
+        if !fs::read(folder.join("HEAD")).is_ok_and(|head| head == HEAD) {
             fs::create_dir_all(folder.join(REFS))?;
             fs::create_dir_all(folder.join("objects/pack"))?;
-            fs::write(folder.join("HEAD"), "ref: refs/heads/none\n")?;
+            fs::write(folder.join("HEAD"), HEAD)?;
         }
         Ok(Self {
             folder,

@@ -1,18 +1,14 @@
 //! The listing behind the last snapshot, so that the next one reads only what has changed.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-    time::Duration,
-};
+use std::{io, path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 use super::scan::{Found, Listing};
+use crate::sealed;
 
 const FILE: &str = "ledger";
+const MAX_BYTES: u64 = 1 << 30;
 /// The coarsest clock of any file system. Two writes this close can leave one stamp.
 const TICK: Duration = Duration::from_secs(2);
 /// A snapshot that is handed out again must not be about to expire.
@@ -27,14 +23,12 @@ pub(super) struct Ledger {
 impl Ledger {
     /// Without one, the next snapshot is only slower.
     pub(super) fn read(folder: &Path) -> Option<Self> {
-        postcard::from_bytes(&fs::read(folder.join(FILE)).ok()?).ok()
+        postcard::from_bytes(&sealed::read(&folder.join(FILE), MAX_BYTES)?).ok()
     }
 
     pub(super) fn write(&self, folder: &Path) -> io::Result<()> {
-        let mut draft = NamedTempFile::new_in(folder)?;
-        draft.write_all(&postcard::to_allocvec(self).map_err(io::Error::other)?)?;
-        draft.persist(folder.join(FILE))?;
-        Ok(())
+        let bytes = postcard::to_allocvec(self).map_err(io::Error::other)?;
+        sealed::write(&folder.join(FILE), &bytes)
     }
 
     /// Whether a snapshot of `listing` would be this one again.

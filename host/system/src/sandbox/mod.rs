@@ -9,7 +9,7 @@ mod seatbelt;
 mod survey;
 mod variables;
 
-use std::{io, process::Output, sync::Arc};
+use std::{io, path::PathBuf, process::Output, sync::Arc};
 
 use agent_core::permissions::Policy;
 use tokio::{process::Command, sync::OnceCell};
@@ -23,7 +23,7 @@ pub use self::placeholder::is_placeholder;
 use self::seatbelt::Backend;
 use self::survey::Survey;
 use crate::{
-    Home, Workspace,
+    Home, Scratch, Workspace,
     process::{Captured, Process, Streams},
 };
 
@@ -117,16 +117,9 @@ impl Fence {
     }
 }
 
-/// A folder that only this user can enter, and that goes when it is dropped.
-fn scratch_folder() -> Result<tempfile::TempDir, Unavailable> {
-    use std::os::unix::fs::PermissionsExt;
+fn scratch_folder() -> Result<Scratch, Unavailable> {
     let parent = std::env::temp_dir();
-    let create = |parent| {
-        tempfile::Builder::new()
-            .prefix("agent-sandbox-")
-            .permissions(std::fs::Permissions::from_mode(0o700))
-            .tempdir_in(parent)
-    };
+    let create = |parent: PathBuf| Scratch::new(&parent, "agent-sandbox-");
     parent.canonicalize().and_then(create).map_err(|error| {
         Unavailable(format!(
             "The sandbox has no temporary folder in {}: {error}. Set TMPDIR to a writable folder.",

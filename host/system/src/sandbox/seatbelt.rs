@@ -10,7 +10,6 @@
 
 use std::{ffi::OsString, io, path::Path};
 
-use tempfile::TempDir;
 use tokio::process::Command;
 
 use super::{
@@ -20,7 +19,7 @@ use super::{
     survey::Survey,
 };
 use crate::{
-    Workspace,
+    Scratch, Workspace,
     process::{self, Leader, Streams},
 };
 
@@ -37,7 +36,7 @@ const SOCKETS: &str = "(allow network-outbound (remote unix-socket))";
 const PROCESSES: &str = "(allow process-info* signal)";
 
 pub(super) struct Backend {
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 impl Backend {

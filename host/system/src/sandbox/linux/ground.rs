@@ -9,21 +9,22 @@ use std::{
     sync::Arc,
 };
 
-use tempfile::TempDir;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::Command,
 };
 
+use crate::Scratch;
+
 pub(super) struct Ground {
     bwrap: PathBuf,
-    scratch: TempDir,
+    scratch: Scratch,
     /// The user namespace that owns the network, and the network. Open, they need no process.
     namespaces: Arc<[File; 2]>,
 }
 
 impl Ground {
-    pub(super) async fn prepare(bwrap: PathBuf, scratch: TempDir) -> io::Result<Self> {
+    pub(super) async fn prepare(bwrap: PathBuf, scratch: Scratch) -> io::Result<Self> {
         let mut holder = Command::new(&bwrap)
             .args(["--unshare-user", "--unshare-net", "--dev-bind", "/", "/"])
             .args(["/bin/sh", "-c", "echo $$; read -r _"])
