@@ -11,6 +11,7 @@ mod console;
 mod debug_log;
 mod evals;
 mod extending;
+mod faults;
 mod frozen;
 mod headless;
 mod http;
