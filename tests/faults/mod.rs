@@ -1,4 +1,4 @@
-//! Kills, bad disks, damaged files and crowds: nothing acknowledged is lost, and no trust is gained.
+//! Kills, bad disks, damaged files and crowds lose nothing acknowledged, and grant no trust.
 
 mod claims;
 mod crowd;
