@@ -35,6 +35,11 @@ impl Stamp {
         )
     }
 
+    /// That of a file that does not exist.
+    pub fn of_nothing() -> Self {
+        Self(Digest::of([]))
+    }
+
     fn of(files: impl IntoIterator<Item = (String, Metadata)>) -> Option<Self> {
         let settled = (SystemTime::now() - SETTLED)
             .duration_since(SystemTime::UNIX_EPOCH)

@@ -1,8 +1,9 @@
-//! Keeps the start of a conversation as it was last encoded, so that a request encodes only what
-//! is new.
+//! Keeps the tools and the start of a conversation as they were last encoded, so that a request
+//! encodes only what is new.
 
 use std::sync::{Arc, Weak};
 
+use agent_core::ToolSpec;
 use agent_protocol::Message;
 use serde::Serialize;
 
@@ -13,18 +14,35 @@ pub(crate) struct Earlier {
     messages: Vec<Weak<Message>>,
     /// The items that they became, each after a comma.
     items: Vec<u8>,
+    tools: Vec<ToolSpec>,
+    tool_items: Vec<u8>,
 }
 
 impl Earlier {
+    /// The items of `tools`, each after a comma.
+    pub(super) fn tools<'a, T: Serialize>(
+        &mut self,
+        tools: &[&'a ToolSpec],
+        encode: impl Fn(&'a ToolSpec) -> T,
+    ) -> serde_json::Result<&[u8]> {
+        let tools = tools.iter().copied();
+        if !tools.clone().eq(&self.tools) {
+            self.tool_items = items(tools.clone().map(encode))?;
+            self.tools = tools.cloned().collect();
+        }
+        Ok(&self.tool_items)
+    }
+
     /// The items of `messages`, each after a comma. `encode` is given those that are not known.
-    pub(super) fn extend<'a, T: Serialize>(
+    pub(super) fn messages<'a, T: Serialize>(
         &mut self,
         messages: &'a [Arc<Message>],
         encode: impl FnOnce(&'a [Arc<Message>]) -> Vec<T>,
     ) -> serde_json::Result<&[u8]> {
         let given = messages.iter().take(self.messages.len()).map(Arc::as_ptr);
         if !given.eq(self.messages.iter().map(Weak::as_ptr)) {
-            *self = Self::default();
+            self.messages.clear();
+            self.items = Vec::new();
         }
         let new = &messages[self.messages.len()..];
         self.items.append(&mut items(encode(new))?);

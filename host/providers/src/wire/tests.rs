@@ -50,6 +50,23 @@ fn a_request_is_the_same_whatever_was_encoded_before_it() {
     check(&history);
 }
 
+#[test]
+fn a_tool_that_has_changed_is_encoded_anew() {
+    let mut earlier = Earlier::default();
+    for kind in ["string", "string", "number"] {
+        let tool = ToolSpec {
+            name: "count".into(),
+            description: "Counts.".into(),
+            parameters: json!({ "type": "object", "properties": { "to": { "type": kind } } }),
+        };
+        let (mut request, tools) = (request(&[]), [&tool]);
+        request.tools = &tools;
+        let body = protocol(Api::Chat).encode_after(&mut earlier, &model(), request);
+        let body: Value = serde_json::from_slice(&body.unwrap()).unwrap();
+        assert_eq!(body["tools"][0]["function"]["parameters"], tool.parameters);
+    }
+}
+
 fn reply(content: Vec<Block>) -> Message {
     Message::Assistant(Reply::new(content, model().origin, Default::default()))
 }

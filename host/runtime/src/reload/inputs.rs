@@ -1,7 +1,7 @@
 //! The files that a setup was made from, and whether they have changed since.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
 };
@@ -32,7 +32,13 @@ impl Kind {
 
 /// Each must be added before it is read, so that a change in between is not missed.
 #[derive(Default)]
-pub(crate) struct Inputs(Vec<(Kind, PathBuf, Option<Stamp>)>);
+pub(crate) struct Inputs {
+    /// By the folder that they would be in, if that was missing too. Most are missing, and one
+    /// look at such a folder answers for all of its inputs.
+    groups: BTreeMap<Option<PathBuf>, Vec<Input>>,
+}
+
+type Input = (Kind, PathBuf, Option<Stamp>);
 
 impl Inputs {
     /// The settings, the trust records and the plugins' secrets.
@@ -64,21 +70,26 @@ impl Inputs {
 
     fn add(&mut self, kind: Kind, path: &Path) -> Option<Stamp> {
         let stamp = kind.stamp(path);
-        self.0.push((kind, path.to_owned(), stamp));
+        let was_missing = stamp == Some(Stamp::of_nothing());
+        let folder = path.parent().filter(|it| was_missing && is_missing(it));
+        let group = self.groups.entry(folder.map(Path::to_owned)).or_default();
+        group.push((kind, path.to_owned(), stamp));
         stamp
     }
 
     pub(super) fn are_unchanged(&self) -> bool {
-        self.0
-            .iter()
-            .all(|(kind, path, stamp)| stamp.is_some() && kind.stamp(path) == *stamp)
+        let is_unchanged =
+            |(kind, path, stamp): &Input| stamp.is_some() && kind.stamp(path) == *stamp;
+        self.groups.iter().all(|(folder, inputs)| {
+            folder.as_deref().is_some_and(is_missing) || inputs.iter().all(is_unchanged)
+        })
     }
 
     /// The folders in which any change to an input would show. They are watched one by one, since
     /// watching a plugin's folder as a whole would take in its `target` and `node_modules`.
     pub(super) fn folders(&self) -> BTreeSet<PathBuf> {
         let mut folders = BTreeSet::new();
-        for (kind, path, _) in &self.0 {
+        for (kind, path, _) in self.groups.values().flatten() {
             // Where a link is, and where it leads.
             for path in [Some(path.clone()), path.canonicalize().ok()]
                 .into_iter()
@@ -96,6 +107,10 @@ impl Inputs {
         }
         folders
     }
+}
+
+fn is_missing(path: &Path) -> bool {
+    path.try_exists().is_ok_and(|exists| !exists)
 }
 
 fn add_subfolders(folder: &Path, folders: &mut BTreeSet<PathBuf>) {

@@ -35,7 +35,7 @@ pub(super) fn encode(
     if is_openai {
         body.field("prompt_cache_key", request.session_id)?;
     }
-    let tools = Vec::from_iter(request.all_tools().map(ChatTool::new));
+    let tools = Vec::from_iter(request.all_tools());
     // Over this protocol, OpenAI's recent models refuse tools while they reason.
     let cannot_reason = is_openai && model.is_recent_gpt() && !tools.is_empty();
     if model.is_from("openrouter") {
@@ -44,7 +44,7 @@ pub(super) fn encode(
         body.field("reasoning_effort", openai_effort(model, effort))?;
     }
     if !tools.is_empty() {
-        body.field("tools", tools)?;
+        body.list("tools", &[earlier.tools(&tools, ChatTool::new)?])?;
     }
     let system = Some(request.system).filter(|system| !system.is_empty());
     let system = items(system.map(|content| Turn::System { content }))?;
@@ -52,7 +52,7 @@ pub(super) fn encode(
     let is_reply = |message: &Arc<Message>| matches!(**message, Message::Assistant(_));
     let last_reply = request.messages.iter().rposition(is_reply);
     let (settled, open) = request.messages.split_at(last_reply.map_or(0, |at| at + 1));
-    let settled = earlier.extend(settled, |messages| turns(model, messages))?;
+    let settled = earlier.messages(settled, |messages| turns(model, messages))?;
     body.list("messages", &[&system, settled, &items(turns(model, open))?])?;
     body.finish()
 }
