@@ -54,11 +54,8 @@ fn a_request_is_the_same_whatever_was_encoded_before_it() {
 fn a_tool_that_has_changed_is_encoded_anew() {
     let mut earlier = Earlier::default();
     for kind in ["string", "string", "number"] {
-        let tool = ToolSpec {
-            name: "count".into(),
-            description: "Counts.".into(),
-            parameters: json!({ "type": "object", "properties": { "to": { "type": kind } } }),
-        };
+        let schema = json!({ "type": "object", "properties": { "to": { "type": kind } } });
+        let tool = ToolSpec::new("count", "Counts.", schema);
         let (mut request, tools) = (request(&[]), [&tool]);
         request.tools = &tools;
         let body = protocol(Api::Chat).encode_after(&mut earlier, &model(), request);
