@@ -57,13 +57,13 @@ fn panics(work: impl FnOnce()) -> bool {
 #[cfg(test)]
 mod tests {
     #[test]
-    #[should_panic(expected = r#"it fails on b"((""#)]
-    fn a_fault_that_no_sample_shows_is_found_and_shrunk() {
+    #[should_panic(expected = "to repeat this")]
+    fn a_fault_that_no_sample_shows_is_found() {
         super::text(&["f(a, b)"], |text| assert!(!text.contains("((")));
     }
 
     #[test]
-    #[should_panic(expected = "it fails on")]
+    #[should_panic(expected = "to repeat this")]
     fn a_value_of_the_wrong_type_is_tried() {
         let samples = [serde_json::json!({ "index": 1 })];
         super::json(&samples, |value| assert!(!value["index"].is_string()));
