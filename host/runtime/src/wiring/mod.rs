@@ -1,35 +1,34 @@
 //! Turns settings and running plugins into the engine's setup.
 
+mod model;
+mod policy;
+mod tools;
+
 use std::{
     path::Path,
     sync::{Arc, Mutex},
 };
 
-use agent_bridges::lsp;
-use agent_core::{
-    Compaction, Offered, Provider, Setup, Snapshots, Subagents, Tool, lock,
-    permissions::{Effect, Openings, Policy, Rule, names_tool},
-};
+use agent_core::{Compaction, Provider, Setup, Snapshots, Subagents, lock};
 use agent_protocol::Scene;
-use agent_providers::{Models, Script};
 use agent_system::{SpillFolder, Workspace, sandbox::Fence};
 use agent_tools::{FileFinder, Toolkit};
 use agent_wasm::{Plugin, Surroundings};
 
+pub(crate) use self::tools::built_in_tools;
 use crate::{
     Error, Options, ProjectFiles, agent_files, commands,
     extensions::Extensions,
     instructions::InstructionFiles,
-    load_plugin, manual,
+    manual,
     markdown_files::MarkdownFiles,
-    market_tools,
     plugins::{PluginProviders, Plugins},
     probation,
     redaction::redactor,
     reload::{Inputs, Loader},
     sessions::rewind::Vault,
-    settings::{Settings, sandbox::SandboxPath},
-    skills::{self, Library},
+    settings::Settings,
+    skills::Library,
 };
 
 /// What stays the same for as long as a session is open.
@@ -137,36 +136,20 @@ impl Wiring {
             settings,
             warnings,
         };
-        let mut tools = agent_tools::builtin(
-            Toolkit {
-                workspace: self.workspace().clone(),
-                spill: spill.clone(),
-                redactor: redactor.clone(),
-                fence: self.surroundings.fence.clone(),
-                hidden_variables: agent_providers::key_variables(&settings.providers),
-                manual: manual::PAGES,
-            },
-            self.options.attended && !self.options.native.has_approver(),
-        );
-        tools.extend(library.tool());
-        if subagents.max_depth > 0 {
-            tools.push(agent_core::subagent_tool(&subagents.profiles));
-        }
-        tools.push(load_plugin::tool(loader));
-        tools.extend(market_tools::tools(loader));
-        tools.extend(lsp);
-        tools.push(agent_core::tool_search());
-        self.options.native.add_tools(&mut tools);
-        let tools = [extensions.tools(tools), self.mcp.tools()].concat();
+        let toolkit = Toolkit {
+            workspace: self.workspace().clone(),
+            spill: spill.clone(),
+            redactor: redactor.clone(),
+            fence: self.surroundings.fence.clone(),
+            hidden_variables: agent_providers::key_variables(&settings.providers),
+            manual: manual::PAGES,
+        };
+        let own = self.own_tools(loader, toolkit, &library, &subagents, lsp);
+        let tools = [extensions.tools(own), self.mcp.tools()].concat();
         extensions.warn_of_hidden_names();
-        let mut names: Vec<_> = tools.iter().map(|tool| tool.spec().name.clone()).collect();
-        // A rule may name these while nothing calls for them.
-        for occasional in [lsp::NAME, skills::TOOL] {
-            if !names.iter().any(|name| name == occasional) {
-                names.push(occasional.to_owned());
-            }
-        }
-        extensions.warnings.extend(policy.unknown_tools(&names));
+        extensions
+            .warnings
+            .extend(policy.unknown_tools(&tools::names_for_rules(&tools)));
         let hooks = plugins
             .iter()
             .filter(|plugin| !plugin.contributions().hooks.is_empty());
@@ -174,10 +157,7 @@ impl Wiring {
             source: loader.clone(),
             provider,
             effort: settings.effort,
-            tools: self
-                .chosen(tools)
-                .map(|tool| Arc::new(Offered::new(tool)))
-                .collect(),
+            tools: self.offered(tools),
             tools_blocked: None,
             hooks: hooks
                 .map(|plugin| probation::hooks(plugin, loader))
@@ -232,102 +212,6 @@ impl Wiring {
             notify: settings.notify.0.clone(),
         }
     }
-
-    /// For `model`, or else for the configured one.
-    pub(crate) fn provider(
-        &self,
-        settings: &Settings,
-        model: Option<&str>,
-    ) -> Result<Arc<dyn Provider>, String> {
-        if let Some(own) = &self.options.native.provider
-            && model.is_none_or(|model| model == own.origin().to_string())
-        {
-            return Ok(own.clone());
-        }
-        let default = model.is_none().then(|| self.default_model(settings));
-        let default = default.flatten();
-        let model = model
-            .or(settings.model.as_deref())
-            .or(self.last_model.as_deref())
-            .or(default.as_deref())
-            .ok_or(agent_providers::NO_MODEL)?;
-        if let Some(file) = Script::file_of(model) {
-            return Ok(Arc::new(Script::open(file, self.workspace().cwd())?));
-        }
-        if let Some(provider) = self.plugged.find(model, settings) {
-            return provider;
-        }
-        let provider = self.models(settings).connect(model);
-        provider.map_err(|error| error.to_string())
-    }
-
-    /// The model that stands in where none is named.
-    pub(crate) fn default_model(&self, settings: &Settings) -> Option<String> {
-        let is_named = settings.model.is_some() || self.last_model.is_some();
-        let applies = self.options.default_model && !is_named;
-        applies.then(|| self.models(settings).default_model())?
-    }
-
-    pub(crate) fn models(&self, settings: &Settings) -> Models {
-        Models::new(settings.providers.clone(), self.surroundings.home.clone())
-    }
-
-    fn policy(&self, settings: &Settings) -> Result<Policy, Error> {
-        let parse = |rules: &[String], effect| {
-            let rules = rules
-                .iter()
-                .map(|rule| Rule::parse(rule, effect, &**self.workspace()));
-            rules.collect::<Result<_, _>>().map_err(Error::usage)
-        };
-        let sandbox = &settings.sandbox;
-        let outside = Vec::from_iter(sandbox.outside.iter().map(|it| format!("bash({})", it.0)));
-        let paths = |paths: &[SandboxPath]| paths.iter().map(|path| path.0.clone()).collect();
-        Ok(Policy {
-            mode: settings.permissions.mode,
-            approve_all: self.options.approve_all,
-            allow: parse(&settings.permissions.allow, Effect::Allow)?,
-            deny: parse(&settings.permissions.deny, Effect::Deny)?,
-            lent: Vec::new(),
-            openings: Openings {
-                write: paths(&sandbox.write),
-                read: paths(&sandbox.read),
-                network: sandbox.network,
-                sockets: sandbox.sockets,
-                processes: sandbox.processes,
-                variables: sandbox.variables.clone(),
-                outside: parse(&outside, Effect::Allow)?,
-            },
-        })
-    }
-
-    fn chosen(&self, tools: Vec<Arc<dyn Tool>>) -> impl Iterator<Item = Arc<dyn Tool>> {
-        let is_wanted = |name: &str| {
-            self.options.tools.as_ref().is_none_or(|wanted| {
-                wanted
-                    .iter()
-                    .any(|other| names_tool(&other.to_lowercase(), &name.to_lowercase()))
-            })
-        };
-        tools
-            .into_iter()
-            .filter(|tool| self.options.offers_tool(&tool.spec().name))
-            .filter(move |tool| is_wanted(&tool.spec().name))
-    }
-}
-
-pub(crate) fn built_in_tools() -> Vec<&'static str> {
-    [
-        &agent_tools::NAMES[..],
-        &[
-            agent_core::SUBAGENT,
-            skills::TOOL,
-            load_plugin::NAME,
-            lsp::NAME,
-            agent_core::TOOL_SEARCH,
-        ],
-        &market_tools::NAMES,
-    ]
-    .concat()
 }
 
 fn with_tilde(path: &Path) -> String {
