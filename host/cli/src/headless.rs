@@ -5,16 +5,14 @@ use agent_protocol::{
 };
 use agent_runtime::{Builder, Driver, Error, Tally};
 use anyhow::{Context, anyhow};
-use tokio::{
-    signal::unix::{SignalKind, signal},
-    sync::mpsc::{UnboundedReceiver, UnboundedSender},
-};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 
 use crate::{
     Exit,
     args::{OutputFormat, RunArgs},
     interactive::first_message,
     output, piped,
+    stop::Stop,
 };
 
 pub(crate) async fn run(agent: Builder, args: &RunArgs) -> anyhow::Result<Exit> {
@@ -94,8 +92,7 @@ async fn follow(
     requests: UnboundedSender<Request>,
     mut events: UnboundedReceiver<Event>,
 ) -> anyhow::Result<Outcome> {
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
+    let mut stop = Stop::listen()?;
     let mut tally = Tally::new(matches!(request, Request::Command { .. }));
     requests.send(request)?;
     requests.send(Request::Close)?;
@@ -103,8 +100,7 @@ async fn follow(
     loop {
         let event = tokio::select! {
             event = events.recv() => Some(event.context("the engine stopped")?),
-            _ = interrupt.recv() => None,
-            _ = terminate.recv() => None,
+            () = stop.asked() => None,
         };
         match event {
             None => {

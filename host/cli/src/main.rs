@@ -8,6 +8,7 @@ mod output;
 mod piped;
 mod progress;
 mod prompts;
+mod stop;
 
 use std::{io, path::Path, process::ExitCode};
 

@@ -4,12 +4,12 @@ use std::io::{IsTerminal, stdin};
 
 use agent_runtime::Builder;
 use clap::Args;
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
     Exit,
     args::{AgentArgs, RunArgs},
     interactive, output,
+    stop::Stop,
 };
 
 #[derive(Args)]
@@ -30,15 +30,8 @@ impl AcpCommand {
         if stdin().is_terminal() {
             output::note("This command is for an editor to run. Press Ctrl+D to leave.");
         }
-        let mut interrupt = signal(SignalKind::interrupt())?;
-        let mut terminate = signal(SignalKind::terminate())?;
-        let stop = async {
-            tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
-            }
-        };
-        agent_server::acp::serve(agent, stop).await?;
+        let mut stop = Stop::listen()?;
+        agent_server::acp::serve(agent, stop.asked()).await?;
         Ok(Exit::Success)
     }
 }

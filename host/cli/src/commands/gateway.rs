@@ -4,9 +4,8 @@ use agent_protocol::Event;
 use agent_runtime::Builder;
 use agent_server::telegram::{self, Flags};
 use clap::Subcommand;
-use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{Exit, args::AgentArgs, output};
+use crate::{Exit, args::AgentArgs, output, stop::Stop};
 
 #[derive(Subcommand)]
 pub(crate) enum GatewayCommand {
@@ -30,14 +29,7 @@ impl GatewayCommand {
             api_url,
             agent,
         } = self;
-        let mut interrupt = signal(SignalKind::interrupt())?;
-        let mut terminate = signal(SignalKind::terminate())?;
-        let stop = async {
-            tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
-            }
-        };
+        let mut stop = Stop::listen()?;
         let report = |level, text: &str| {
             let text = text.to_owned();
             output::notice(&Event::Notice { level, text });
@@ -46,7 +38,7 @@ impl GatewayCommand {
             users: user,
             api_url,
         };
-        telegram::serve(agent.apply(builder), flags, report, stop).await?;
+        telegram::serve(agent.apply(builder), flags, report, stop.asked()).await?;
         Ok(Exit::Success)
     }
 }

@@ -5,9 +5,8 @@ use std::env;
 use agent_runtime::{Builder, Error, SessionChoice};
 use agent_server::http::{Config, Server, Token};
 use clap::Args;
-use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{Exit, args::AgentArgs, output};
+use crate::{Exit, args::AgentArgs, output, stop::Stop};
 
 #[derive(Args)]
 pub(crate) struct ServeCommand {
@@ -46,8 +45,7 @@ impl ServeCommand {
         }
         drop(trial);
 
-        let mut interrupt = signal(SignalKind::interrupt())?;
-        let mut terminate = signal(SignalKind::terminate())?;
+        let mut stop = Stop::listen()?;
         let url = format!("http://{}", server.address());
         let lines = match is_generated {
             true => format!(
@@ -64,13 +62,7 @@ impl ServeCommand {
                  unencrypted. Put a TLS proxy in front of it.",
             );
         }
-        let stop = async || {
-            tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
-            }
-        };
-        server.run(stop).await;
+        server.run(async || stop.asked().await).await;
         Ok(Exit::Success)
     }
 }
