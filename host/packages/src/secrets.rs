@@ -1,16 +1,12 @@
 //! The secrets that users have saved for plugins.
 
-use std::{collections::BTreeMap, io, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf};
 
-use agent_system::{Home, egress::HostPattern, files};
+use agent_system::{Home, KeyFile, egress::HostPattern};
 use serde::{Deserialize, Serialize};
-
-const VERSION: u32 = 1;
-const MAX_BYTES: u64 = 1_000_000;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
-    version: u32,
     /// By the plugin's identity, then by the secret's name.
     plugins: BTreeMap<String, BTreeMap<String, Saved>>,
 }
@@ -22,19 +18,16 @@ struct Saved {
     value: String,
 }
 
-pub struct SecretStore {
-    folder: PathBuf,
-}
+/// Its errors are those of a [`KeyFile`].
+pub struct SecretStore(KeyFile<Stored>);
 
 impl SecretStore {
     pub fn new(home: &Home) -> Self {
-        Self {
-            folder: home.keys(),
-        }
+        Self(KeyFile::new(home, "plugins.json"))
     }
 
     pub fn path(&self) -> PathBuf {
-        self.folder.join("plugins.json")
+        self.0.path()
     }
 
     pub fn get(
@@ -42,8 +35,9 @@ impl SecretStore {
         identity: &str,
         name: &str,
         host: &HostPattern,
-    ) -> io::Result<Option<String>> {
+    ) -> Result<Option<String>, String> {
         let saved = self
+            .0
             .read()?
             .plugins
             .remove(identity)
@@ -54,8 +48,8 @@ impl SecretStore {
     }
 
     /// Those of every plugin, so that they can be masked.
-    pub fn values(&self) -> io::Result<Vec<String>> {
-        let saved = self.read()?.plugins.into_values().flatten();
+    pub fn values(&self) -> Result<Vec<String>, String> {
+        let saved = self.0.read()?.plugins.into_values().flatten();
         Ok(saved.map(|(_, saved)| saved.value).collect())
     }
 
@@ -65,44 +59,21 @@ impl SecretStore {
         name: &str,
         host: &HostPattern,
         value: String,
-    ) -> io::Result<()> {
+    ) -> Result<(), String> {
         let host = host.to_string();
-        self.change(|stored| {
+        self.0.change(|stored| {
             let secrets = stored.plugins.entry(identity.to_owned()).or_default();
             secrets.insert(name.to_owned(), Saved { host, value });
         })
     }
 
     /// Returns whether the plugin had any.
-    pub fn forget(&self, identity: &str) -> io::Result<bool> {
-        if !self.read()?.plugins.contains_key(identity) {
+    pub fn forget(&self, identity: &str) -> Result<bool, String> {
+        if !self.0.read()?.plugins.contains_key(identity) {
             return Ok(false);
         }
-        self.change(|stored| _ = stored.plugins.remove(identity))?;
+        self.0
+            .change(|stored| _ = stored.plugins.remove(identity))?;
         Ok(true)
-    }
-
-    fn change(&self, change: impl FnOnce(&mut Stored)) -> io::Result<()> {
-        files::create_private_folder(&self.folder)?;
-        let _lock = files::lock_folder(&self.folder)?;
-        let mut stored = Stored {
-            version: VERSION,
-            ..self.read()?
-        };
-        change(&mut stored);
-        files::write_private(&self.path(), &serde_json::to_vec_pretty(&stored)?)
-    }
-
-    fn read(&self) -> io::Result<Stored> {
-        let Some(bytes) = files::optional(files::read_path(&self.path(), MAX_BYTES))? else {
-            return Ok(Stored::default());
-        };
-        // Serde's message could quote a secret.
-        match serde_json::from_slice::<Stored>(&bytes) {
-            Ok(stored) if stored.version <= VERSION => Ok(stored),
-            _ => Err(io::Error::other(
-                "it is damaged, or was written by a newer agent",
-            )),
-        }
     }
 }

@@ -48,7 +48,9 @@ pub use agent_system::process::end_all as end_child_processes;
 pub use agent_system::sandbox::serve_if_asked as serve_sandbox_if_asked;
 
 #[doc(hidden)]
-pub use self::{debug_log::start_debug_log, driver::Driver, options::Options, place::Place, tally::Tally};
+pub use self::{
+    debug_log::start_debug_log, driver::Driver, options::Options, place::Place, tally::Tally,
+};
 pub use self::{
     embedding::{Agent, Builder, Requests, Session, Tool, Turn},
     error::Error,

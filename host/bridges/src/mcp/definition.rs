@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use agent_system::template;
 use http::{HeaderName, HeaderValue};
 use url::Url;
 
@@ -190,58 +191,12 @@ impl Context<'_> {
     }
 
     fn expand(self, text: &str) -> Result<String, String> {
-        expand(text, |name| {
+        let expanded = template::expand(text, |name| {
             let own = self.own().find(|(own, _)| *own == name);
             own.map(|(_, path)| path).or_else(|| env::var(name).ok())
+        });
+        expanded.map_err(|name| {
+            format!("it needs the variable {name}; set that, then start agent again")
         })
-    }
-}
-
-/// Fills in each `${NAME}` and `${NAME:-default}`. Any other `$` stands for itself.
-pub(super) fn expand(
-    text: &str,
-    variable: impl Fn(&str) -> Option<String>,
-) -> Result<String, String> {
-    let (mut whole, mut rest) = (String::new(), text);
-    while let Some((before, opened)) = rest.split_once("${")
-        && let Some((inside, after)) = opened.split_once('}')
-    {
-        let (name, default) = match inside.split_once(":-") {
-            Some((name, default)) => (name, Some(default)),
-            None => (inside, None),
-        };
-        let name = name.strip_prefix("env:").unwrap_or(name);
-        let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        let value = match is_name {
-            true => variable(name).filter(|value| default.is_none() || !value.is_empty()),
-            false => Some(format!("${{{inside}}}")),
-        };
-        let unset = || format!("it needs the variable {name}; set that, then start agent again");
-        whole += before;
-        whole += value.as_deref().or(default).ok_or_else(unset)?;
-        rest = after;
-    }
-    Ok(whole + rest)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn variables_are_filled_in_once_and_other_dollars_stay() {
-        let variable = |name: &str| match name {
-            "A" => Some("${B}".to_owned()),
-            "EMPTY" => Some(String::new()),
-            _ => None,
-        };
-        for (text, expected) in [
-            ("x${A}y${env:A}", "x${B}y${B}"),
-            ("${B:-b}${EMPTY:-e}${EMPTY}${B:-}", "be"),
-            ("$A ${a%.*} ${A", "$A ${a%.*} ${A"),
-        ] {
-            assert_eq!(expand(text, variable).as_deref(), Ok(expected));
-        }
-        assert!(expand("${B}", variable).is_err_and(|error| error.contains("variable B")));
     }
 }

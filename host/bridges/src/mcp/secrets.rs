@@ -2,9 +2,9 @@
 
 use std::env;
 
-use agent_system::redaction::is_named_like_a_secret;
+use agent_system::{redaction::is_named_like_a_secret, template::expand};
 
-use super::{ServerSettings, Word, definition::expand};
+use super::{ServerSettings, Word};
 
 impl ServerSettings {
     /// With their variables filled in.

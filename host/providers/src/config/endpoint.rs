@@ -336,7 +336,7 @@ impl<'a> Sources<'a> {
 
     fn secrets(&self, key: Option<Key>, headers: &HeaderMap, url: &Url) -> Vec<String> {
         let templates = self.settings.headers.values();
-        let names = templates.flat_map(|template| variables::references(template));
+        let names = templates.flat_map(|text| agent_system::template::names(text));
         let names = names.filter(|name| variables::is_secret(name));
         let mut secrets: Vec<_> = names.filter_map(|name| self.env.get(name)).collect();
         secrets.extend(key.map(|key| key.value));

@@ -1,19 +1,15 @@
 //! The providers' keys that the user has saved.
 
-use std::{collections::BTreeMap, io, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf};
 
-use agent_system::{Home, digest::Digest, files};
+use agent_system::{Home, KeyFile, digest::Digest};
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
 
 use super::ConfigError;
 
-const VERSION: u32 = 1;
-const MAX_BYTES: u64 = 1_000_000;
-
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
-    version: u32,
     providers: BTreeMap<String, SavedKey>,
 }
 
@@ -43,19 +39,15 @@ impl SavedKey {
     }
 }
 
-pub struct KeyStore {
-    folder: PathBuf,
-}
+pub struct KeyStore(KeyFile<Stored>);
 
 impl KeyStore {
     pub fn new(home: &Home) -> Self {
-        Self {
-            folder: home.keys(),
-        }
+        Self(KeyFile::new(home, "providers.json"))
     }
 
     pub fn path(&self) -> PathBuf {
-        self.folder.join("providers.json")
+        self.0.path()
     }
 
     /// The providers that have a saved key.
@@ -82,38 +74,14 @@ impl KeyStore {
     }
 
     fn change(&self, change: impl FnOnce(&mut Stored)) -> Result<(), ConfigError> {
-        let unwritable = |error: io::Error| {
-            ConfigError(format!(
-                "{} cannot be written: {error}. Check its permissions and the disk's free space.",
-                self.path().display()
-            ))
-        };
-        files::create_private_folder(&self.folder).map_err(unwritable)?;
-        let _lock = files::lock_folder(&self.folder).map_err(unwritable)?;
-        let mut stored = Stored {
-            version: VERSION,
-            ..self.read()?
-        };
-        change(&mut stored);
-        let json = serde_json::to_vec_pretty(&stored).map_err(io::Error::from);
-        json.and_then(|json| files::write_private(&self.path(), &json))
-            .map_err(unwritable)
+        self.0.change(change).map_err(sentence)
     }
 
     fn read(&self) -> Result<Stored, ConfigError> {
-        let path = self.path();
-        let problem = match files::optional(files::read_text(&path, MAX_BYTES)) {
-            Ok(None) => return Ok(Stored::default()),
-            // Serde's message could quote a key.
-            Ok(Some(text)) => match serde_json::from_str::<Stored>(&text) {
-                Ok(stored) if stored.version <= VERSION => return Ok(stored),
-                _ => "it is damaged, or was written by a newer agent".to_owned(),
-            },
-            Err(error) => error.to_string(),
-        };
-        Err(ConfigError(format!(
-            "The saved keys in {} cannot be read: {problem}. Mend or delete that file.",
-            path.display()
-        )))
+        self.0.read().map_err(sentence)
     }
+}
+
+fn sentence(problem: String) -> ConfigError {
+    ConfigError(format!("The saved keys in {problem}."))
 }

@@ -7,7 +7,7 @@ use reqwest::Url;
 use super::{
     ProviderSettings,
     built_in::{BUILT_INS, BuiltIn},
-    variables::{self, Env, key_variables},
+    variables::{Env, key_variables},
 };
 
 /// The base URLs of the providers that `variable` holds a key for, in order and with no password
@@ -45,7 +45,7 @@ pub fn key_owner_urls(
 
 fn names(settings: &ProviderSettings, variable: &str) -> bool {
     let templates = settings.headers.values();
-    let mut quoted = templates.flat_map(|template| variables::references(template));
+    let mut quoted = templates.flat_map(|text| agent_system::template::names(text));
     settings.api_key_env.as_deref().map(str::trim) == Some(variable)
         || quoted.any(|name| name == variable)
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use agent_system::template;
+
 use super::{BUILT_INS, BuiltIn, ProviderSettings};
 
 /// A header may quote these, but they are no secret and commands need them.
@@ -19,7 +21,7 @@ pub fn key_variables(providers: &BTreeMap<String, ProviderSettings>) -> Vec<Stri
     for provider in providers.values() {
         names.extend(provider.api_key_env.as_deref().map(str::trim));
         let templates = provider.headers.values();
-        names.extend(templates.flat_map(|template| references(template)));
+        names.extend(templates.flat_map(|text| template::names(text)));
     }
     names.retain(|name| is_name(name) && is_secret(name));
     names.into_iter().map(str::to_owned).collect()
@@ -34,12 +36,6 @@ pub(super) fn is_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(allowed)
 }
 
-/// The name in each `${NAME}`.
-pub(super) fn references(template: &str) -> impl Iterator<Item = &str> {
-    let openings = template.split("${").skip(1);
-    openings.filter_map(|rest| Some(rest.split_once('}')?.0))
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Env<'a>(pub(crate) &'a dyn Fn(&str) -> Option<String>);
 
@@ -50,16 +46,8 @@ impl Env<'_> {
         (!value.is_empty()).then_some(value)
     }
 
-    /// Fills in each `${NAME}`. The error is a name that is not set.
-    pub(super) fn expand(self, template: &str) -> Result<String, &str> {
-        let (mut expanded, mut rest) = (String::new(), template);
-        while let Some((before, opened)) = rest.split_once("${")
-            && let Some((name, after)) = opened.split_once('}')
-        {
-            expanded += before;
-            expanded += &self.get(name).ok_or(name)?;
-            rest = after;
-        }
-        Ok(expanded + rest)
+    /// The error is a name that is not set.
+    pub(super) fn expand(self, text: &str) -> Result<String, &str> {
+        template::expand(text, |name| self.get(name))
     }
 }

@@ -146,7 +146,7 @@ impl<'a> Configurable<'a> {
         let store = SecretStore::new(&self.plugins.place.home);
         store
             .set(&self.identity, name, &host, value)
-            .map_err(Error::io("write", &store.path()))
+            .map_err(Error::Failed)
     }
 
     fn host(&self, secret: &str) -> Option<HostPattern> {

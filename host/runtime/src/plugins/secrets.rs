@@ -54,10 +54,7 @@ pub(super) fn value(
     if let Some(value) = home.variable(name) {
         return Ok(Some(value));
     }
-    let store = SecretStore::new(home);
-    store
-        .get(identity, name, host)
-        .map_err(|error| format!("cannot read {}: {error}", store.path().display()))
+    SecretStore::new(home).get(identity, name, host)
 }
 
 pub(super) fn require_rightful_host(

@@ -3,12 +3,11 @@
 use std::{
     collections::BTreeMap,
     io,
-    path::PathBuf,
     sync::{Arc, Mutex},
 };
 
 use agent_core::lock;
-use agent_system::{Home, files};
+use agent_system::{Home, KeyFile, files};
 use async_trait::async_trait;
 use rmcp::transport::auth::{
     AuthError, CredentialRefreshGuard, CredentialStore, StoredCredentials,
@@ -16,12 +15,8 @@ use rmcp::transport::auth::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-const VERSION: u32 = 1;
-const MAX_BYTES: u64 = 10_000_000;
-
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
-    version: u32,
     /// By address, so that a token does not follow a name to another server.
     servers: BTreeMap<String, Saved>,
 }
@@ -45,34 +40,30 @@ impl Saved {
 /// Making one does no work. Errors are clauses with a next step.
 #[derive(Clone)]
 pub struct SignIns {
-    folder: PathBuf,
+    file: Arc<KeyFile<Stored>>,
     seen: Arc<Mutex<Vec<String>>>,
 }
 
 impl SignIns {
     pub fn new(home: &Home) -> Self {
         Self {
-            folder: home.keys(),
+            file: Arc::new(KeyFile::new(home, "mcp.json")),
             seen: Arc::default(),
         }
-    }
-
-    fn path(&self) -> PathBuf {
-        self.folder.join("mcp.json")
     }
 
     /// Returns whether the user was signed in.
     pub fn forget(&self, url: &str) -> Result<bool, String> {
         let was_signed_in = self.get(url)?.is_some();
         if was_signed_in {
-            self.change(|stored| _ = stored.servers.remove(url))?;
+            self.file.change(|stored| _ = stored.servers.remove(url))?;
         }
         Ok(was_signed_in)
     }
 
     /// Every secret that is saved, so that it can be masked.
     pub fn values(&self) -> Result<Vec<String>, String> {
-        let servers = self.read()?.servers;
+        let servers = self.file.read()?.servers;
         Ok(servers.values().flat_map(Saved::secrets).collect())
     }
 
@@ -82,7 +73,7 @@ impl SignIns {
     }
 
     pub(super) fn get(&self, url: &str) -> Result<Option<Saved>, String> {
-        let saved = self.read()?.servers.remove(url);
+        let saved = self.file.read()?.servers.remove(url);
         Ok(saved.inspect(|saved| self.note(saved)))
     }
 
@@ -98,44 +89,6 @@ impl SignIns {
         let (mut seen, mut secrets) = (lock(&self.seen), saved.secrets());
         secrets.retain(|secret| !seen.contains(secret));
         seen.append(&mut secrets);
-    }
-
-    fn change(&self, change: impl FnOnce(&mut Stored)) -> Result<(), String> {
-        let unwritable = |error| self.unwritable(&error);
-        files::create_private_folder(&self.folder).map_err(unwritable)?;
-        let _lock = files::lock_folder(&self.folder).map_err(unwritable)?;
-        let mut stored = Stored {
-            version: VERSION,
-            ..self.read()?
-        };
-        change(&mut stored);
-        let json = serde_json::to_vec_pretty(&stored).map_err(io::Error::from);
-        json.and_then(|json| files::write_private(&self.path(), &json))
-            .map_err(unwritable)
-    }
-
-    fn unwritable(&self, error: &io::Error) -> String {
-        format!(
-            "{} cannot be written: {error}. Check its permissions and the disk's free space",
-            self.path().display()
-        )
-    }
-
-    fn read(&self) -> Result<Stored, String> {
-        let path = self.path();
-        let problem = match files::optional(files::read_text(&path, MAX_BYTES)) {
-            Ok(None) => return Ok(Stored::default()),
-            // Serde's message could quote a token.
-            Ok(Some(text)) => match serde_json::from_str::<Stored>(&text) {
-                Ok(stored) if stored.version <= VERSION => return Ok(stored),
-                _ => "it is damaged, or was written by a newer agent".to_owned(),
-            },
-            Err(error) => error.to_string(),
-        };
-        Err(format!(
-            "{} cannot be read: {problem}. Delete that file and sign in again",
-            path.display()
-        ))
     }
 }
 
@@ -161,7 +114,7 @@ impl CredentialStore for Entry {
         };
         self.sign_ins.note(&saved);
         let insert = |stored: &mut Stored| _ = stored.servers.insert(self.url.clone(), saved);
-        let changed = self.sign_ins.change(insert);
+        let changed = self.sign_ins.file.change(insert);
         changed.map_err(AuthError::CredentialStoreError)
     }
 
@@ -172,7 +125,7 @@ impl CredentialStore for Entry {
 
     /// A refresh token may work only once, so two agents must not both spend it.
     async fn acquire_refresh_guard(&self) -> Result<Option<CredentialRefreshGuard>, AuthError> {
-        let path = self.sign_ins.folder.join("mcp.lock");
+        let path = self.sign_ins.file.path().with_extension("lock");
         let locked = tokio::task::spawn_blocking(move || {
             let file = files::open_private(&path)?;
             file.lock().map(|()| file)
@@ -180,7 +133,7 @@ impl CredentialStore for Entry {
         match locked.await.map_err(io::Error::other).flatten() {
             Ok(file) => Ok(Some(CredentialRefreshGuard::new(file))),
             Err(error) => Err(AuthError::CredentialStoreError(
-                self.sign_ins.unwritable(&error),
+                self.sign_ins.file.unwritable(&error),
             )),
         }
     }

@@ -111,8 +111,7 @@ impl Plugins {
         receipt: Receipt,
     ) -> Result<Option<PathBuf>, Error> {
         let pin = receipt.pin.clone();
-        self.change(slot, Some(&pin), |receipts, old| {
-            let on_disk = slot.digest();
+        self.change(slot, Some(&pin), |receipts, on_disk, old| {
             receipts.add(receipt, on_disk).map_err(Error::Failed)?;
             match on_disk == Some(package.digest()) {
                 true => Ok(None),
@@ -144,19 +143,16 @@ impl Plugins {
         }
         self.receipts(*origin, name).discard();
         self.place.trust().revoke(&self.scope(*origin), name)?;
-        let secrets = SecretStore::new(&self.place.home);
-        let had_secrets = secrets.forget(&identity);
-        Ok(
-            match had_secrets.map_err(Error::io("write", &secrets.path()))? {
-                true => outcome + " Its saved secrets are deleted.",
-                false => outcome,
-            },
-        )
+        let had_secrets = SecretStore::new(&self.place.home).forget(&identity);
+        Ok(match had_secrets.map_err(Error::Failed)? {
+            true => outcome + " Its saved secrets are deleted.",
+            false => outcome,
+        })
     }
 
     /// Takes only its folder away, since another branch may want it back.
     pub fn empty(&self, slot: &Slot) -> Result<String, Error> {
-        let kept = self.change(slot, None, |_, old| {
+        let kept = self.change(slot, None, |_, _, old| {
             let kept = files::optional(folders::remove(&slot.folder, old));
             Ok(kept.map_err(Error::io("remove", &slot.folder))?.flatten())
         })?;
@@ -164,12 +160,12 @@ impl Plugins {
         Ok(format!("Removed `{name}` ({origin}).{}", kept_note(kept)))
     }
 
-    /// Runs `act` in its turn, and has the lock follow.
+    /// Runs `act` in its turn, with the digest of what is there, and has the lock follow.
     fn change(
         &self,
         slot: &Slot,
         pin: Option<&Pin>,
-        act: impl FnOnce(&mut Receipts, Old) -> Result<Option<PathBuf>, Error>,
+        act: impl FnOnce(&mut Receipts, Option<Digest>, Old) -> Result<Option<PathBuf>, Error>,
     ) -> Result<Option<PathBuf>, Error> {
         let _turn = self.take_turn(slot.origin)?;
         let mut receipts = self.receipts(slot.origin, &slot.name);
@@ -188,7 +184,7 @@ impl Plugins {
             let intended = lock.intend(&slot.name, &slot.folder, pin);
             intended.map_err(Error::Failed)?;
         }
-        let outcome = act(&mut receipts, old);
+        let outcome = act(&mut receipts, digest, old);
         if let Ok(Some(kept)) = &outcome {
             // So that no `git add` takes it along. One of the user's own stays as it is.
             _ = File::create_new(kept.join(".gitignore")).and_then(|mut it| it.write_all(b"*\n"));
