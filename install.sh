@@ -60,7 +60,12 @@ main() {
     url=${url%/}
     [ -n "$url" ] || fail "this copy belongs to no release. Set AGENT_RELEASE_URL to one's address"
     prefix=${AGENT_PREFIX:-$HOME/.local}
-    prefix=${prefix%/}
+    case $prefix in
+        /*) prefix=${prefix%/} ;;
+        # Quotes and Dockerfiles leave it unexpanded.
+        \~ | \~/*) prefix=$HOME${prefix#\~} prefix=${prefix%/} ;;
+        *) prefix=$PWD/${prefix%/} ;;
+    esac
     command -v curl >/dev/null || fail "curl is missing. Install it"
     find_target
 
