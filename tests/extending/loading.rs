@@ -54,6 +54,20 @@ fn yes_loads_for_one_run_and_records_no_trust() {
 }
 
 #[test]
+fn yes_in_auto_mode_loads_no_plugin_that_could_leave_the_sandbox() {
+    let flags = ["-y", "--mode", "auto"];
+    let program = json!({ "exec": [{ "run": "touch *", "sandbox": false }] });
+    for capabilities in [program, json!({ "http": ["127.0.0.1"] })] {
+        let project = project_with(json!({ "capabilities": capabilities }));
+        let results = project.calls(&flags, &[load(), shout()]);
+        assert_contains!(results[0], "only a person can grant `exec` or `http`");
+        assert_contains!(results[1], "no tool `shout`");
+    }
+    let project = project_with(json!({}));
+    assert_eq!(project.calls(&flags, &[load(), shout()])[1], "HEY");
+}
+
+#[test]
 fn an_edit_runs_only_once_it_is_loaded_again() {
     let project = project_with(json!({}));
     let edit = json!({

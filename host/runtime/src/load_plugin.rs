@@ -106,7 +106,8 @@ impl Action for Load {
         let failed = |problem: String| ToolError(format!("The plugin was not loaded: {problem}."));
         let proposal = self.proposal.as_ref();
         let proposal = proposal.ok_or_else(|| failed("it was not checked".to_owned()))?;
-        if let (None, Some(reason)) = (self.stay, proposal.needs_a_person()) {
+        let mode = call.session.mode();
+        if let (None, Some(reason)) = (self.stay, proposal.needs_a_person(mode)) {
             return Err(failed(reason));
         }
         let stay = self.stay.unwrap_or(Stay::ForNow);

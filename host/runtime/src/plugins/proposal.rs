@@ -7,7 +7,7 @@ use std::{
 
 use agent_core::lock;
 use agent_packages::{Configuration, Contributions, Package, Trusted};
-use agent_protocol::{Preview, SourceFile};
+use agent_protocol::{Mode, Preview, SourceFile};
 use agent_system::{files, folders::Old};
 
 use super::{
@@ -61,9 +61,16 @@ impl Proposal {
     }
 
     /// Why `-y` is not enough to load it, as a clause.
-    pub(crate) fn needs_a_person(&self) -> Option<String> {
-        if !self.summary.manifest.capabilities.secrets.is_empty() {
+    pub(crate) fn needs_a_person(&self, mode: Mode) -> Option<String> {
+        let wanted = &self.summary.manifest.capabilities;
+        if !wanted.secrets.is_empty() {
             return Some("only a person can grant `secrets`. Take them out of the manifest".into());
+        }
+        // Even a program that would be sandboxed runs outside where there is no sandbox.
+        let can_leave = !wanted.exec.is_empty() || !wanted.http.is_empty();
+        if can_leave && mode == Mode::Auto {
+            let reason = "in auto mode only a person can grant `exec` or `http`";
+            return Some(format!("{reason}. Take them out of the manifest"));
         }
         let rival = self.located.replaces.first()?;
         Some(format!(
