@@ -1,6 +1,6 @@
 //! A Telegram bot, which gives each allowed user a conversation.
 //!
-//! Three kinds of task meet in the [`ledger`]: one polls and fills the inboxes, and for each user
+//! Three kinds of task meet in the ledger: one polls and fills the inboxes, and for each user
 //! one works through the inbox and one sends the outbox. Each step is on disk before the next
 //! begins, so the gateway can be killed at any point.
 
