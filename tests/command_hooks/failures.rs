@@ -70,7 +70,10 @@ fn background_work_delays_nothing_and_lasts_until_the_agent_ends() {
 
 #[test]
 fn hooks_of_one_event_run_side_by_side() {
-    let meet = |own, other| json!({ "command": format!("touch {own}; until [ -e {other} ]; do sleep 0.01; done") });
+    let meet = |own, other| {
+        let command = format!("touch {own}; until [ -e {other} ]; do sleep 0.01; done");
+        json!({ "command": command })
+    };
     let hooks = [meet("a", "b"), meet("b", "a")];
     let project = with_hooks(json!({ "SessionStart": [{ "hooks": hooks }] }));
     assert_eq!(project.turn(&ok(), &[]).success().stderr, "");
