@@ -143,7 +143,6 @@ impl TrustStore {
         change: impl FnOnce(&mut Grants) -> T,
     ) -> Result<T, TrustError> {
         let path = self.path(scope);
-        files::create_private_folder(&self.folder).map_err(at(&self.folder))?;
         let _lock = files::lock_folder(&self.folder).map_err(at(&self.folder))?;
         let mut grants = match self.grants(scope) {
             Err(TrustError::Damaged { .. }) => {

@@ -1,10 +1,12 @@
 //! Reads and writes that neither hang, nor follow a path elsewhere, nor stop half way.
 
 use std::{
-    fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions},
+    fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions, TryLockError},
     io::{self, Read, Write},
     os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt},
     path::Path,
+    thread,
+    time::{Duration, Instant},
 };
 
 use agent_core::permissions::Target;
@@ -12,6 +14,11 @@ use rustix::fs::OFlags;
 use tempfile::NamedTempFile;
 
 use crate::paths;
+
+/// A child shares its parent's locks until it has started its program, so a lock can outlast the
+/// process that took it by a moment.
+const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+const LOCK_PAUSE: Duration = Duration::from_millis(5);
 
 /// Opens a regular file that the gate has judged.
 pub fn open(target: &Target) -> io::Result<File> {
@@ -115,8 +122,26 @@ pub fn open_private(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// Keeps other processes that lock `folder` waiting until the returned file is dropped.
+/// Like [`open_private`], and locks the file until it is dropped. It fails with `WouldBlock` if
+/// another keeps it locked.
+pub fn lock_private(path: &Path) -> io::Result<File> {
+    let limit = Instant::now() + LOCK_PATIENCE;
+    loop {
+        let file = open_private(path)?;
+        match file.try_lock() {
+            Ok(()) if file.metadata()?.nlink() > 0 => return Ok(file),
+            // Its last holder has just removed it.
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) if Instant::now() < limit => thread::sleep(LOCK_PAUSE),
+            Err(error) => return Err(error.into()),
+        }
+    }
+}
+
+/// Keeps other processes that lock `folder` waiting until the returned file is dropped. A folder
+/// that is missing is made, for this user alone.
 pub fn lock_folder(folder: &Path) -> io::Result<File> {
+    create_private_folder(folder)?;
     let lock = File::open(folder)?;
     lock.lock()?;
     Ok(lock)

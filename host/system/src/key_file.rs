@@ -56,7 +56,6 @@ impl<T: Default + Serialize + DeserializeOwned> KeyFile<T> {
     /// Other agents wait their turn, and a file that cannot be read is never written over.
     pub fn change(&self, change: impl FnOnce(&mut T)) -> Result<(), String> {
         let unwritable = |error| self.unwritable(&error);
-        files::create_private_folder(&self.folder).map_err(unwritable)?;
         let _lock = files::lock_folder(&self.folder).map_err(unwritable)?;
         let mut stored = Versioned {
             version: VERSION,

@@ -91,7 +91,7 @@ impl Marketplaces {
 
     fn change(&self, change: impl FnOnce(&mut BTreeMap<Name, Source>)) -> Result<(), String> {
         let (root, path) = (self.home.root(), self.home.marketplaces());
-        let lock = files::create_private_folder(root).and_then(|()| files::lock_folder(root));
+        let lock = files::lock_folder(root);
         let _lock = lock.map_err(|error| format!("cannot use {}: {error}", root.display()))?;
         let mut added: Added = stored::read(&path)?.unwrap_or_default();
         change(&mut added.marketplaces);

@@ -70,7 +70,6 @@ impl Repository {
     async fn lock(&self) -> Result<fs::File, String> {
         let folder = self.folder.clone();
         let claim = tokio::task::spawn_blocking(move || {
-            files::create_private_folder(&folder)?;
             let lock = files::lock_folder(&folder)?;
             remove_stale_locks(&folder)?;
             remove_stale_locks(&folder.join("refs/fetched"))?;

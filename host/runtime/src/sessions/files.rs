@@ -99,8 +99,7 @@ struct OpenFile {
 
 impl OpenFile {
     fn lock(path: &Path) -> io::Result<Self> {
-        let file = files::open_private(path)?;
-        file.try_lock()?;
+        let file = files::lock_private(path)?;
         Ok(Self {
             is_new: file.metadata()?.len() == 0,
             file,

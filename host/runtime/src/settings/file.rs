@@ -215,7 +215,7 @@ impl<'a> SettingsFile<'a> {
     ) -> Result<Vec<String>, Error> {
         // Two changes at once must not lose one of them.
         let home = place.home.root();
-        let lock = files::create_private_folder(home).and_then(|()| files::lock_folder(home));
+        let lock = files::lock_folder(home);
         let _lock = lock.map_err(Error::io("write to", home))?;
 
         let mut file = Self::read(place, scope)?;

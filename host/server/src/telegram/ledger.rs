@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, VecDeque},
-    fs::{File, TryLockError},
+    fs::File,
     io,
     path::{Path, PathBuf},
     sync::Arc,
@@ -87,13 +87,13 @@ impl Ledger {
                 path.display()
             ))
         };
-        let lock = files::open_private(&folder.join("lock")).map_err(unreadable)?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::Error(error) => unreadable(error),
-            TryLockError::WouldBlock => {
-                Error::Busy("another gateway serves this bot. Stop that one first".to_owned())
-            }
-        })?;
+        let lock =
+            files::lock_private(&folder.join("lock")).map_err(|error| match error.kind() {
+                io::ErrorKind::WouldBlock => {
+                    Error::Busy("another gateway serves this bot. Stop that one first".to_owned())
+                }
+                _ => unreadable(error),
+            })?;
         let state = read(&path).map_err(unreadable)?;
         Ok(Self {
             path,

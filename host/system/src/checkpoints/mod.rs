@@ -67,7 +67,7 @@ impl Checkpoints {
         }
         let name = Digest::of(root.as_os_str().as_encoded_bytes()).to_string();
         let folder = home.checkpoints().join(FORMAT).join(name);
-        let lock = files::create_private_folder(&folder).and_then(|()| files::lock_folder(&folder));
+        let lock = files::lock_folder(&folder);
         let lock = lock.map_err(|error| unwritable(&folder, &error))?;
         Ok(Self {
             git: Git::at(folder, root)?,

@@ -56,9 +56,7 @@ impl Host for Imports {
         let cannot = |error| failed("save the plugin's data", &error);
         let folder = path.parent().unwrap_or(&path);
         // Other agents may be setting other keys.
-        let _lock = files::create_private_folder(folder)
-            .and_then(|()| files::lock_folder(folder))
-            .map_err(cannot)?;
+        let _lock = files::lock_folder(folder).map_err(cannot)?;
         let mut values = call.values(scope)?;
         put(&mut values, &key, &value)?;
         write(&path, values).map_err(cannot)

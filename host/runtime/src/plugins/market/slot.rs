@@ -99,7 +99,7 @@ impl Plugins {
     /// Other agents wait to change this scope's plugins until the file is dropped.
     fn take_turn(&self, origin: Origin) -> Result<File, Error> {
         let folder = self.receipts_folder(origin);
-        let lock = files::create_private_folder(&folder).and_then(|()| files::lock_folder(&folder));
+        let lock = files::lock_folder(&folder);
         lock.map_err(Error::io("use", &folder))
     }
 
