@@ -19,7 +19,7 @@ use tokio::{io::AsyncWriteExt, net::unix::pipe::Sender, process::Command};
 
 use self::output::Output;
 #[cfg(target_os = "linux")]
-pub(crate) use self::reaper::{end_session, spawn_in_session};
+pub(crate) use self::reaper::{end_session, session_lasts, spawn_in_session};
 pub(crate) use self::{
     leader::{Leader, Streams},
     reaper::{Watched, spawn_watched},

@@ -116,6 +116,12 @@ pub(crate) fn end_session(leader: Pid) {
     _ = kill_process_group(leader, Signal::KILL);
 }
 
+/// Whether any process of a session is left, even one that has ended and waits to be collected.
+#[cfg(target_os = "linux")]
+pub(crate) fn session_lasts(leader: Pid) -> bool {
+    rustix::process::test_kill_process_group(leader).is_ok() || is_listed_session(leader)
+}
+
 /// Ends every child that is left, and waits until they are gone. For a program about to exit.
 pub fn end_all() {
     if let Some(mut reaper) = lock(&REAPER).take() {

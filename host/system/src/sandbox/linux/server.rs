@@ -27,7 +27,7 @@ use super::{
     filter,
     wire::{self, Charter, Program},
 };
-use crate::process::{end_session, spawn_in_session};
+use crate::process::{end_session, session_lasts, spawn_in_session};
 
 /// Nothing wakes the server when a process that lost its parent ends.
 const ORPHAN_CHECK: Timespec = Timespec {
@@ -35,7 +35,7 @@ const ORPHAN_CHECK: Timespec = Timespec {
     tv_nsec: 0,
 };
 /// How many milliseconds killed processes get to be gone.
-const DYING_TIME: usize = 500;
+const DYING_TIME: usize = 2000;
 /// The wait status of a shell that cannot start a program.
 const CANNOT_START: i32 = 126 << 8;
 
@@ -138,7 +138,7 @@ impl Server {
         }
         end_session(started.leader);
         for _ in 0..DYING_TIME {
-            if !self.collect() || process::test_kill_process_group(started.leader).is_err() {
+            if !self.collect() || !session_lasts(started.leader) {
                 return;
             }
             std::thread::sleep(Duration::from_millis(1));
