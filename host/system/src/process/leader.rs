@@ -86,6 +86,8 @@ impl Leader {
             }
         };
         tokio::spawn(async move {
+            // What waits for the command goes first.
+            tokio::task::yield_now().await;
             _ = output.forward(|_| {}).await;
             // Once they are gone, their id may be given to a stranger.
             if let Some(watched) = watched {

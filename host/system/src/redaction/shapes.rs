@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use bstr::ByteSlice;
+use bstr::{ByteSlice, Finder};
 use regex::bytes::{Regex, RegexBuilder};
 
 /// A token starts a word, or follows an escape such as `\n`, `%3D` or that of a colour.
@@ -31,6 +31,8 @@ pub(crate) struct Shape {
     pattern: &'static str,
     /// Tells a secret from a placeholder or a name in code.
     is_real: fn(&[u8]) -> bool,
+    /// Of the hints. Making one takes longer than searching a short text.
+    finders: OnceLock<Vec<Finder<'static>>>,
     regex: OnceLock<Option<Regex>>,
 }
 
@@ -132,6 +134,7 @@ impl Shape {
             hints,
             pattern,
             is_real: |_| true,
+            finders: OnceLock::new(),
             regex: OnceLock::new(),
         }
     }
@@ -142,7 +145,9 @@ impl Shape {
     }
 
     pub(crate) fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
-        if !self.hints.iter().any(|hint| text.contains_str(hint)) {
+        let prepare = || self.hints.iter().copied().map(Finder::new).collect();
+        let finders = self.finders.get_or_init(prepare);
+        if !finders.iter().any(|hint| hint.find(text).is_some()) {
             return Vec::new();
         }
         let regex = self.regex.get_or_init(|| {
