@@ -250,3 +250,11 @@ fn a_turn_that_a_closed_output_cuts_short_is_a_failure() {
         project.command_for(&server, &["-p", "Go.", "--output-format", "stream-json"]);
     Run::of(command.stdout(writer)).failure(1, "the turn was cancelled");
 }
+
+#[test]
+fn a_failed_compaction_is_told_once() {
+    let (project, server) = (Project::new(), Server::new([]));
+    let run = Run::of(&mut project.command_for(&server, &["-p", "/compact"]));
+    assert_eq!(run.code, Some(1));
+    assert_eq!(run.stderr.matches("not compacted").count(), 1);
+}

@@ -112,7 +112,7 @@ fn a_refusal_is_reported_with_its_rule() {
 #[test]
 fn a_star_in_a_refused_command_is_no_wildcard_in_its_rule() {
     let run = turn_with(&Project::new(), &bash("rm *.o"));
-    assert_contains!(run.stderr, r"--allow 'bash(rm \*.o)'");
+    assert_contains!(run.stderr, r#"--allow "bash(rm \\*.o)""#);
 }
 
 #[test]

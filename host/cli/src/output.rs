@@ -32,27 +32,28 @@ pub(crate) fn note(text: impl Display) {
 
 /// Prints the event if it is a notice.
 pub(crate) fn notice(event: &Event) {
-    match event {
-        Event::Notice {
-            level: Level::Info,
-            text,
-        } => note(text),
-        Event::Notice {
-            level: Level::Warning,
-            text,
-        } => note(format_args!("warning: {text}")),
-        Event::Notice {
-            level: Level::Error,
-            text,
-        } => note(format_args!("error: {text}")),
-        _ => {}
+    if let Event::Notice { level, text } = event {
+        leveled(*level, text);
+    }
+}
+
+pub(crate) fn leveled(level: Level, text: &str) {
+    match level {
+        Level::Info => note(text),
+        Level::Warning => note(format_args!("warning: {text}")),
+        Level::Error => note(format_args!("error: {text}")),
     }
 }
 
 pub(crate) fn warnings(warnings: &[String]) {
     for warning in warnings {
-        note(format_args!("warning: {warning}"));
+        leveled(Level::Warning, warning);
     }
+}
+
+/// The text as it must be typed in a shell.
+pub(crate) fn shell_word(text: &str) -> String {
+    shlex::try_quote(text).unwrap_or(text.into()).into_owned()
 }
 
 pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> io::Result<()> {
@@ -62,13 +63,8 @@ pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> io::Result<()> {
 /// On a terminal, each row is cut to one line.
 pub(crate) fn fitted_table<const N: usize>(rows: &[[String; N]]) -> io::Result<()> {
     let columns = rustix::termios::tcgetwinsize(io::stdout()).map(|size| size.ws_col);
-    table_within(
-        rows,
-        columns
-            .ok()
-            .filter(|&it| it > 0)
-            .map_or(usize::MAX, usize::from),
-    )
+    let columns = columns.ok().filter(|&count| count > 0);
+    table_within(rows, columns.map_or(usize::MAX, usize::from))
 }
 
 fn table_within<const N: usize>(rows: &[[String; N]], width: usize) -> io::Result<()> {

@@ -1,6 +1,5 @@
 //! `agent gateway`.
 
-use agent_protocol::Event;
 use agent_runtime::Builder;
 use agent_server::telegram::{self, Flags};
 use clap::Subcommand;
@@ -30,15 +29,11 @@ impl GatewayCommand {
             agent,
         } = self;
         let mut stop = Stop::listen()?;
-        let report = |level, text: &str| {
-            let text = text.to_owned();
-            output::notice(&Event::Notice { level, text });
-        };
         let flags = Flags {
             users: user,
             api_url,
         };
-        telegram::serve(agent.apply(builder), flags, report, stop.asked()).await?;
+        telegram::serve(agent.apply(builder), flags, output::leveled, stop.asked()).await?;
         Ok(Exit::Success)
     }
 }

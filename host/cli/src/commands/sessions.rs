@@ -131,7 +131,8 @@ impl SessionsCommand {
                         Err(error) => output::note(format_args!("warning: {error}")),
                     }
                 }
-                output::line(format_args!("Deleted {deleted} session(s)."))?;
+                let noun = if deleted == 1 { "session" } else { "sessions" };
+                output::line(format_args!("Deleted {deleted} {noun}."))?;
             }
         }
         Ok(Exit::Success)
@@ -143,24 +144,10 @@ fn list(summaries: Vec<Summary>) -> io::Result<()> {
         output::note("There are no sessions yet.");
     }
     let zone = TimeZone::system();
-    let rows = summaries.into_iter().map(
-        |Summary {
-             id,
-             title,
-             workspace,
-             updated,
-             ..
-         }| {
-            [
-                id,
-                updated
-                    .to_zoned_datetime(zone.clone())
-                    .strftime("%F %R")
-                    .to_string(),
-                workspace,
-                title,
-            ]
-        },
-    );
-    output::table(&rows.collect::<Vec<_>>())
+    let rows = summaries.into_iter().map(|it| {
+        let updated = it.updated.to_zoned_datetime(zone.clone());
+        let updated = updated.strftime("%F %R").to_string();
+        [it.id, updated, it.workspace, it.title]
+    });
+    output::table(&Vec::from_iter(rows))
 }

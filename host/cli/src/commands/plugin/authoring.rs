@@ -20,7 +20,7 @@ pub(super) fn language() -> impl TypedValueParser<Value = &'static Language> {
 
 pub(super) fn new(place: &Place, folder: &Path, language: &Language) -> anyhow::Result<()> {
     let created = agent_authoring::create(&place.resolve(folder)?, language)?;
-    let (name, shown) = (created.name, shell_word(folder));
+    let (name, shown) = (created.name, output::shell_word(&folder.to_string_lossy()));
     output::line(format_args!("Created the plugin `{name}` in {shown}."))?;
     if created.is_renamed {
         output::line(
@@ -102,16 +102,4 @@ pub(super) async fn call(
     trial.events.iter().for_each(output::notice);
     let text = trial.result.map_err(anyhow::Error::msg)?;
     Ok(output::line(text.strip_suffix('\n').unwrap_or(&text))?)
-}
-
-/// The path as it must be typed.
-fn shell_word(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if text
-        .chars()
-        .all(|c| c.is_alphanumeric() || "/._-".contains(c))
-    {
-        return text.into_owned();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
 }

@@ -150,23 +150,14 @@ async fn list(plugins: &Plugins, json: bool) -> anyhow::Result<()> {
 async fn check(plugins: &Plugins, paths: &[PathBuf], json: bool) -> anyhow::Result<Exit> {
     let mut reports = Vec::new();
     for folder in paths.iter().flat_map(|path| plugins.folders_to_check(path)) {
-        let report = output::while_busy(
-            format!("Checking {}", folder.display()),
-            plugins.check(&folder),
-        )
-        .await;
+        let place = folder.display();
+        let report = output::while_busy(format!("Checking {place}"), plugins.check(&folder)).await;
         if !json {
-            output::line(format_args!(
-                "{:4} {} ({})",
-                report.status.to_string(),
-                report.name,
-                folder.display()
-            ))?;
+            let (status, name) = (report.status.to_string(), &report.name);
+            output::line(format_args!("{status:4} {name} ({place})"))?;
             for finding in report.failures.iter().chain(&report.warnings) {
-                output::line(format_args!(
-                    "     - {}",
-                    finding.replace('\n', "\n       ")
-                ))?;
+                let finding = finding.replace('\n', "\n       ");
+                output::line(format_args!("     - {finding}"))?;
             }
         }
         reports.push(report);
@@ -174,11 +165,8 @@ async fn check(plugins: &Plugins, paths: &[PathBuf], json: bool) -> anyhow::Resu
     if json {
         output::json(&reports)?;
     }
-    Ok(
-        if reports.iter().any(|report| report.status == Grade::Fail) {
-            Exit::Failure
-        } else {
-            Exit::Success
-        },
-    )
+    match reports.iter().any(|report| report.status == Grade::Fail) {
+        true => Ok(Exit::Failure),
+        false => Ok(Exit::Success),
+    }
 }
