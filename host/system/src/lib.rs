@@ -28,6 +28,7 @@ mod workspace;
 
 pub use home::Home;
 pub use key_file::KeyFile;
+pub use paths::is_under;
 pub use scratch::Scratch;
 pub use spill::{SpillFile, SpillFolder};
 pub use workspace::Workspace;

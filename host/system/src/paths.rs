@@ -54,7 +54,7 @@ fn step(path: &mut PathBuf, component: Component<'_>) {
 }
 
 /// Compares in any letter case, as the usual file systems of macOS do.
-pub(crate) fn is_under(path: &Path, folder: &Path) -> bool {
+pub fn is_under(path: &Path, folder: &Path) -> bool {
     let mut parts = path.iter();
     folder.iter().all(|wanted| {
         parts

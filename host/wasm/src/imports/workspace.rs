@@ -1,13 +1,10 @@
 //! The `read` and `write` capabilities.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::Path};
 
 use agent_core::permissions::{Access, Target};
 use agent_packages::WorkspaceGlob;
-use agent_system::files;
+use agent_system::{files, is_under};
 use serde_json::json;
 
 use super::{
@@ -136,10 +133,4 @@ impl Invocation {
         let home = self.rights.surroundings.home.root();
         is_under(home, self.rights.workspace().root()) && is_under(path, home)
     }
-}
-
-/// In any letter case, as some file systems have it.
-fn is_under(path: &Path, folder: &Path) -> bool {
-    let start = PathBuf::from_iter(path.iter().take(folder.iter().count()));
-    start.as_os_str().eq_ignore_ascii_case(folder)
 }
