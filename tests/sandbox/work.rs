@@ -124,7 +124,7 @@ fn commands_end_as_they_do_outside() {
     ];
     expect(&project, &[], &cases);
     let slow = json!({ "command": "timeout 700 sleep 700 | cat", "timeout": 0.3 });
-    let gone = "while pgrep -x 'timeout|sleep|cat' >/dev/null; do :; done; echo gone";
+    let gone = "while pgrep 'sleep|cat' >/dev/null; do :; done; echo gone";
     let results = project.calls(&AUTO, &[("bash", slow), bash(gone)]);
     assert_contains!(results[0], "Timed out");
     assert_eq!(results[1], "gone");
