@@ -8,6 +8,7 @@ use std::{
 };
 
 use agent_runtime::{Error, Journal, SessionChoice, SessionStore};
+use tokio::{runtime::Handle, task::block_in_place};
 
 use super::builder;
 use crate::{
@@ -20,6 +21,8 @@ struct Row {
     lines: String,
     title: Option<String>,
     is_open: bool,
+    /// The method that fails.
+    broken: &'static str,
 }
 
 #[derive(Clone, Default)]
@@ -27,7 +30,16 @@ struct Table(Arc<Mutex<HashMap<String, Row>>>);
 
 impl Table {
     fn row<T>(&self, id: &str, with: impl FnOnce(&mut Row) -> T) -> Option<T> {
-        self.0.lock().unwrap().get_mut(id).map(with)
+        // As the trait's documentation advises, for a client that is async.
+        let query = async { self.0.lock().unwrap().get_mut(id).map(with) };
+        block_in_place(|| Handle::current().block_on(query))
+    }
+
+    fn reach(&self, id: &str, method: &str) -> io::Result<()> {
+        match self.row(id, |row| row.broken == method) {
+            Some(true) => Err(io::Error::other("the database is down")),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -39,11 +51,13 @@ impl SessionStore for Table {
     }
 
     fn read(&self, id: &str) -> io::Result<Option<Box<dyn Read>>> {
+        self.reach(id, "read")?;
         Ok(self.row(id, |row| Box::new(Cursor::new(row.lines.clone())) as _))
     }
 
-    fn title(&self, id: &str) -> Option<String> {
-        self.row(id, |row| row.title.clone())?
+    fn title(&self, id: &str) -> io::Result<Option<String>> {
+        self.reach(id, "title")?;
+        Ok(self.row(id, |row| row.title.clone()).flatten())
     }
 
     fn open(&self, id: &str) -> io::Result<Box<dyn Journal>> {
@@ -111,6 +125,24 @@ async fn two_agents_share_the_callers_store_and_take_turns_with_a_session() {
     session.close().await;
     one.delete(&id).unwrap();
     assert!(table.0.lock().unwrap().is_empty());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_store_that_fails_does_not_pass_for_an_empty_one() {
+    let (project, table) = (Project::new(), Table::default());
+    let server = Server::scripted(|_| Reply::text("Noted."));
+    let agent = builder(&project, &server).store(Arc::new(table.clone()));
+    let agent = agent.build().unwrap();
+    let mut session = agent.open(SessionChoice::Id("a".into())).await.unwrap();
+    session.prompt("Hello.").outcome().await;
+    session.close().await;
+
+    for method in ["read", "title"] {
+        table.row("a", |row| row.broken = method);
+        assert_contains!(agent.sessions().unwrap_err().to_string(), "is down");
+        let latest = agent.open(SessionChoice::Latest).await;
+        assert_contains!(latest.unwrap_err().to_string(), "is down");
+    }
 }
 
 #[tokio::test]

@@ -37,6 +37,7 @@ impl Error {
     }
 }
 
+#[doc(hidden)]
 impl From<agent_packages::TrustError> for Error {
     fn from(error: agent_packages::TrustError) -> Self {
         Self::failed(error)

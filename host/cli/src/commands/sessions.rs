@@ -13,7 +13,7 @@ use agent_runtime::{
     },
 };
 use clap::{Args, Subcommand, ValueEnum};
-use jiff::tz::TimeZone;
+use jiff::{Timestamp, tz::TimeZone};
 
 use crate::{Exit, output, prompts};
 
@@ -145,7 +145,8 @@ fn list(summaries: Vec<Summary>) -> io::Result<()> {
     }
     let zone = TimeZone::system();
     let rows = summaries.into_iter().map(|it| {
-        let updated = it.updated.to_zoned_datetime(zone.clone());
+        let updated = Timestamp::try_from(it.updated).unwrap_or_default();
+        let updated = updated.to_zoned_datetime(zone.clone());
         let updated = updated.strftime("%F %R").to_string();
         [it.id, updated, it.workspace, it.title]
     });

@@ -1,9 +1,10 @@
 //! `/new`, `/resume`, `/fork`, `/rename` and `/export`.
 
+use std::time::SystemTime;
+
 use agent_core::{Destination, permissions::Zone};
 use agent_protocol::{Answer, Choice, Choices, Expected, text::headline};
 use agent_system::files;
-use jiff::Timestamp;
 
 use super::{Pick, Run};
 use crate::{
@@ -119,11 +120,11 @@ impl Run<'_> {
     }
 }
 
-fn age(then: Timestamp) -> String {
-    match Timestamp::now().duration_since(then).as_mins() {
-        ..1 => "just now".to_owned(),
-        minutes @ ..60 => format!("{minutes} min ago"),
-        minutes @ ..2880 => format!("{} h ago", minutes / 60),
+fn age(then: SystemTime) -> String {
+    match then.elapsed().unwrap_or_default().as_secs() / 60 {
+        0 => "just now".to_owned(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..2880 => format!("{} h ago", minutes / 60),
         minutes => format!("{} days ago", minutes / 1440),
     }
 }

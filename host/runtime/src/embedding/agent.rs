@@ -37,7 +37,8 @@ impl Agent {
         Ok(Session::start(driver, self.options().native.approver()))
     }
 
-    /// The stored sessions that have a message, the latest first.
+    /// The stored sessions that have a message, of every workspace and the latest first. Like
+    /// [`delete`](Self::delete), it blocks until the store has answered.
     pub fn sessions(&self) -> Result<Vec<Summary>, Error> {
         Sessions(self.place()).list()
     }

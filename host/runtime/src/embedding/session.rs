@@ -50,6 +50,7 @@ impl Session {
     }
 
     /// The id that opens it again. It changes when a command such as `/new` leaves for another.
+    /// That of an unsaved session opens nothing, and is not unique.
     pub fn id(&self) -> &str {
         &self.id
     }

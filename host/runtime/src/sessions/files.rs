@@ -69,9 +69,11 @@ impl SessionStore for FileStore {
         Ok(file.map(|file| Box::new(file) as _))
     }
 
-    fn title(&self, id: &str) -> Option<String> {
-        let stored = files::read_path(&title_path(&self.path(id)), MAX_TITLE_BYTES).ok()?;
-        Some(serde_json::from_slice::<Title>(&stored).ok()?.title)
+    fn title(&self, id: &str) -> io::Result<Option<String>> {
+        // A copy that is damaged costs a list only the title, which the session itself has.
+        let stored = files::read_path(&title_path(&self.path(id)), MAX_TITLE_BYTES).ok();
+        let copy = stored.and_then(|bytes| serde_json::from_slice::<Title>(&bytes).ok());
+        Ok(copy.map(|copy| copy.title))
     }
 
     fn open(&self, id: &str) -> io::Result<Box<dyn Journal>> {

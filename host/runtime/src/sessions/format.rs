@@ -1,6 +1,6 @@
 //! A session file: a header line, then one entry a line.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use agent_core::{Entry, Record};
 use agent_protocol::Message;
@@ -37,10 +37,10 @@ pub(super) struct Contents {
 pub(super) fn first_message<T>(
     file: impl Read,
     pick: impl Fn(&Message) -> Option<T>,
-) -> (Option<Header>, Option<T>) {
+) -> io::Result<(Option<Header>, Option<T>)> {
     let (mut header, mut first) = (None, None);
-    for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
-        let mut contents = Contents::parse(&line);
+    for line in BufReader::new(file).split(b'\n') {
+        let mut contents = Contents::parse(&line?);
         header = header.or(contents.header);
         if let Some(Entry {
             record: Record::Message { message },
@@ -53,7 +53,7 @@ pub(super) fn first_message<T>(
             break;
         }
     }
-    (header, first)
+    Ok((header, first))
 }
 
 impl Contents {

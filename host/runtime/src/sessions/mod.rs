@@ -18,7 +18,7 @@ use std::{
 use agent_core::{History, Record};
 use agent_protocol::{Message, Part, text};
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Serialize, Serializer, ser};
 
 pub(crate) use self::files::FileStore;
 pub use self::{
@@ -35,12 +35,22 @@ use crate::{Error, Place, SessionChoice};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
+    /// For [`SessionChoice::Id`].
     pub id: String,
     /// The one that it was given, or else the start of its first message.
     pub title: String,
+    /// The root of the workspace that it began in.
     pub workspace: String,
-    pub created: Timestamp,
-    pub updated: Timestamp,
+    #[serde(serialize_with = "rfc_3339")]
+    pub created: SystemTime,
+    /// When it was last added to.
+    #[serde(serialize_with = "rfc_3339")]
+    pub updated: SystemTime,
+}
+
+fn rfc_3339<S: Serializer>(time: &SystemTime, serializer: S) -> Result<S::Ok, S::Error> {
+    let time = Timestamp::try_from(*time).map_err(ser::Error::custom)?;
+    time.serialize(serializer)
 }
 
 pub(crate) struct Opened {
@@ -54,7 +64,7 @@ pub struct Sessions<'a>(pub &'a Place);
 impl Sessions<'_> {
     /// Those of every workspace, the latest first.
     pub fn list(&self) -> Result<Vec<Summary>, Error> {
-        Ok(self.summaries()?.collect())
+        self.summaries()?.collect()
     }
 
     pub fn exists(&self, id: &str) -> bool {
@@ -126,19 +136,17 @@ impl Sessions<'_> {
 
     /// The model that first answered in each of the latest sessions, as `provider:model`.
     pub(crate) fn recent_models(&self, sessions: usize) -> Vec<String> {
-        let latest = self
-            .by_date()
-            .unwrap_or_default()
-            .into_iter()
-            .take(sessions);
-        let models = latest.filter_map(|(id, _)| {
-            format::first_message(self.reader(&id).ok()??, |message| match message {
-                Message::Assistant(reply) => Some(reply.origin.to_string()),
-                _ => None,
-            })
-            .1
-        });
-        models.collect()
+        let model = |message: &Message| match message {
+            Message::Assistant(reply) => Some(reply.origin.to_string()),
+            _ => None,
+        };
+        let first_model = |id: &str| format::first_message(self.reader(id).ok()??, model).ok()?.1;
+        let all = self.by_date().unwrap_or_default();
+        Vec::from_iter(
+            all.iter()
+                .take(sessions)
+                .filter_map(|it| first_model(&it.0)),
+        )
     }
 
     pub fn delete(&self, id: &str) -> Result<(), Error> {
@@ -171,17 +179,7 @@ impl Sessions<'_> {
                 });
             }
             SessionChoice::Id(id) => id.clone(),
-            SessionChoice::Latest => {
-                let latest = self
-                    .summaries()?
-                    .find(|summary| summary.workspace == workspace);
-                let none = || {
-                    Error::Failed(format!(
-                        "there is no session to continue in {workspace}. Start one without -c"
-                    ))
-                };
-                latest.ok_or_else(none)?.id
-            }
+            SessionChoice::Latest => self.latest_in(&workspace)?,
         };
         let journal = self.lock(&id)?;
         let contents = parse(&id, &self.bytes(&id)?)?;
@@ -193,6 +191,18 @@ impl Sessions<'_> {
             history: History::restore(contents.entries, Some(lines)),
             warnings,
         })
+    }
+
+    fn latest_in(&self, workspace: &str) -> Result<String, Error> {
+        for summary in self.summaries()? {
+            let summary = summary?;
+            if summary.workspace == workspace {
+                return Ok(summary.id);
+            }
+        }
+        Err(Error::Failed(format!(
+            "there is no session to continue in {workspace}. Start one without -c"
+        )))
     }
 
     fn lock(&self, id: &str) -> Result<Box<dyn Journal>, Error> {
@@ -226,26 +236,40 @@ impl Sessions<'_> {
     }
 
     /// Leaves out the sessions that have no message.
-    fn summaries(&self) -> Result<impl Iterator<Item = Summary>, Error> {
+    fn summaries(&self) -> Result<impl Iterator<Item = Result<Summary, Error>>, Error> {
         Ok(self.by_date()?.into_iter().filter_map(|(id, changed)| {
-            let (summary, has_message) = self.describe(id, changed)?;
-            has_message.then_some(summary)
+            match self.describe(id, changed).transpose()? {
+                Ok((summary, has_message)) => has_message.then_some(Ok(summary)),
+                Err(error) => Some(Err(error)),
+            }
         }))
     }
 
     /// For one of [`by_date`](Self::by_date), whether or not it has a message.
-    pub fn summary(&self, id: String, changed: SystemTime) -> Option<Summary> {
-        Some(self.describe(id, changed)?.0)
+    pub fn summary(&self, id: String, changed: SystemTime) -> Result<Option<Summary>, Error> {
+        Ok(self.describe(id, changed)?.map(|(summary, _)| summary))
     }
 
-    /// Also says whether it has a message.
-    fn describe(&self, id: String, changed: SystemTime) -> Option<(Summary, bool)> {
-        let (header, first) = format::first_message(self.reader(&id).ok()??, opening_words);
-        let updated = changed.try_into().ok()?;
+    /// Also says whether it has a message. One session that cannot be read hides no other, but a
+    /// store that fails must not pass for an empty one.
+    fn describe(&self, id: String, updated: SystemTime) -> Result<Option<(Summary, bool)>, Error> {
+        use io::ErrorKind::{FileTooLarge, PermissionDenied};
+        let lines = match checked(&id).map_or(Ok(None), |id| self.0.store.read(id)) {
+            Err(error) if matches!(error.kind(), FileTooLarge | PermissionDenied) => None,
+            lines => lines.map_err(failed("list"))?,
+        };
+        let Some(lines) = lines else {
+            return Ok(None);
+        };
+        let (header, first) =
+            format::first_message(lines, opening_words).map_err(failed("list"))?;
         let (workspace, created) = header.map_or((String::new(), updated), |header| {
-            (header.workspace, header.created)
+            (
+                header.workspace,
+                header.created.try_into().unwrap_or(updated),
+            )
         });
-        let title = self.0.store.title(&id);
+        let title = self.0.store.title(&id).map_err(failed("list"))?;
         let title = title.or_else(|| first.as_deref().map(text::headline));
         let summary = Summary {
             id,
@@ -254,7 +278,7 @@ impl Sessions<'_> {
             created,
             updated,
         };
-        Some((summary, first.is_some()))
+        Ok(Some((summary, first.is_some())))
     }
 }
 

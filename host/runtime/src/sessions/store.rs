@@ -12,16 +12,30 @@ use super::format::{Header, Timed};
 
 /// Keeps sessions, each as lines of JSON that are only ever added to. The first line carries the
 /// format's version; a store need not look into any. An id is at most 128 bytes of letters, digits,
-/// `.`, `_` and `-`. The methods are called on the engine's thread, so they should be quick.
+/// `.`, `_` and `-`.
+///
+/// # Threads
+///
+/// No call is moved to a thread that may block. [`Agent::sessions`](crate::Agent::sessions) and
+/// [`Agent::delete`](crate::Agent::delete) call the store on their caller's thread. Every other
+/// call, and the drop of a [`Journal`], comes from within a task of the Tokio runtime, on any of
+/// its threads, and that thread waits. Calls may come at the same time, but for those to one
+/// journal.
+///
+/// So a store that waits for a database needs a multi-threaded runtime, and must put each wait in
+/// `tokio::task::block_in_place`. There it may use a blocking client, or run an async one with
+/// `Handle::block_on`; outside, both can panic. On a current-thread runtime, hand the work to a
+/// thread of the store's own and wait for the answer, which holds up every session meanwhile.
 pub trait SessionStore: Send + Sync {
     /// The id of every session, and when it was last added to.
     fn list(&self) -> io::Result<Vec<(String, SystemTime)>>;
 
-    /// A session's lines, each ended by a line break, or `None` if there is no such session.
+    /// A session's lines, each ended by a line break, or `None` if there is no such session. It is
+    /// also called while a journal is open, and must give all that was appended.
     fn read(&self, id: &str) -> io::Result<Option<Box<dyn Read>>>;
 
     /// What [`Journal::set_title`] was last given, so that a list need not read whole sessions.
-    fn title(&self, id: &str) -> Option<String>;
+    fn title(&self, id: &str) -> io::Result<Option<String>>;
 
     /// Takes the sole right to add to a session, which need not exist yet. It fails with
     /// `ErrorKind::WouldBlock` while anyone else, in any process, has that right.

@@ -312,7 +312,7 @@ impl Conversation {
     fn show_title(&mut self) {
         let id = self.session.id().to_owned();
         let summary = Sessions(&self.place).summary(id, SystemTime::now());
-        if let Some(summary) = summary.filter(|it| it.title != self.title) {
+        if let Some(summary) = summary.ok().flatten().filter(|it| it.title != self.title) {
             self.title.clone_from(&summary.title);
             let update = acp::SessionInfoUpdate::new().title(summary.title);
             self.view

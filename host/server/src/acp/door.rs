@@ -226,7 +226,8 @@ fn list(
     }
     let agent = agent.build().map_err(from_runtime)?;
     let root = agent.place().root().to_string_lossy();
-    let rank = |it: &Summary| (Reverse(it.updated.as_nanosecond()), it.id.clone());
+    let updated = |it: &Summary| jiff::Timestamp::try_from(it.updated).unwrap_or_default();
+    let rank = |it: &Summary| (Reverse(updated(it).as_nanosecond()), it.id.clone());
     let mut sessions = agent.sessions().map_err(from_runtime)?;
     sessions.retain(|it| match request.cwd {
         Some(_) => it.workspace == root,
@@ -241,12 +242,13 @@ fn list(
     }
     sessions.sort_by_cached_key(rank);
     let last = sessions.get(PAGE - 1).filter(|_| sessions.len() > PAGE);
-    let cursor = last.map(|it| format!("{}:{}", it.updated.as_nanosecond(), it.id));
+    let cursor = last.map(|it| format!("{}:{}", updated(it).as_nanosecond(), it.id));
     let page = sessions.into_iter().take(PAGE).map(|it| {
+        let time = updated(&it).to_string();
         let folder = request.cwd.clone().unwrap_or_else(|| it.workspace.into());
         acp::SessionInfo::new(it.id, folder)
             .title(it.title)
-            .updated_at(it.updated.to_string())
+            .updated_at(time)
     });
     Ok(acp::ListSessionsResponse::new(page.collect()).next_cursor(cursor))
 }

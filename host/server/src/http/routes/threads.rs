@@ -68,15 +68,17 @@ pub(super) async fn list(
     };
     let mut rest = (sessions.by_date()?.into_iter())
         .filter(is_past_cursor)
-        .filter_map(|(id, changed)| sessions.summary(id, changed))
-        .filter(|summary| summary.workspace == workspace);
-    let rows = Vec::from_iter(rest.by_ref().take(limit).map(|summary| Row {
-        running: threads.is_running(&summary.id),
-        summary,
-    }));
+        .filter_map(|(id, changed)| sessions.summary(id, changed).transpose())
+        .filter(|summary| !matches!(summary, Ok(it) if it.workspace != workspace));
+    let mut rows = Vec::new();
+    for summary in rest.by_ref().take(limit) {
+        let summary = summary?;
+        let running = threads.is_running(&summary.id);
+        rows.push(Row { summary, running });
+    }
     let next = rest.next().and(rows.last()).map(|Row { summary, .. }| {
-        let nanoseconds = summary.updated.as_nanosecond();
-        format!("{nanoseconds}.{}", summary.id)
+        let time = summary.updated.duration_since(SystemTime::UNIX_EPOCH);
+        format!("{}.{}", time.unwrap_or_default().as_nanos(), summary.id)
     });
     Ok(Json(json!({ "threads": rows, "next": next })))
 }

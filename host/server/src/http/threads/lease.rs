@@ -54,7 +54,7 @@ impl SessionStore for Leases {
         self.store.read(id)
     }
 
-    fn title(&self, id: &str) -> Option<String> {
+    fn title(&self, id: &str) -> io::Result<Option<String>> {
         self.store.title(id)
     }
 

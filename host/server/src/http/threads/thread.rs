@@ -79,7 +79,7 @@ impl Thread {
     pub(in crate::http) fn summary(&self) -> Result<Summary, Failure> {
         let sessions = self.threads.sessions();
         let stored = sessions.by_date()?.into_iter().find(|it| it.0 == self.id);
-        let summary = stored.and_then(|(id, changed)| sessions.summary(id, changed));
+        let summary = stored.map_or(Ok(None), |(id, changed)| sessions.summary(id, changed))?;
         summary.ok_or_else(|| Failure::no_thread(&self.id))
     }
 
