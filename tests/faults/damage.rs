@@ -119,6 +119,28 @@ fn a_damaged_record_never_trusts_a_projects_changed_settings() {
 }
 
 #[test]
+fn a_damaged_record_is_replaced_only_by_an_approval_which_says_so_and_keeps_it() {
+    let project = Project::new();
+    write_keeper(&project, "hi");
+    let (trust, record) = (project.home.join("trust"), "user.json");
+    let damages = ["{\"version\": 1, \"plu", r#"{"version": 1, "qlugins": {}}"#];
+    for damaged in damages {
+        project.write(trust.join(record), damaged);
+        let untrust = project.run(&["plugin", "untrust", "keeper"]);
+        untrust.failure(1, "is damaged");
+        assert_eq!(project.read(trust.join(record)), damaged);
+        let run = project.run(&["plugin", "trust", "keeper", "-y"]).success();
+        assert_contains!(run.stderr, "user.json was damaged");
+    }
+    let mut kept = entries(&trust);
+    kept.retain(|path| path.extension().is_some_and(|it| it == "damaged"));
+    let mut kept = Vec::from_iter(kept.iter().map(|path| project.read(path)));
+    kept.sort();
+    assert_eq!(kept, damages);
+    assert_eq!(greet_and_read(&project)[0], "hi");
+}
+
+#[test]
 fn a_damaged_copy_of_a_marketplace_is_fetched_again() {
     let (owner, user) = (Project::new(), Project::new());
     let manifest = json!({ "name": "kit", "version": "1.0.0", "description": "Text." });
@@ -127,6 +149,10 @@ fn a_damaged_copy_of_a_marketplace_is_fetched_again() {
     owner.git(&["commit", "-qm", "Add"]);
     let url = format!("file://{}", owner.root.display());
     user.run(&["marketplace", "add", &url]).success();
+    let index = entries(user.home.join("cache/marketplaces")).remove(0);
+    with_each_damage(&index, &["kit"], |_| {
+        assert_contains!(user.run(&["plugin", "search"]).success().stdout, "kit@");
+    });
     for file in files_under(user.home.join("cache")) {
         for damaged in ["", "j@[nk"] {
             replace(&file, damaged.as_bytes());

@@ -196,6 +196,22 @@ async fn a_panic_in_the_callers_code_costs_only_that_call() {
 }
 
 #[tokio::test]
+async fn an_answer_of_always_holds_and_leaves_no_file_in_a_project_that_is_not_read() {
+    let (project, asked) = (Project::new(), Arc::new(Mutex::new(0)));
+    let call = || Reply::call("echo", json!({ "text": "a" }));
+    let server = Server::new([call(), call(), Reply::text("Done.")]);
+    let count = asked.clone();
+    let agent = builder(&project, &server).tool(echo("echo"));
+    let agent = agent.approve(move |_| {
+        *count.lock().unwrap() += 1;
+        std::future::ready(Answer::Always)
+    });
+    open(agent).await.prompt("Go.").text().await.unwrap();
+    assert_eq!(*asked.lock().unwrap(), 1);
+    assert!(!project.exists(".agent"));
+}
+
+#[tokio::test]
 async fn the_text_of_a_turn_that_did_not_end_well_is_an_error() {
     let project = Project::new();
     let server = Server::new([Reply::text("This never ends.").hang()]);

@@ -37,7 +37,7 @@ impl Scope {
 /// The approved digests of one scope, by name and oldest first. All are remembered, so that
 /// switching branch does not ask again.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Grants {
     settings: BTreeMap<String, Vec<Digest>>,
     pub(crate) plugins: BTreeMap<String, Vec<Approval>>,
@@ -92,9 +92,7 @@ struct Stored<T> {
 pub enum TrustError {
     #[error("cannot use {path}: {cause}. Check its permissions and the disk's free space")]
     Io { path: PathBuf, cause: io::Error },
-    #[error(
-        "{path} is damaged ({cause}), so nothing in it is trusted. Approve again to replace it"
-    )]
+    #[error("{path} is damaged ({cause}), so nothing in it is trusted. Mend it, or approve again")]
     Damaged {
         path: PathBuf,
         cause: serde_json::Error,
@@ -136,7 +134,26 @@ impl TrustStore {
         serde_json::from_value(rest).map_err(damaged)
     }
 
-    /// Changes a scope's grants, while other processes wait.
+    /// Makes way for an approval, and returns a sentence for the user if that took anything.
+    pub fn set_aside_if_damaged(&self, scope: &Scope) -> Result<Option<String>, TrustError> {
+        let _lock = files::lock_folder(&self.folder).map_err(at(&self.folder))?;
+        let Err(TrustError::Damaged { path, cause }) = self.grants(scope) else {
+            return Ok(None);
+        };
+        // Named after its content, so that it takes the place of no earlier one.
+        let content = Digest::of(files::read_path(&path, MAX_BYTES).map_err(at(&path))?);
+        let aside = path.with_extension(format!("{content:.8}.damaged"));
+        fs::rename(&path, &aside).map_err(at(&path))?;
+        Ok(Some(format!(
+            "{} was damaged ({cause}), so all that it approved needs approval again. It is kept \
+             as {}.",
+            path.display(),
+            aside.display()
+        )))
+    }
+
+    /// Changes a scope's grants, while other processes wait. A record that cannot be read is never
+    /// written over.
     pub fn update<T>(
         &self,
         scope: &Scope,
@@ -144,13 +161,7 @@ impl TrustStore {
     ) -> Result<T, TrustError> {
         let path = self.path(scope);
         let _lock = files::lock_folder(&self.folder).map_err(at(&self.folder))?;
-        let mut grants = match self.grants(scope) {
-            Err(TrustError::Damaged { .. }) => {
-                fs::rename(&path, path.with_extension("damaged")).map_err(at(&path))?;
-                Grants::default()
-            }
-            other => other?,
-        };
+        let mut grants = self.grants(scope)?;
         let before = grants.versions();
         let result = change(&mut grants);
         self.note_use(&(&before - &grants.versions()));

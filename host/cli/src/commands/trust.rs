@@ -61,7 +61,7 @@ pub(super) fn decide_on_programs(
     if !yes {
         output::line(format_args!("\n{}\n", review.text))?;
         if prompts::confirm(&format!("Trust {}?", review.subject))? {
-            review.approve()?;
+            output::warnings(review.approve()?.as_slice());
             return Ok(output::line(format_args!("Trusted {}.", review.subject))?);
         }
     }
@@ -79,7 +79,7 @@ fn decide(review: &Review, yes: bool) -> anyhow::Result<Exit> {
         ));
         return Ok(Exit::Failure);
     }
-    review.approve()?;
+    output::warnings(review.approve()?.as_slice());
     let extent = match review.is_exact() {
         true => ", exactly as it is now",
         false => "",

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
-use agent_system::{Home, digest::Digest, files};
+use agent_system::{Home, digest::Digest, files, sealed};
 use serde::{Deserialize, Serialize};
 
 use super::{Catalogue, Commit, Git, Listing, Source, stored};
@@ -71,21 +71,21 @@ impl Marketplaces {
         Ok(())
     }
 
-    /// Keeps a repository's listings, so that a search need not run git. Losing them costs time.
+    /// Keeps a repository's listings, so that a search need not run git. Losing them costs time,
+    /// but damage could change which marketplace a name means, so they have a checksum.
     pub fn remember(&self, source: &Source, catalogue: &Catalogue) {
         let index = (catalogue.commit(), Vec::from_iter(catalogue.listings()));
         if let (Source::Git(_), Ok(bytes)) = (source, serde_json::to_vec(&index)) {
-            _ = files::write_private(&self.index(source), &bytes);
+            _ = sealed::write(&self.index(source), &bytes);
         }
     }
 
     pub fn remembered(&self, source: &Source) -> Option<(Option<Commit>, Vec<Listing>)> {
-        let bytes = files::read_path(&self.index(source), MAX_INDEX_BYTES).ok()?;
-        serde_json::from_slice(&bytes).ok()
+        serde_json::from_slice(&sealed::read(&self.index(source), MAX_INDEX_BYTES)?).ok()
     }
 
     fn index(&self, source: &Source) -> PathBuf {
-        let name = format!("{HOST_VERSION}-{:.32}.json", Digest::of(source.to_string()));
+        let name = format!("{HOST_VERSION}-{:.32}", Digest::of(source.to_string()));
         self.home.cache().join("marketplaces").join(name)
     }
 

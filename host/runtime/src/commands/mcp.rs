@@ -108,10 +108,7 @@ impl Run<'_> {
             )));
         }
         let place = &self.loader.plugins.place;
-        let scope = match place.project_folder() {
-            Some(_) => SettingsScope::Local,
-            None => SettingsScope::User,
-        };
+        let scope = SettingsScope::personal(place, &self.loader.plugins.options);
         let key = format!("mcpServers.{name}.disabled");
         for warning in SettingsFile::set(place, scope, &key, disabled.into())? {
             self.session.warn(warning);

@@ -7,7 +7,6 @@ use super::Run;
 use crate::{
     Error,
     extensions::{DEFAULT_THEME, themes},
-    settings::{SettingsFile, SettingsScope},
 };
 
 impl Run<'_> {
@@ -51,8 +50,7 @@ impl Run<'_> {
                 "There is no theme `{wanted}`. Choose from {names}."
             )));
         };
-        let place = &self.loader.plugins.place;
-        SettingsFile::set(place, SettingsScope::User, "theme", name.as_str().into())?;
+        self.save("theme", name.as_str().into())?;
         self.loader.clone().refresh(self.session).await;
         let shown = self.theme_on_show();
         if shown == *name || !self.session.attended() {

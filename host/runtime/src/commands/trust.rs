@@ -51,7 +51,9 @@ impl Run<'_> {
         if self.ask(question, Expected::Yes).await != Some(Answer::Yes) {
             return Ok(format!("Did not trust {subject}."));
         }
-        review.approve()?;
+        if let Some(warning) = review.approve()? {
+            self.session.warn(warning);
+        }
         self.loader.clone().refresh(self.session).await;
         match review.of_programs() {
             Some(programs) => {

@@ -138,7 +138,10 @@ impl Plugins {
     /// Withdraws every approval of a plugin, the user's and this project's.
     pub fn untrust(&self, name: &str) -> Result<(), Error> {
         let trust = self.place.trust();
-        if trust.revoke(&Scope::User, name)? | trust.revoke(&self.place.project_scope(), name)? {
+        // One record that cannot be read must not leave the other's approval standing.
+        let scopes = [Scope::User, self.place.project_scope()];
+        let [for_user, for_project] = scopes.map(|scope| trust.revoke(&scope, name));
+        if for_user? | for_project? {
             return Ok(());
         }
         Err(Error::Failed(format!(

@@ -191,15 +191,17 @@ impl Plugins {
         if let Stay::Kept(origin) = stay
             && let Some(home) = self.kept_folder(origin, &proposal.located)
         {
-            trust.approve(&self.scope(origin), package, &proposal.configuration)?;
+            let scope = self.scope(origin);
+            let warning = trust.set_aside_if_damaged(&scope)?;
+            trust.approve(&scope, package, &proposal.configuration)?;
             if home != *folder {
                 placing::put(package, &home, Old::Deleted)?;
             }
             self.dismiss_guest(&name);
             let home = self.place.workspace.shown(&home);
-            return Ok(format!(
-                "Loaded `{name}`. It is trusted, and kept in {home}."
-            ));
+            let mut outcome = format!("Loaded `{name}`. It is trusted, and kept in {home}.");
+            outcome.extend(warning.map(|warning| format!(" Tell the user: {warning}")));
+            return Ok(outcome);
         }
         let guest = Guest {
             folder: folder.clone(),

@@ -62,9 +62,11 @@ enum Pending {
 }
 
 impl Review {
-    pub fn approve(&self) -> Result<(), Error> {
+    /// Returns a warning that the user must be given, if there is one.
+    pub fn approve(&self) -> Result<Option<String>, Error> {
         let Self { trust, scope, .. } = self;
-        Ok(match &self.pending {
+        let warning = trust.set_aside_if_damaged(scope)?;
+        match &self.pending {
             Pending::Settings { file_name, digest } => {
                 trust.update(scope, |grants| grants.approve_settings(file_name, *digest))
             }
@@ -73,7 +75,8 @@ impl Review {
                 configuration,
             } => trust.approve(scope, package, configuration),
             Pending::Programs(it) => trust.update(scope, |grants| grants.approve_programs(it)),
-        }?)
+        }?;
+        Ok(warning)
     }
 
     /// Whether a change to what it describes takes the approval away.

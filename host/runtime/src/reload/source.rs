@@ -10,7 +10,7 @@ use async_trait::async_trait;
 
 use super::Loader;
 use crate::{
-    Error, Options,
+    Error, Options, ProjectFiles,
     settings::{Effective, SettingsFile, SettingsScope},
 };
 
@@ -53,13 +53,16 @@ impl Source for Loader {
     }
 
     async fn allow(self: Arc<Self>, rules: &[String], session: &Session) {
-        let place = &self.plugins.place;
-        let scope = match place.project_folder() {
-            Some(_) => SettingsScope::Local,
-            None => SettingsScope::User,
-        };
+        let (place, options) = (&self.plugins.place, &self.plugins.options);
+        let scope = SettingsScope::personal(place, options);
+        let mut lower = Options::default();
+        if scope == SettingsScope::User {
+            lower.project_files = ProjectFiles::None;
+        } else if options.project_files == ProjectFiles::None {
+            session.warn("The rule is for this project's settings, which this run does not read.");
+        }
         // The list takes the place of those in lower layers, so it must carry their rules on.
-        let lasting = Effective::load(place, &Options::default());
+        let lasting = Effective::load(place, &lower);
         let saved = lasting.and_then(|lasting| {
             let rules = [&lasting.settings.permissions.allow, rules].concat();
             SettingsFile::edit_list(place, scope, "permissions.allow", &rules, &[])

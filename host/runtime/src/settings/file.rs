@@ -11,7 +11,7 @@ use agent_system::{
 use serde_json::Value;
 
 use super::{keys, layer::Layer};
-use crate::{Error, Place};
+use crate::{Error, Options, Place, ProjectFiles};
 
 const MAX_BYTES: u64 = 1_000_000;
 
@@ -27,6 +27,17 @@ pub enum SettingsScope {
 }
 
 impl SettingsScope {
+    /// Where to save what the user decides for this project alone. An application that takes
+    /// nothing from the project leaves nothing in it either.
+    pub(crate) fn personal(place: &Place, options: &Options) -> Self {
+        let is_apart =
+            options.project_files == ProjectFiles::None && place.home.user_folder().is_none();
+        match place.project_folder() {
+            Some(_) if !is_apart => Self::Local,
+            _ => Self::User,
+        }
+    }
+
     fn file_name(self) -> &'static str {
         match self {
             Self::User | Self::Project => "settings.json",
@@ -159,15 +170,13 @@ impl<'a> SettingsFile<'a> {
         Ok(grants.trusts_settings(self.scope.file_name(), Digest::of(bytes)))
     }
 
-    /// Trusts the bytes that were read, whatever the file holds by now.
-    fn trust(&self) -> Result<(), Error> {
+    /// Trusts the bytes that were read, whatever the file holds by now. Returns any warning.
+    fn trust(&self) -> Result<Option<String>, Error> {
+        let (trust, scope) = (self.place.trust(), self.place.project_scope());
         let (name, digest) = self.grant();
-        Ok(self
-            .place
-            .trust()
-            .update(&self.place.project_scope(), |grants| {
-                grants.approve_settings(name, digest)
-            })?)
+        let warning = trust.set_aside_if_damaged(&scope)?;
+        trust.update(&scope, |grants| grants.approve_settings(name, digest))?;
+        Ok(warning)
     }
 
     /// Changes one setting and no other byte. A file that was trusted stays so. Returns warnings.
@@ -237,7 +246,7 @@ impl<'a> SettingsFile<'a> {
         }
         match (scope, was_trusted) {
             (SettingsScope::User, _) => {}
-            (_, true) => file.trust()?,
+            (_, true) => warnings.extend(file.trust()?),
             (_, false) => warnings.push(format!(
                 "{} is not trusted yet. Run `agent trust`.",
                 file.path.display()

@@ -235,7 +235,7 @@ impl Market<'_> {
         let (Offer { slot, receipt, .. }, plugins) = (offer, self.plugins);
         let (name, package) = (&slot.name, &offer.located.package);
         offer.require_settings()?;
-        offer.review.approve()?;
+        let warning = offer.review.approve()?;
         let kept = plugins.fill(slot, package, receipt.clone())?;
         // This notes what it adds, so that the next start need not run it.
         plugins.survey().await?;
@@ -245,6 +245,7 @@ impl Market<'_> {
             false => format!("Installed `{name}` {version}."),
         };
         outcome += &kept_note(kept);
+        outcome.extend(warning.map(|warning| format!(" {warning}")));
         Ok(outcome)
     }
 

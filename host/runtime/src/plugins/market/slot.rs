@@ -3,7 +3,7 @@
 use std::{fs::File, io::Write, path::PathBuf};
 
 use agent_packages::{
-    Name, Package, SecretStore,
+    Name, Package, SecretStore, TrustError,
     market::{LockFile, Pin, Receipt, Receipts, Source},
 };
 use agent_system::{
@@ -136,13 +136,16 @@ impl Plugins {
     pub fn remove(&self, slot: &Slot) -> Result<String, Error> {
         let Slot { name, origin, .. } = slot;
         let identity = self.identity(*origin, None, name, slot.digest());
-        let outcome = self.empty(slot)?;
+        let mut outcome = self.empty(slot)?;
         let work_trees = self.place.workspace.repository().join("worktrees");
         if *origin == Origin::Project && work_trees.exists() {
             return Ok(outcome + " Its approvals and secrets stay, for the other work trees.");
         }
         self.receipts(*origin, name).discard();
-        self.place.trust().revoke(&self.scope(*origin), name)?;
+        match self.place.trust().revoke(&self.scope(*origin), name) {
+            Err(damage @ TrustError::Damaged { .. }) => outcome += &format!(" {damage}."),
+            revoked => _ = revoked?,
+        }
         let had_secrets = SecretStore::new(&self.place.home).forget(&identity);
         Ok(match had_secrets.map_err(Error::Failed)? {
             true => outcome + " Its saved secrets are deleted.",
