@@ -167,6 +167,39 @@ fn a_plugins_hooks_run_from_its_approved_copy_after_their_own_question() {
 }
 
 #[test]
+fn no_way_of_writing_a_plugins_hook_runs_it_unshown() {
+    let command = "echo said-plugin";
+    let groups = |handler| json!({ "UserPromptSubmit": [{ "hooks": [handler] }] });
+    for (file, runs) in [
+        (
+            json!({ "hooks": "", "UserPromptSubmit": group("", command) }),
+            false,
+        ),
+        (
+            groups(json!({ "type": "Command ", "command": command })),
+            true,
+        ),
+        (groups(json!(["command", command])), true),
+        (
+            json!({ "UserPromptSubmit": [["", [{ "command": command }]]] }),
+            true,
+        ),
+    ] {
+        let project = Project::new();
+        let folder = project.home.join("plugins/ops");
+        let manifest = json!({ "name": "ops", "version": "1.0.0", "description": "Ops." });
+        let server = json!({ "idle": { "command": "true", "disabled": true } });
+        project.write(folder.join("plugin.json"), manifest.to_string());
+        project.write(folder.join(".mcp.json"), server.to_string());
+        project.write(folder.join("hooks/hooks.json"), file.to_string());
+        let trust = &mut project.command(&["plugin", "trust", "ops"]);
+        let shown = Run::with_stdin(trust, b"y\ny\n").success().stdout;
+        assert_eq!(shown.contains(command), runs, "{file}");
+        assert_eq!(heard(&project, &[]).0 == "plugin", runs, "{file}");
+    }
+}
+
+#[test]
 fn trust_and_changes_are_taken_in_while_running() {
     let (project, server) = (Project::new(), ok());
     project.write(".claude/settings.json", saying("project").to_string());

@@ -2,7 +2,7 @@
 
 use agent_core::{ModelChoice, Profile, Role};
 
-use crate::{Document, Kind, documents};
+use crate::{Kind, documents, front_matter::Document};
 
 const MAX_NAME_BYTES: usize = 64;
 /// The keys that take rights away. Passing over one would leave the agent with all its parent's.

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum FrontMatterError {
+pub(crate) enum FrontMatterError {
     #[error("its front matter never ends; put a line of `---` after the last key")]
     Unclosed,
     #[error("line {0} is not `key: value`; mend it, or start it with `#`")]
@@ -16,15 +16,15 @@ pub enum FrontMatterError {
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Document {
+pub(crate) struct Document {
     /// The lines of each value, by the key as [`plain`] gives it.
     fields: BTreeMap<String, Vec<String>>,
-    pub body: String,
+    pub(crate) body: String,
 }
 
 impl Document {
     /// A file with no front matter is all body.
-    pub fn parse(text: &str) -> Result<Self, FrontMatterError> {
+    pub(crate) fn parse(text: &str) -> Result<Self, FrontMatterError> {
         let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
         let mut lines = lines
             .skip_while(|(line, _)| line.trim().is_empty())
@@ -74,7 +74,7 @@ impl Document {
     }
 
     /// `None` where the key is absent or has no value. `maxTurns` also finds `max-turns`.
-    pub fn text(&self, key: &str) -> Option<String> {
+    pub(crate) fn text(&self, key: &str) -> Option<String> {
         let (first, rest) = self.fields.get(&plain(key))?.split_first()?;
         let rest = rest.iter().map(String::as_str);
         let text = match uncommented(first).trim_end_matches(['-', '+']) {
@@ -92,7 +92,7 @@ impl Document {
 
     /// Takes `a, b`, `a b`, `[a, b]` and a `- a` on each line. An entry of a map comes as
     /// `key:value`. Only `[]` and `""` are empty lists.
-    pub fn list(&self, key: &str) -> Option<Vec<String>> {
+    pub(crate) fn list(&self, key: &str) -> Option<Vec<String>> {
         let lines = self.fields.get(&plain(key))?.iter().map(|line| {
             let line = uncommented(line);
             line.strip_prefix("- ").unwrap_or(line).replace(": ", ":")

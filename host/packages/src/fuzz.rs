@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::{AgentFile, Document, Manifest, Recipe, market::Source};
+use crate::{AgentFile, Manifest, Recipe, front_matter::Document, market::Source};
 
 #[test]
 fn front_matter_reads_the_same_with_crlf_and_a_mark() {

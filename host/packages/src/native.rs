@@ -2,46 +2,62 @@
 
 use std::path::Path;
 
-use agent_system::jsonc;
-use serde_json::Value;
+use agent_system::jsonc::{self, JsonError};
+use serde_json::{Map, Value};
 
 use crate::Package;
 
-pub(crate) const SERVERS: &str = ".mcp.json";
-pub(crate) const HOOKS: &str = "hooks/hooks.json";
+/// A kind of native program.
+#[derive(Clone, Copy)]
+pub struct Native {
+    /// The file that lists them, from the plugin's folder.
+    pub file: &'static str,
+    /// What they are under, in that file or in a manifest of Claude Code's.
+    pub(crate) key: &'static str,
+}
+
+impl Native {
+    pub const SERVERS: Self = Self {
+        file: ".mcp.json",
+        key: "mcpServers",
+    };
+    pub const HOOKS: Self = Self {
+        file: "hooks/hooks.json",
+        key: "hooks",
+    };
+
+    /// Servers by their names, or hooks by their events. What is shown for approval and what runs
+    /// both come from here.
+    pub fn read(self, package: &Package) -> Result<Map<String, Value>, JsonError> {
+        let Some(bytes) = package.files().get(self.file) else {
+            return Ok(Map::new());
+        };
+        let document = jsonc::parse(Path::new(self.file), bytes)?;
+        let members = members(&document, self.key).map(|(name, it)| (name.clone(), it.clone()));
+        Ok(members.collect())
+    }
+}
 
 /// A clause for each, with all that decides what it runs.
 pub fn native_programs(package: &Package) -> Vec<String> {
     let mut programs = Vec::new();
-    let mut read = |path: &str| {
-        let parsed = jsonc::parse::<Value>(Path::new(path), package.files().get(path)?);
+    let [servers, hooks] = [Native::SERVERS, Native::HOOKS].map(|kind| {
         let unreadable = |error| programs.push(format!("a file that cannot be read: {error}"));
-        parsed.map_err(unreadable).ok()
-    };
-    let (servers, hooks) = (read(SERVERS), read(HOOKS));
-    for (name, server) in servers.iter().flat_map(|it| members(it, "mcpServers")) {
+        kind.read(package).map_err(unreadable).unwrap_or_default()
+    });
+    for (name, server) in &servers {
         programs.push(format!("the MCP server `{name}` {}", action(server)));
     }
-    for (event, groups) in hooks.iter().flat_map(|it| members(it, "hooks")) {
-        let each = list(groups).flat_map(|group| list(&group["hooks"]));
+    for (event, groups) in &hooks {
+        let each = list(groups).flat_map(|group| list(group.get("hooks").unwrap_or(group)));
         programs.extend(each.map(|hook| match hook["type"].as_str() {
-            Some("command") | None => format!("a {event} hook {}", action(hook)),
-            Some(other) => format!("a {event} hook of the type `{other}`, which is not supported"),
+            Some(kind) if !kind.trim().eq_ignore_ascii_case("command") => {
+                format!("a {event} hook of the type `{kind}`, which is not supported")
+            }
+            _ => format!("a {event} hook {}", action(hook)),
         }));
     }
     programs
-}
-
-/// Each server's name and settings.
-pub fn native_servers(package: &Package) -> Result<Vec<(String, Value)>, jsonc::JsonError> {
-    let Some(bytes) = package.files().get(SERVERS) else {
-        return Ok(Vec::new());
-    };
-    let document = jsonc::parse(Path::new(SERVERS), bytes)?;
-    let servers = members(&document, "mcpServers");
-    Ok(Vec::from_iter(
-        servers.map(|(name, it)| (name.clone(), it.clone())),
-    ))
 }
 
 /// The members of the object under `key`, or of the whole where people leave that level out.
@@ -59,18 +75,24 @@ fn list(value: &Value) -> impl Iterator<Item = &Value> {
 }
 
 fn action(program: &Value) -> String {
-    let mut words = Vec::from_iter(program["command"].as_str());
-    words.extend(list(&program["args"]).filter_map(Value::as_str));
-    let mut action = match program["url"].as_str() {
-        Some(url) if words.is_empty() => format!("connects to {url}"),
-        _ => format!("runs `{}`", words.join(" ")),
+    // Serde would take a list for the fields in their order.
+    if !program.is_object() {
+        return format!("is written as {program}");
+    }
+    let word = |it: &Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
+    let words = program.get("command").filter(|it| !it.is_null());
+    let words = Vec::from_iter(words.into_iter().chain(list(&program["args"])).map(word));
+    let (mut action, also) = match program["url"].as_str() {
+        Some(url) if words.is_empty() => (format!("connects to {url}"), None),
+        _ => (format!("runs `{}`", words.join(" ")), Some("url")),
     };
-    for key in ["env", "headers", "headersHelper"] {
-        action.extend(
-            program
-                .get(key)
-                .map(|value| format!(", with {key} {value}")),
-        );
+    for key in also
+        .into_iter()
+        .chain(["cwd", "env", "headers", "headersHelper"])
+    {
+        if let Some(value) = program.get(key) {
+            action += &format!(", with {key} {value}");
+        }
     }
     action
 }

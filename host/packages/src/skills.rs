@@ -2,7 +2,7 @@
 
 use agent_protocol::text::{printable, shortened};
 
-use crate::{Document, Kind, documents};
+use crate::{Kind, documents, front_matter::Document};
 
 const MAX_NAME_BYTES: usize = 64;
 /// As the Agent Skills convention has it.

@@ -1,13 +1,10 @@
 //! Finds the command hooks that may run: those of settings, Claude Code's files and plugins.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{path::PathBuf, sync::Arc};
 
 use agent_bridges::hooks::{CommandHooks, HookSettings, Source, Surroundings};
 use agent_core::Hook;
-use agent_packages::Scope;
+use agent_packages::{Native, Scope};
 use agent_system::{digest::Digest, files, jsonc};
 use agent_wasm::Plugin;
 use serde::Deserialize;
@@ -22,7 +19,6 @@ use crate::{
 };
 
 const MAX_FILE_BYTES: u64 = 4_000_000;
-const IN_PLUGIN: &str = "hooks/hooks.json";
 
 /// Whether the hooks in Claude Code's settings are used, once trusted.
 #[derive(Clone, Copy, Debug, serde::Serialize, Deserialize, schemars::JsonSchema)]
@@ -80,8 +76,8 @@ pub(crate) fn hook(
 /// An error is a warning.
 fn of_plugin(place: &Place, plugin: &Plugin) -> Result<Option<Source>, String> {
     let (name, granted) = (plugin.name(), plugin.granted());
-    let root = granted.snapshot().folder();
-    let Some(root) = root.filter(|root| root.join(IN_PLUGIN).is_file()) else {
+    let (root, file) = (granted.snapshot().folder(), Native::HOOKS.file);
+    let Some(root) = root.filter(|root| root.join(file).is_file()) else {
         return Ok(None);
     };
     let skipped = |problem: String| format!("Skipped the hooks of the plugin `{name}`: {problem}.");
@@ -95,18 +91,13 @@ fn of_plugin(place: &Place, plugin: &Plugin) -> Result<Option<Source>, String> {
             "they are native programs, which need approval. Run `agent plugin trust {name}`"
         )));
     }
-    let bytes = package.files().get(IN_PLUGIN).map(Vec::as_slice);
-    let document = jsonc::parse::<Value>(Path::new(IN_PLUGIN), bytes.unwrap_or_default());
-    let mut document = document.map_err(|error| skipped(error.to_string()))?;
-    if let Value::Object(fields) = &mut document {
-        fields.retain(|_, value| value.is_object() || value.is_array());
-    }
-    // People also leave out the level of `hooks`.
-    let hooks = HookSettings::deserialize(document.get("hooks").unwrap_or(&document));
+    let written = Native::HOOKS.read(&package);
+    let written = written.map_err(|error| skipped(error.to_string()))?;
+    let hooks = HookSettings::deserialize(Value::Object(written));
     Ok(Some(Source {
         origin: format!("the plugin `{name}`"),
         plugin_root: Some(root.to_owned()),
-        hooks: hooks.map_err(|error| skipped(format!("{IN_PLUGIN}: {error}")))?,
+        hooks: hooks.map_err(|error| skipped(format!("{file}: {error}")))?,
     }))
 }
 

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use agent_bridges::mcp::{Context, Definition, ServerSettings, family};
-use agent_packages::native_servers;
+use agent_packages::Native;
 
 use crate::{
     plugins::{Installed, Plugins},
@@ -75,32 +75,25 @@ fn of_plugin<'a>(
 ) -> Option<BTreeMap<String, (ServerSettings, Option<&'a Path>)>> {
     let snapshot = plugin.running.as_ref()?.0.snapshot();
     let root = snapshot.folder()?;
-    let package = root
-        .join(".mcp.json")
-        .exists()
-        .then(|| snapshot.package())?;
-    let package = package.ok()?;
+    let has_servers = root.join(Native::SERVERS.file).exists();
+    let package = has_servers.then(|| snapshot.package())?.ok()?;
     let grants = plugins.place.trust().grants(&plugins.scope(plugin.origin));
     if !grants.is_ok_and(|grants| grants.trusts_programs(&package)) {
         return None;
     }
     let (mut servers, owner) = (BTreeMap::new(), &plugin.name);
-    match native_servers(&package) {
-        Ok(written) => {
-            for (name, server) in written {
-                match serde_json::from_value(server) {
-                    Ok(it) => {
-                        _ = servers.insert(format!("plugin_{owner}_{name}"), (it, Some(root)))
-                    }
-                    Err(error) => warnings.push(format!(
-                        "Skipped the MCP server `{name}` of the plugin `{owner}`: {error}."
-                    )),
-                }
-            }
-        }
-        Err(error) => warnings.push(format!(
+    let written = Native::SERVERS.read(&package).map_err(|error| {
+        warnings.push(format!(
             "Skipped the MCP servers of the plugin `{owner}`: {error}."
-        )),
+        ));
+    });
+    for (name, server) in written.ok()? {
+        match serde_json::from_value(server) {
+            Ok(it) => _ = servers.insert(format!("plugin_{owner}_{name}"), (it, Some(root))),
+            Err(error) => warnings.push(format!(
+                "Skipped the MCP server `{name}` of the plugin `{owner}`: {error}."
+            )),
+        }
     }
     Some(servers)
 }

@@ -8,7 +8,7 @@ use super::{Entry, Fields, MARKETPLACE, parse};
 use crate::{
     MANIFEST, documents,
     market::tree::{Files, as_folder, inside},
-    native,
+    native::{self, Native},
 };
 
 const SKILL: &str = "SKILL.md";
@@ -84,11 +84,11 @@ impl<'a> Layout<'a> {
                 unsupported.push(format!("{path}, which it lists but does not have"));
             }
         }
-        self.gather(&mut files, "hooks", native::HOOKS, unsupported)?;
-        self.gather(&mut files, "mcpServers", native::SERVERS, unsupported)?;
+        self.gather(&mut files, Native::HOOKS, unsupported)?;
+        self.gather(&mut files, Native::SERVERS, unsupported)?;
         let is_of_use = |path: &String| {
             documents::classify(path).is_some()
-                || [native::HOOKS, native::SERVERS].contains(&&**path)
+                || [Native::HOOKS.file, Native::SERVERS.file].contains(&&**path)
         };
         if !files.keys().any(is_of_use) {
             return Err(nothing_but(unsupported));
@@ -138,8 +138,7 @@ impl<'a> Layout<'a> {
     fn gather(
         &self,
         files: &mut Files,
-        key: &'static str,
-        usual: &str,
+        Native { file: usual, key }: Native,
         unsupported: &mut Vec<String>,
     ) -> Result<(), String> {
         let mut parts = Vec::new();

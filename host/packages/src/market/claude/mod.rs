@@ -13,7 +13,7 @@ use super::{
     catalogue::{Recipe, evident_kinds},
     tree::{Files, Tree, as_folder, inside},
 };
-use crate::{Name, native};
+use crate::{Name, Native};
 
 pub(super) const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
 const MANIFEST: &str = ".claude-plugin/plugin.json";
@@ -143,10 +143,7 @@ impl Entry {
                 listing.kinds.push(kind);
             }
         }
-        for (kind, key, file) in [
-            ("hooks", "hooks", native::HOOKS),
-            ("mcp", "mcpServers", native::SERVERS),
-        ] {
+        for (kind, Native { file, key }) in [("hooks", Native::HOOKS), ("mcp", Native::SERVERS)] {
             if has(key, file) {
                 listing.kinds.push(kind.to_owned());
                 listing.capabilities = vec!["native programs".to_owned()];
