@@ -90,6 +90,17 @@ fn each_kind_of_file_gives_the_same_result_however_it_was_saved() {
 }
 
 #[test]
+fn markdown_whose_lines_end_in_carriage_returns_alone_gives_the_same_result() {
+    let project = abroad();
+    let clean = outcome(&project, str::to_owned);
+    let save = |text: &str| match text.starts_with(['#', '-']) {
+        true => text.replace('\n', "\r"),
+        false => text.to_owned(),
+    };
+    assert_eq!(outcome(&project, save), clean);
+}
+
+#[test]
 fn a_file_saved_as_utf_16_is_named_with_the_cause() {
     for (path, text) in FILES {
         let project = abroad();

@@ -211,7 +211,7 @@ impl MarkdownFiles<'_> {
             root: root.clone(),
             name,
             path,
-            text: files::text(&bytes)?.to_owned(),
+            text: text(&bytes)?,
             bounds,
         })
     }
@@ -230,6 +230,12 @@ impl MarkdownFiles<'_> {
             None => Ok((files::read(&target, MAX_FILE_BYTES)?, bounds)),
         }
     }
+}
+
+/// With line feeds, however an editor ended its lines.
+pub(crate) fn text(bytes: &[u8]) -> io::Result<String> {
+    let text = files::text(bytes)?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// `None` for a file that is not of this kind.

@@ -50,7 +50,8 @@ fn build(project: &Project) -> Result<Output> {
     if project.has(FLAGS) {
         let flags = files::read(&project.folder.join(FLAGS))?;
         let flags = agent_system::files::text(&flags).context(FLAGS)?;
-        zig.args(flags.lines().map(str::trim).filter(|it| !it.is_empty()));
+        let flags = flags.split(['\r', '\n']).map(str::trim);
+        zig.args(flags.filter(|it| !it.is_empty()));
     }
     zig.args(sources(project)?);
     let paths = ours.iter().map(|(path, _)| path);
