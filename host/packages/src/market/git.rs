@@ -13,6 +13,8 @@ use agent_system::{
 };
 use tokio::process::Command;
 
+use super::Remote;
+
 const MAX_OUTPUT: usize = 256_000_000;
 /// Of what a server says, only the end is kept.
 const MAX_REMARKS: usize = 16_000;
@@ -120,8 +122,13 @@ impl Repository {
         Ok(String::from_utf8_lossy(&output).trim().to_owned())
     }
 
-    /// For what talks to a server. Returns all that git printed.
-    pub(super) async fn talk(&self, doing: &str, arguments: &[&str]) -> Result<String, String> {
+    /// For what talks to `remote`. Returns all that git printed, less any password.
+    pub(super) async fn talk(
+        &self,
+        remote: &Remote,
+        doing: &str,
+        arguments: &[&str],
+    ) -> Result<String, String> {
         self.git.report(Progress::Transferring(doing));
         let mut command = self.command(arguments)?;
         let mut remarks = Vec::new();
@@ -140,9 +147,9 @@ impl Repository {
             command.env("GIT_TERMINAL_PROMPT", "0");
             async { Process::spawn(command)?.finish(listen).await }.await
         };
-        let remarks = String::from_utf8_lossy(&remarks);
+        let remarks = String::from_utf8_lossy(&remarks).replace(remote.url(), &remote.public_url());
         match status {
-            Ok(status) if status.success() => Ok(remarks.into_owned()),
+            Ok(status) if status.success() => Ok(remarks),
             Ok(_) => Err(complaint(&remarks)),
             Err(error) => Err(format!("cannot run git: {error}")),
         }

@@ -132,10 +132,7 @@ impl Repository {
     async fn transfer(&self, remote: &Remote, depth: &str, refs: &[&str]) -> Result<(), String> {
         let arguments = [&FETCH[..], &[depth, "--", remote.url()], refs].concat();
         let doing = format!("Fetching {}", remote.public_url());
-        match self.talk(&doing, &arguments).await {
-            Ok(_) => Ok(()),
-            Err(cause) => Err(cause.replace(remote.url(), &remote.public_url())),
-        }
+        self.talk(remote, &doing, &arguments).await.map(drop)
     }
 }
 

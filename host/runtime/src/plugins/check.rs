@@ -10,7 +10,7 @@ use std::{
 use agent_packages::{
     Contributions, HostGrant, MANIFEST, Manifest, Package, market::MAX_DEPTH, native_programs,
 };
-use agent_system::jsonc;
+use agent_system::{Home, jsonc};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -129,7 +129,7 @@ impl Plugins {
         warnings: &mut Vec<String>,
     ) -> Result<Contributions, Vec<String>> {
         let manifest = package.manifest();
-        warnings.extend(manifest_warnings(package));
+        warnings.extend(manifest_warnings(package, &self.place.home));
         let snapshot = self
             .place
             .trust()
@@ -151,7 +151,7 @@ impl Plugins {
     }
 }
 
-fn manifest_warnings(package: &Package) -> Vec<String> {
+fn manifest_warnings(package: &Package, home: &Home) -> Vec<String> {
     let manifest = package.manifest();
     let written = package
         .files()
@@ -178,26 +178,20 @@ fn manifest_warnings(package: &Package) -> Vec<String> {
         );
     }
     for (name, secret) in &manifest.capabilities.secrets {
-        let is_reachable =
-            manifest
-                .capabilities
-                .http
-                .iter()
-                .any(|grant| match (grant, &secret.host) {
-                    (HostGrant::Fixed(allowed), HostGrant::Fixed(host)) => allowed.covers(host),
-                    (allowed, host) => allowed == host,
-                });
+        let mut hosts = manifest.capabilities.http.iter();
+        let is_reachable = hosts.any(|grant| match (grant, &secret.host) {
+            (HostGrant::Fixed(allowed), HostGrant::Fixed(host)) => allowed.covers(host),
+            (allowed, host) => allowed == host,
+        });
         if !is_reachable {
             warnings.push(format!(
                 "the secret {name} is never sent. Add its host to `http`"
             ));
         }
-        if let HostGrant::Fixed(host) = &secret.host {
-            warnings.extend(
-                require_rightful_host(name, host, &Settings::default())
-                    .err()
-                    .map(|why| why + ". Use another name"),
-            );
+        if let HostGrant::Fixed(host) = &secret.host
+            && let Err(why) = require_rightful_host(name, host, &Settings::default(), home)
+        {
+            warnings.push(why + ". Use another name");
         }
     }
     warnings

@@ -50,7 +50,7 @@ pub(super) fn value(
     settings: &Settings,
     home: &Home,
 ) -> Result<Option<String>, String> {
-    require_rightful_host(name, host, settings)?;
+    require_rightful_host(name, host, settings, home)?;
     if let Some(value) = home.variable(name) {
         return Ok(Some(value));
     }
@@ -61,7 +61,9 @@ pub(super) fn require_rightful_host(
     name: &str,
     host: &HostPattern,
     settings: &Settings,
+    home: &Home,
 ) -> Result<(), String> {
+    let env = |name: &str| home.variable(name);
     let owners = agent_providers::key_owner_urls(name, &settings.providers, &env);
     let is_owner = |url: &String| url.parse().is_ok_and(|url| host.matches(&url));
     match owners {
@@ -70,11 +72,4 @@ pub(super) fn require_rightful_host(
         )),
         _ => Ok(()),
     }
-}
-
-fn env(name: &str) -> Option<String> {
-    std::env::var(name)
-        .ok()
-        .map(|value| value.trim().to_owned())
-        .filter(|value| !value.is_empty())
 }

@@ -125,12 +125,9 @@ impl Submission {
         let options = ["--progress", "--no-follow-tags", "--no-recurse-submodules"];
         let arguments = [&["push"], &options[..], &["--", remote.url(), &refspec]].concat();
         let doing = format!("Pushing to {remote}");
-        match self.mirror.talk(&doing, &arguments).await {
+        match self.mirror.talk(remote, &doing, &arguments).await {
             Err(cause) if cause.contains("! [rejected]") => Ok(String::new()),
-            Err(cause) => {
-                let cause = cause.replace(remote.url(), &remote.public_url());
-                Err(format!("cannot push to {remote}: {cause}"))
-            }
+            Err(cause) => Err(format!("cannot push to {remote}: {cause}")),
             pushed => pushed,
         }
     }
@@ -157,7 +154,8 @@ async fn base_branch(mirror: &Repository, remote: &Remote) -> Result<String, Str
     let named = remote.reference().unwrap_or("HEAD");
     let branch = format!("refs/heads/{named}");
     let arguments = ["ls-remote", "--symref", "--", remote.url(), "HEAD", &branch];
-    let refs = mirror.talk(&format!("Asking {remote}"), &arguments).await;
+    let doing = format!("Asking {remote}");
+    let refs = mirror.talk(remote, &doing, &arguments).await;
     let refs = refs.map_err(|cause| format!("cannot reach {remote}: {cause}"))?;
     let mut refs = refs.lines().filter_map(|line| line.split_once('\t'));
     if refs.clone().any(|(_, name)| name == branch) {
