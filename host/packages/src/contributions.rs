@@ -123,41 +123,17 @@ impl Contributions {
 
     /// The names of each kind that it has any of.
     pub fn names(&self) -> Vec<(Kind, Vec<String>)> {
+        fn each<T>(items: &[T], name: fn(&T) -> String) -> Vec<String> {
+            items.iter().map(name).collect()
+        }
         let mut names = vec![
-            (
-                Kind::Tools,
-                self.tools.iter().map(|tool| tool.name.clone()).collect(),
-            ),
-            (
-                Kind::Commands,
-                self.commands
-                    .iter()
-                    .map(|command| command.name.clone())
-                    .collect(),
-            ),
-            (
-                Kind::Hooks,
-                self.hooks
-                    .iter()
-                    .map(|hook| hook.event.to_string())
-                    .collect(),
-            ),
-            (
-                Kind::Themes,
-                self.themes.iter().map(|theme| theme.name.clone()).collect(),
-            ),
-            (
-                Kind::Widgets,
-                self.widgets
-                    .iter()
-                    .map(|widget| widget.name.clone())
-                    .collect(),
-            ),
+            (Kind::Tools, each(&self.tools, |it| it.name.clone())),
+            (Kind::Commands, each(&self.commands, |it| it.name.clone())),
+            (Kind::Hooks, each(&self.hooks, |it| it.event.to_string())),
+            (Kind::Themes, each(&self.themes, |it| it.name.clone())),
+            (Kind::Widgets, each(&self.widgets, |it| it.name.clone())),
             (Kind::Compaction, self.compaction.clone()),
-            (
-                Kind::Providers,
-                self.providers.iter().map(|it| it.name.clone()).collect(),
-            ),
+            (Kind::Providers, each(&self.providers, |it| it.name.clone())),
             (Kind::Skills, Vec::new()),
             (Kind::Agents, Vec::new()),
         ];

@@ -31,30 +31,18 @@ pub fn effects(
             grant.pattern()
         )
     }));
-    effects.extend(
-        granted
-            .secrets
-            .iter()
-            .map(|(name, secret)| format!("sends your {name} to {}", host(&secret.host))),
-    );
-    effects.extend(
-        granted
-            .http
-            .iter()
-            .map(|grant| format!("can send whatever it sees to {}", host(grant))),
-    );
-    effects.extend(
-        granted
-            .write
-            .iter()
-            .map(|glob| format!("changes your files that match {glob}")),
-    );
-    effects.extend(
-        granted
-            .read
-            .iter()
-            .map(|glob| format!("reads your files that match {glob}")),
-    );
+    for (name, secret) in &granted.secrets {
+        effects.push(format!("sends your {name} to {}", host(&secret.host)));
+    }
+    for grant in &granted.http {
+        effects.push(format!("can send whatever it sees to {}", host(grant)));
+    }
+    for glob in &granted.write {
+        effects.push(format!("changes your files that match {glob}"));
+    }
+    for glob in &granted.read {
+        effects.push(format!("reads your files that match {glob}"));
+    }
     effects.extend(granted.providers.iter().map(|name| {
         format!(
             "sees your whole conversation and answers as the model, tool calls included, if you \

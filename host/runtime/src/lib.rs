@@ -3,8 +3,6 @@
 //! What these pages show is kept in every later release. The hidden items serve the `agent` command
 //! alone, and may change at any time.
 
-mod agent_files;
-mod command_hooks;
 mod commands;
 mod debug_log;
 #[doc(hidden)]
@@ -12,15 +10,7 @@ pub mod doctor;
 mod driver;
 mod embedding;
 mod error;
-mod extensions;
-mod first_seen;
-mod guests;
-mod instructions;
-mod language_servers;
-mod load_plugin;
-mod manual;
-mod markdown_files;
-mod market_tools;
+mod markdown;
 #[doc(hidden)]
 pub mod mcp;
 #[doc(hidden)]
@@ -29,8 +19,6 @@ mod options;
 mod place;
 #[doc(hidden)]
 pub mod plugins;
-mod probation;
-mod redaction;
 mod reload;
 #[doc(hidden)]
 pub mod sessions;
@@ -38,6 +26,7 @@ pub mod sessions;
 pub mod settings;
 mod skills;
 mod tally;
+mod tools;
 #[doc(hidden)]
 pub mod trial;
 mod wiring;

@@ -1,16 +1,11 @@
 //! The models that each of the user's providers offers.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use agent_providers::{KnownProvider, Listed, Models, ServerError};
 use futures::future::join_all;
 
-use crate::{
-    Error, Options, Place,
-    plugins::Plugins,
-    reload::{Load, Loader},
-    wiring::Wiring,
-};
+use crate::{Error, Options, Place, reload::Loader};
 
 pub struct Offer {
     pub provider: String,
@@ -40,18 +35,6 @@ impl Offers {
 }
 
 impl Loader {
-    /// It starts no MCP server.
-    pub(crate) async fn without_session(
-        place: Place,
-        options: Options,
-    ) -> Result<(Arc<Self>, Load), Error> {
-        let mut plugins = Plugins::new(place, options);
-        plugins.mcp = None;
-        let plugins = Arc::new(plugins);
-        let wiring = Wiring::new(&plugins, "none", false, None)?;
-        Self::start(plugins, wiring).await
-    }
-
     pub(crate) fn models(&self) -> Models {
         self.wiring.models(&self.settings())
     }

@@ -4,7 +4,15 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::embedding::Native;
+use crate::{
+    embedding::Native,
+    tools::{load_plugin, market},
+};
+
+/// The built-in commands that neither reach another session nor change a setting.
+const GUESTS_COMMANDS: [&str; 10] = [
+    "compact", "context", "diff", "jobs", "mode", "rename", "rewind", "status", "tools", "undo",
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -39,6 +47,17 @@ pub struct Options {
     pub plugin_folders: Vec<PathBuf>,
     pub project_files: ProjectFiles,
     pub native: Native,
+}
+
+impl Options {
+    pub(crate) fn offers_command(&self, built_in: &str) -> bool {
+        self.guest.is_none() || GUESTS_COMMANDS.contains(&built_in)
+    }
+
+    /// A plugin that one guest added would run for everyone.
+    pub(crate) fn offers_tool(&self, name: &str) -> bool {
+        self.guest.is_none() || !(name == load_plugin::NAME || market::NAMES.contains(&name))
+    }
 }
 
 /// Which of the project's settings, instructions and plugins apply.

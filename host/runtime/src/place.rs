@@ -10,8 +10,8 @@ use agent_system::{Home, Workspace};
 
 use crate::{
     Error,
-    first_seen::FirstSeen,
     sessions::{FileStore, SessionStore},
+    settings::FirstSeen,
 };
 
 #[derive(Clone)]
@@ -52,6 +52,11 @@ impl Place {
     /// Where a front end keeps what the user has typed.
     pub fn history_file(&self) -> PathBuf {
         self.home.prompt_history()
+    }
+
+    /// Where a gateway keeps its state, out of the reach of tools.
+    pub fn gateway_folder(&self, name: &str) -> PathBuf {
+        self.home.gateways().join(name)
     }
 
     /// A path that the user typed, from the current directory and with its links followed.

@@ -227,8 +227,10 @@ fn walk(root: &Path, folder: &str, nodes: &mut BTreeMap<String, Node>) -> io::Re
             nodes.insert(path, Node::local(Kind::File, metadata.len()));
         } else if metadata.is_dir() && !Package::leaves_out(&name) {
             // One that cannot be listed is kept as a file, to fail only the plugin that holds it.
-            if walk(root, &format!("{path}/"), nodes).is_err() {
-                nodes.insert(path, Node::local(Kind::File, 0));
+            match walk(root, &format!("{path}/"), nodes) {
+                Err(error) if nodes.len() >= MAX_FOLDER_ENTRIES => return Err(error),
+                Err(_) => _ = nodes.insert(path, Node::local(Kind::File, 0)),
+                Ok(()) => {}
             }
         }
     }

@@ -42,7 +42,7 @@ impl Errand {
             Self::Remove => ("Remove…", "Tick the plugins to remove"),
             Self::AddMarketplace => ("Add a marketplace…", "A git URL, owner/repo or a folder"),
         };
-        row(label.to_owned(), detail.to_owned())
+        Choice::new(label, detail)
     }
 }
 
@@ -112,7 +112,7 @@ impl<'a> Run<'a> {
         let rows = hits.iter().map(|hit| {
             let [target, cells @ ..] = hit.row();
             let cells = Vec::from_iter(cells.into_iter().filter(|cell| cell != "-"));
-            row(target, cells.join(" · "))
+            Choice::new(target, cells.join(" · "))
         });
         let ticked = self
             .tick("Tick the plugins to install or update", rows)
@@ -160,7 +160,7 @@ impl<'a> Run<'a> {
                 "more"
             };
             let detail = format!("to {} · {origin} · asks for {asks}", offer.version());
-            Some(row(offer.name().to_owned(), detail))
+            Some(Choice::new(offer.name(), detail))
         });
         for index in self
             .tick("Tick the plugins to update", Vec::from_iter(rows))
@@ -181,7 +181,7 @@ impl<'a> Run<'a> {
         }
         let rows = slots
             .iter()
-            .map(|it| row(it.name.to_string(), it.origin.to_string()));
+            .map(|it| Choice::new(it.name.to_string(), it.origin.to_string()));
         let ticked = self
             .tick("Tick the plugins to remove", Vec::from_iter(rows))
             .await;
@@ -312,13 +312,9 @@ fn kinds(hits: &[Hit]) -> Choices {
     };
     let kinds = counts
         .into_iter()
-        .map(|(kind, count)| row(kind.to_owned(), count.to_string()));
-    [row(EVERYTHING.to_owned(), everything)]
+        .map(|(kind, count)| Choice::new(kind, count.to_string()));
+    [Choice::new(EVERYTHING, everything)]
         .into_iter()
         .chain(kinds)
         .collect()
-}
-
-fn row(label: String, detail: String) -> Choice {
-    Choice::new(label, detail)
 }

@@ -3,7 +3,7 @@
 mod choices;
 mod jobs;
 mod market;
-pub(crate) mod mcp;
+mod mcp;
 mod models;
 mod plugins;
 mod reports;

@@ -27,7 +27,7 @@ enum Step {
 }
 
 impl Step {
-    fn all_for(plugin: &Listed, is_guest: bool) -> Vec<Self> {
+    fn all_for(plugin: &Listed, is_for_now: bool) -> Vec<Self> {
         let has_record = matches!(plugin.origin, Origin::User | Origin::Project) && plugin.running;
         let steps = [
             (
@@ -37,7 +37,7 @@ impl Step {
             (Self::Enable, plugin.state == State::Disabled),
             (Self::Reload, plugin.state != State::Disabled),
             (Self::Disable, plugin.state != State::Disabled),
-            (Self::Untrust, has_record || is_guest),
+            (Self::Untrust, has_record || is_for_now),
             (Self::Log, true),
             (Self::Back, true),
         ];
@@ -93,8 +93,8 @@ impl Run<'_> {
                 },
                 name => named(&plugins, name)?,
             };
-            let is_guest = self.loader.plugins.is_guest(&plugin.name);
-            let (page, steps) = (self.page(plugin).await, Step::all_for(plugin, is_guest));
+            let is_for_now = self.loader.plugins.is_for_now(&plugin.name);
+            let (page, steps) = (self.page(plugin).await, Step::all_for(plugin, is_for_now));
             let labels = steps.iter().map(|step| step.label().to_owned()).collect();
             let step = match self.ask(&page, Expected::Choice(labels)).await {
                 Some(Answer::Choice { index }) if index < steps.len() => steps[index],
@@ -126,7 +126,7 @@ impl Run<'_> {
             Step::Back => return Ok(None),
             Step::Trust => self.trust(name).await?,
             Step::Untrust if plugin.origin == Origin::Folder => {
-                self.loader.plugins.dismiss_guest(name);
+                self.loader.plugins.dismiss(name);
                 self.loader.take_in_changes(self.session).await?;
                 format!("`{name}` is unloaded.")
             }
@@ -156,9 +156,7 @@ impl Run<'_> {
             false => SettingsFile::edit_list(place, scope, DISABLED, &items, &[])?,
         };
         self.loader.clone().refresh(self.session).await;
-        let settings = self.loader.settings();
-        let mut disabled = settings.plugins.disabled.iter();
-        if disabled.any(|other| other.eq_ignore_ascii_case(name)) == enabled {
+        if self.loader.settings().plugins.disables(name) == enabled {
             return Ok(format!(
                 "Saved that in your settings, but this project or a flag sets `{DISABLED}`."
             ));

@@ -6,7 +6,7 @@ use agent_protocol::{Choice, Choices, Theme};
 use super::Run;
 use crate::{
     Error,
-    extensions::{DEFAULT_THEME, themes},
+    wiring::extensions::{DEFAULT_THEME, themes},
 };
 
 impl Run<'_> {

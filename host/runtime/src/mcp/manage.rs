@@ -7,13 +7,16 @@ use agent_core::Redact;
 use futures::future::join_all;
 use serde_json::{Value, json};
 
-use super::{Configured, Entry, Servers, SigningIn, Standing, configured, sign_in};
+use super::{
+    Configured, Entry, Servers, SigningIn, Standing, configured,
+    report::{details, state},
+    sign_in,
+};
 use crate::{
     Error, Options, Place,
-    commands::mcp::{details, state},
     plugins::Plugins,
-    redaction::redactor,
     settings::{Effective, SettingsFile, SettingsScope, masked},
+    wiring::redaction::redactor,
 };
 
 pub struct Roster {

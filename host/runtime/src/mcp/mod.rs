@@ -5,6 +5,7 @@ mod configured;
 mod import;
 mod manage;
 mod new_server;
+pub(crate) mod report;
 mod serve;
 mod servers;
 pub(crate) mod sign_in;

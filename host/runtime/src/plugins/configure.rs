@@ -4,7 +4,7 @@ use agent_packages::{Configuration, Manifest, SecretStore};
 use agent_system::egress::HostPattern;
 use serde_json::{Map, Value};
 
-use super::{Located, Origin, Plugins, secrets};
+use super::{Origin, Plugins, secrets};
 use crate::{
     Error,
     settings::{Effective, Settings, SettingsFile, SettingsScope},
@@ -21,20 +21,10 @@ impl Plugins {
     /// `target` is a plugin's name, or its folder.
     pub async fn configurable(&self, target: &str) -> Result<Configurable<'_>, Error> {
         match (self.locate(target).await, super::bundled::package(target)) {
-            (
-                Ok((
-                    _,
-                    Located {
-                        origin,
-                        folder,
-                        package,
-                        ..
-                    },
-                )),
-                _,
-            ) => {
-                let (manifest, digest) = (package.manifest(), Some(package.digest()));
-                let identity = self.identity(origin, Some(&folder), &manifest.name, digest);
+            (Ok((_, found)), _) => {
+                let (manifest, digest) = (found.package.manifest(), Some(found.package.digest()));
+                let folder = Some(&*found.folder);
+                let identity = self.identity(found.origin, folder, &manifest.name, digest);
                 Configurable::new(self, manifest.clone(), identity)
             }
             (Err(_), Some(bundled)) => {

@@ -84,27 +84,12 @@ impl Found {
             state,
             approved,
         } = self;
-        let granted = approved.map(
-            |(
-                trusted,
-                Summary {
-                    manifest,
-                    contributions,
-                },
-            )| {
-                trusted
-                    .grant(manifest, settings.settings.get(&name))
-                    .map(|granted| (granted, contributions))
-            },
-        );
+        let granted = approved.map(|(trusted, summary)| {
+            let granted = trusted.grant(summary.manifest, settings.settings.get(&name));
+            granted.map(|granted| (granted, summary.contributions))
+        });
         let (state, running) = match granted.transpose() {
-            _ if settings
-                .disabled
-                .iter()
-                .any(|disabled| disabled.eq_ignore_ascii_case(&name)) =>
-            {
-                (State::Disabled, None)
-            }
+            _ if settings.disables(&name) => (State::Disabled, None),
             Ok(running) => (state, running),
             Err(NotReady::Unconfigured(problem)) => (State::Unconfigured(problem), None),
             Err(NotReady::HostsChanged) => (

@@ -7,6 +7,7 @@ mod for_run;
 mod index;
 mod installed;
 mod listing;
+mod locate;
 pub mod market;
 mod placing;
 mod proposal;
@@ -24,10 +25,11 @@ use std::{
 };
 
 use agent_bridges::mcp::{Pool, sign_in::SignIns};
-use agent_packages::{MANIFEST, Name, Package, Scope};
+use agent_packages::{Name, Package, Scope};
 use agent_system::digest::Digest;
 use agent_wasm::{Log, Sandbox};
 
+use self::locate::Located;
 pub(crate) use self::{
     bundled::is_bundled,
     configure::fits,
@@ -60,18 +62,9 @@ pub struct Plugins {
     pub(crate) language_servers: Arc<agent_bridges::lsp::Pool>,
     for_run: Mutex<HashMap<PathBuf, for_run::Pinned>>,
     /// Those that the model loaded for this run, by name.
-    guests: Mutex<BTreeMap<String, proposal::Guest>>,
+    for_now: Mutex<BTreeMap<String, proposal::Accepted>>,
     /// The folders that `--trust-project` covers.
     project_at_start: OnceLock<Vec<String>>,
-}
-
-/// A plugin's folder as the user named it, read once.
-struct Located {
-    origin: Origin,
-    folder: PathBuf,
-    package: Arc<Package>,
-    /// Where the plugins are from that have its name, and whose place it would take.
-    replaces: Vec<Origin>,
 }
 
 impl Plugins {
@@ -84,7 +77,7 @@ impl Plugins {
             options,
             language_servers: Arc::default(),
             for_run: Mutex::default(),
-            guests: Mutex::default(),
+            for_now: Mutex::default(),
             project_at_start: OnceLock::new(),
         }
     }
@@ -112,7 +105,7 @@ impl Plugins {
                     .await,
             );
         }
-        found.extend(self.guests());
+        found.extend(self.found_for_now());
         let mut installed: Vec<_> = found
             .into_iter()
             .map(|found| found.settle(&settings.plugins))
@@ -155,81 +148,10 @@ impl Plugins {
         let log = Log::of(&self.place.home, &name)
             .read()
             .map_err(Error::io("read", &self.place.home.logs()))?;
-        if log.is_empty()
-            && self
-                .survey()
-                .await?
-                .1
-                .iter()
-                .all(|plugin| plugin.name != *name)
-        {
+        if log.is_empty() && self.survey().await?.1.iter().all(|it| it.name != *name) {
             return Err(self.no_such(&name));
         }
         Ok(log)
-    }
-
-    /// `target` is a plugin's name, or its folder.
-    async fn locate(&self, target: &str) -> Result<(Effective, Located), Error> {
-        let (effective, installed) = self.survey().await?;
-        let folder = self.resolve(Path::new(target));
-        let named = installed.iter().filter(|plugin| plugin.name == target);
-        let named =
-            named.min_by_key(|plugin| (plugin.folder.is_none(), plugin.state == State::Shadowed));
-        let at_folder = installed.iter().find(|plugin| {
-            plugin
-                .folder
-                .as_ref()
-                .is_some_and(|own| self.resolve(own) == folder)
-        });
-        let renamed = || {
-            let is_renamed = |plugin: &&Installed| {
-                let package = plugin
-                    .folder
-                    .as_ref()
-                    .and_then(|folder| self.read(plugin.origin, folder).ok());
-                package.is_some_and(|package| *package.manifest().name == *target)
-            };
-            installed
-                .iter()
-                .filter(|plugin| plugin.awaits_approval())
-                .find(is_renamed)
-        };
-        let (origin, folder) = match named.or(at_folder).or_else(renamed) {
-            Some(Installed {
-                origin,
-                folder: Some(folder),
-                ..
-            }) => (*origin, folder.clone()),
-            Some(_) => {
-                return Err(Error::Failed(format!(
-                    "`{target}` is bundled, so it is trusted already. Change it with `agent \
-                     config set plugins.settings.{target}.KEY VALUE`"
-                )));
-            }
-            None if folder.join(MANIFEST).exists() || target.contains('/') => {
-                (Origin::Folder, folder)
-            }
-            None => return Err(self.no_such(target)),
-        };
-        let package = self
-            .read(origin, &folder)
-            .map_err(|problem| broken(target, &problem))?;
-        let rivals = installed
-            .iter()
-            .filter(|plugin| *plugin.name == *package.manifest().name);
-        let replaces = rivals.map(|plugin| plugin.origin).filter(|&rival| {
-            origin != Origin::Project && matches!(rival, Origin::Bundled | Origin::Project)
-        });
-        let replaces = replaces.collect();
-        Ok((
-            effective,
-            Located {
-                origin,
-                folder,
-                package: Arc::new(package),
-                replaces,
-            },
-        ))
     }
 
     /// A repository can hold a link to anywhere.

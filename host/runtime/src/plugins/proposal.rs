@@ -39,7 +39,7 @@ pub(crate) enum Stay {
 
 /// A proposal that was accepted for this run.
 #[derive(Clone)]
-pub(super) struct Guest {
+pub(super) struct Accepted {
     folder: PathBuf,
     trusted: Trusted,
     summary: Summary,
@@ -118,10 +118,10 @@ impl Plugins {
         if let Some(problem) = obstacle(&manifest.name, &configuration, settings) {
             return Err(vec![problem]);
         }
-        let is_guest =
-            |plugin: &Installed| plugin.origin == Origin::Folder && self.is_guest(&plugin.name);
+        let is_for_now =
+            |plugin: &Installed| plugin.origin == Origin::Folder && self.is_for_now(&plugin.name);
         let rivals = installed.iter().filter(|plugin| {
-            plugin.name == *manifest.name && plugin.running.is_some() && !is_guest(plugin)
+            plugin.name == *manifest.name && plugin.running.is_some() && !is_for_now(plugin)
         });
         let replaces: Vec<_> = rivals.map(|plugin| plugin.origin).collect();
         if replaces.contains(&Origin::Folder) {
@@ -197,38 +197,38 @@ impl Plugins {
             if home != *folder {
                 placing::put(package, &home, Old::Deleted)?;
             }
-            self.dismiss_guest(&name);
+            self.dismiss(&name);
             let home = self.place.workspace.shown(&home);
             let mut outcome = format!("Loaded `{name}`. It is trusted, and kept in {home}.");
             outcome.extend(warning.map(|warning| format!(" Tell the user: {warning}")));
             return Ok(outcome);
         }
-        let guest = Guest {
+        let accepted = Accepted {
             folder: folder.clone(),
             trusted: trust.trust_for_this_run(package, package.manifest())?,
             summary: proposal.summary.clone(),
         };
-        lock(&self.guests).insert(name.clone(), guest);
+        lock(&self.for_now).insert(name.clone(), accepted);
         Ok(format!("Loaded `{name}`, for this run only."))
     }
 
-    pub(crate) fn is_guest(&self, name: &str) -> bool {
-        lock(&self.guests).contains_key(name)
+    pub(crate) fn is_for_now(&self, name: &str) -> bool {
+        lock(&self.for_now).contains_key(name)
     }
 
     /// It stops at the next reload.
-    pub(crate) fn dismiss_guest(&self, name: &str) {
-        lock(&self.guests).remove(name);
+    pub(crate) fn dismiss(&self, name: &str) {
+        lock(&self.for_now).remove(name);
     }
 
-    pub(super) fn guests(&self) -> Vec<Found> {
-        let guests = lock(&self.guests).clone().into_iter();
-        let found = guests.map(|(name, guest)| Found {
+    pub(super) fn found_for_now(&self) -> Vec<Found> {
+        let for_now = lock(&self.for_now).clone().into_iter();
+        let found = for_now.map(|(name, accepted)| Found {
             name,
             origin: Origin::Folder,
-            folder: Some(guest.folder),
+            folder: Some(accepted.folder),
             state: State::Trusted,
-            approved: Some((guest.trusted, guest.summary)),
+            approved: Some((accepted.trusted, accepted.summary)),
         });
         found.collect()
     }
@@ -241,16 +241,16 @@ fn is_paperwork(path: &str) -> bool {
         ".gitignore",
         "jsconfig.json",
         "plugin.test.json",
+        "agent.d.ts",
     ];
-    known.contains(&path) || path == "agent.d.ts"
+    known.contains(&path)
 }
 
 /// What would keep a sound plugin from running, as a clause.
 fn obstacle(name: &str, configuration: &Configuration, settings: &Settings) -> Option<String> {
-    let mut disabled = settings.plugins.disabled.iter();
     if is_bundled(name) {
         Some(format!("`{name}` is a bundled plugin's name. Rename it"))
-    } else if disabled.any(|disabled| disabled.eq_ignore_ascii_case(name)) {
+    } else if settings.plugins.disables(name) {
         Some(format!("the user has disabled `{name}`. Ask them"))
     } else {
         let problem = configuration.problems.first()?;

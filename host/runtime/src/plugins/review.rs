@@ -12,8 +12,11 @@ use super::{
 };
 use crate::{
     Error,
-    command_hooks::{ClaudeFile, digest_of},
     settings::{Effective, SettingsFile},
+    wiring::{
+        command_hooks::{ClaudeFile, digest_of},
+        language_servers,
+    },
 };
 
 const NATIVE_HOOKS: &str = "Hooks are native commands, not plugins. No sandbox holds them: they \
@@ -81,7 +84,7 @@ impl Review {
 
     /// Whether a change to what it describes takes the approval away.
     pub fn is_exact(&self) -> bool {
-        let (lasting, _) = crate::language_servers::grant();
+        let (lasting, _) = language_servers::grant();
         !matches!(self.pending, Pending::Settings { file_name, .. } if file_name == lasting)
     }
 
@@ -127,7 +130,7 @@ impl Plugins {
             ))
         });
         let language_servers = self.describe_language_servers(looks_ahead).map(|lines| {
-            let (file_name, digest) = crate::language_servers::grant();
+            let (file_name, digest) = language_servers::grant();
             Ok(self.new_review(
                 "language servers in this project".to_owned(),
                 paragraph(&lines),

@@ -12,10 +12,11 @@ use super::{
     notices::{Problems, news},
 };
 use crate::{
-    Error, command_hooks, mcp,
+    Error, mcp,
     plugins::{self, Installed},
     settings::{Effective, Settings},
     skills::Library,
+    wiring::command_hooks,
 };
 
 /// What the current setup was made from. It changes only once a reload has got to its end.

@@ -15,7 +15,7 @@ use tokio::sync::Mutex;
 
 use self::load::Loaded;
 pub(crate) use self::{inputs::Inputs, load::Load};
-use crate::{Error, plugins::Plugins, settings::Settings, wiring::Wiring};
+use crate::{Error, Options, Place, plugins::Plugins, settings::Settings, wiring::Wiring};
 
 pub(crate) struct Loader {
     pub(crate) plugins: Arc<Plugins>,
@@ -51,6 +51,18 @@ impl Loader {
         state.is_fresh = !options.attended && !options.serves_plugins;
         drop(state);
         Ok((loader, load))
+    }
+
+    /// It starts no MCP server.
+    pub(crate) async fn without_session(
+        place: Place,
+        options: Options,
+    ) -> Result<(Arc<Self>, Load), Error> {
+        let mut plugins = Plugins::new(place, options);
+        plugins.mcp = None;
+        let plugins = Arc::new(plugins);
+        let wiring = Wiring::new(&plugins, "none", false, None)?;
+        Self::start(plugins, wiring).await
     }
 
     pub(crate) async fn running(&self) -> Vec<Arc<Plugin>> {

@@ -1,6 +1,7 @@
 //! Settings in layers: the user's, the project's, the checkout's, and those for one run.
 
 mod file;
+mod first_seen;
 mod keys;
 mod layer;
 mod masking;
@@ -12,10 +13,15 @@ mod shape;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use self::file::{SettingsFile, SettingsScope};
 use self::layer::{Layer, merge};
-pub use self::masking::{has_mask, masked};
-pub(crate) use self::shape::{PluginSettings, Prompt, Settings};
+pub use self::{
+    file::{SettingsFile, SettingsScope},
+    masking::{has_mask, masked},
+};
+pub(crate) use self::{
+    first_seen::FirstSeen,
+    shape::{PluginSettings, Prompt, Settings},
+};
 use crate::{Error, Options, Place, ProjectFiles};
 
 const FLAGS: &str = "flags";

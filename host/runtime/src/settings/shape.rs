@@ -38,12 +38,12 @@ pub(crate) struct Settings {
     /// Changes, adds or turns off language servers, by name.
     pub(crate) language_servers: BTreeMap<String, agent_bridges::lsp::ServerSettings>,
     pub(crate) hooks: agent_bridges::hooks::HookSettings,
-    pub(crate) claude_hooks: crate::command_hooks::UsesClaudes,
+    pub(crate) claude_hooks: crate::wiring::command_hooks::UsesClaudes,
     pub(crate) compaction: Compaction,
     pub(crate) subagents: Subagents,
     pub(crate) skills: crate::skills::SkillSettings,
     pub(crate) rewind: Rewind,
-    pub(crate) redaction: crate::redaction::Redaction,
+    pub(crate) redaction: crate::wiring::redaction::Redaction,
     /// By action, or by `/command`.
     pub(crate) keys: BTreeMap<String, Keys>,
     pub(crate) notify: Notify,
@@ -111,6 +111,13 @@ pub(crate) struct PluginSettings {
     pub(crate) settings: BTreeMap<String, Map<String, Value>>,
     /// The plugin that provides a tool, by the tool's name, where more than one could.
     pub(crate) overrides: BTreeMap<String, String>,
+}
+
+impl PluginSettings {
+    pub(crate) fn disables(&self, plugin: &str) -> bool {
+        let mut disabled = self.disabled.iter();
+        disabled.any(|name| name.eq_ignore_ascii_case(plugin))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{skill::Skill, tool::NAME as TOOL};
-use crate::markdown_files::{MarkdownFile, MarkdownFiles};
+use crate::markdown::{MarkdownFile, MarkdownFiles};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, expecting = "an object with `disabled`")]

@@ -6,7 +6,7 @@ use agent_core::{Restraint, Session, permissions::Target};
 use agent_packages::Recipe;
 
 use super::arguments::Arguments;
-use crate::markdown_files::{Owner, Root};
+use crate::markdown::{Owner, Root};
 
 /// What a result keeps free for the words around the body.
 const FRAME_BYTES: usize = 2000;

@@ -1,7 +1,13 @@
 //! Turns settings and running plugins into the engine's setup.
 
+pub(crate) mod command_hooks;
+pub(crate) mod extensions;
+pub(crate) mod language_servers;
+mod manual;
 mod model;
 mod policy;
+mod probation;
+pub(crate) mod redaction;
 mod tools;
 
 use std::{
@@ -16,15 +22,11 @@ use agent_tools::{FileFinder, Toolkit};
 use agent_wasm::{Plugin, Surroundings};
 
 pub(crate) use self::tools::built_in_tools;
+use self::{extensions::Extensions, redaction::redactor};
 use crate::{
-    Error, Options, ProjectFiles, agent_files, commands,
-    extensions::Extensions,
-    instructions::InstructionFiles,
-    manual,
-    markdown_files::MarkdownFiles,
+    Error, Options, ProjectFiles, commands,
+    markdown::{MarkdownFiles, agents, instructions::InstructionFiles},
     plugins::{PluginProviders, Plugins},
-    probation,
-    redaction::redactor,
     reload::{Inputs, Loader},
     sessions::rewind::Vault,
     settings::Settings,
@@ -121,7 +123,7 @@ impl Wiring {
         };
         let library = Arc::new(Library::load(&mut files, &settings.skills));
         let subagents = Subagents {
-            profiles: agent_files::profiles(&mut files, &library),
+            profiles: agents::profiles(&mut files, &library),
             roles: settings.subagents.models.by_role(),
             max_depth: settings.subagents.max_depth.into(),
         };
@@ -143,6 +145,7 @@ impl Wiring {
             fence: self.surroundings.fence.clone(),
             hidden_variables: agent_providers::key_variables(&settings.providers),
             manual: manual::PAGES,
+            shell: Default::default(),
         };
         let own = self.own_tools(loader, toolkit, &library, &subagents, lsp);
         let tools = [extensions.tools(own), self.mcp.tools()].concat();

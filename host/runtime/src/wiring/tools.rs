@@ -8,9 +8,9 @@ use agent_tools::Toolkit;
 
 use super::Wiring;
 use crate::{
-    load_plugin, market_tools,
     reload::Loader,
     skills::{self, Library},
+    tools::{load_plugin, market},
 };
 
 impl Wiring {
@@ -30,7 +30,7 @@ impl Wiring {
             tools.push(agent_core::subagent_tool(&subagents.profiles));
         }
         tools.push(load_plugin::tool(loader));
-        tools.extend(market_tools::tools(loader));
+        tools.extend(market::tools(loader));
         tools.extend(lsp);
         tools.push(agent_core::tool_search());
         self.options.native.add_tools(&mut tools);
@@ -73,7 +73,7 @@ pub(crate) fn built_in_tools() -> Vec<&'static str> {
             lsp::NAME,
             agent_core::TOOL_SEARCH,
         ],
-        &market_tools::NAMES,
+        &market::NAMES,
     ]
     .concat()
 }

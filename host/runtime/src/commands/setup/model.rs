@@ -1,12 +1,9 @@
 //! The choice among one provider's models, and the download of one.
 
-use agent_protocol::Choices;
+use agent_protocol::{Choice, Choices};
 use agent_providers::{BuiltIn, Listed, PullProgress, ServerError};
 
-use super::{
-    Attempt, NAME, Pick, Setback,
-    ways::{row, title_of},
-};
+use super::{Attempt, NAME, Pick, Setback, ways::title_of};
 
 /// Models in Ollama's library that can call tools.
 const TO_PULL: [(&str, &str); 4] = [
@@ -25,8 +22,10 @@ impl Attempt<'_> {
             [only] if !can_pull && self.address.is_some() => return Ok(only.id.clone()),
             _ => {}
         }
-        let options = listed.iter().map(|it| row(&it.id, &it.facts.summary()));
-        let download = can_pull.then(|| row("Download another", "from Ollama's library"));
+        let options = listed
+            .iter()
+            .map(|it| Choice::new(&it.id, it.facts.summary()));
+        let download = can_pull.then(|| Choice::new("Download another", "from Ollama's library"));
         let choices = Choices::from_iter(options.chain(download))
             .on(&self.current_id().unwrap_or_default())
             .with_text();
@@ -66,7 +65,8 @@ impl Attempt<'_> {
     }
 
     async fn pull(&self) -> Result<String, Setback> {
-        let choices = Choices::from_iter(TO_PULL.map(|(id, size)| row(id, size))).with_text();
+        let choices =
+            Choices::from_iter(TO_PULL.map(|(id, size)| Choice::new(id, size))).with_text();
         let title = "Choose a model to download, or type its name";
         let (Pick::Chosen(_, id) | Pick::Typed(id)) = self.run.pick(title, choices).await else {
             return Err(Setback::Declined);

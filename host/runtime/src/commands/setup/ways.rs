@@ -32,9 +32,9 @@ impl Run<'_> {
         let has_none = ways.is_empty();
         ways.extend(hosted.filter(lacks_key).map(hosted_way));
         let any_server = "any that speaks OpenAI's Chat Completions";
-        ways.push((Way::Address, row("Another server", any_server)));
+        ways.push((Way::Address, Choice::new("Another server", any_server)));
         if self.session.history().messages().is_empty() {
-            let tour = row(
+            let tour = Choice::new(
                 "No model yet",
                 "take the tour, `agent demo`, which needs none",
             );
@@ -84,7 +84,7 @@ fn set_up_way(provider: &KnownProvider) -> (Way, Choice) {
         Some(KeySource::Saved) => format!("at {host}, with the saved key"),
         None => format!("at {host}"),
     };
-    let choice = row(title_of(&provider.name), &detail);
+    let choice = Choice::new(title_of(&provider.name), detail);
     (Way::SetUp(provider.name.clone()), choice)
 }
 
@@ -95,7 +95,7 @@ fn local_way(server: LocalServer) -> (Way, Choice) {
         several => format!("{} models", several.len()),
     };
     let detail = format!("running at {} with {models}", server.address());
-    let choice = row(server.title, &detail);
+    let choice = Choice::new(server.title, detail);
     (Way::Local(server), choice)
 }
 
@@ -104,9 +104,5 @@ fn hosted_way(built_in: &'static BuiltIn) -> (Way, Choice) {
         true => "sign in with a browser, or paste a key",
         false => "paste a key",
     };
-    (Way::Hosted(built_in), row(built_in.title, detail))
-}
-
-pub(super) fn row(label: &str, detail: &str) -> Choice {
-    Choice::new(label, detail)
+    (Way::Hosted(built_in), Choice::new(built_in.title, detail))
 }

@@ -1,5 +1,8 @@
 //! Finds and reads the skills, commands and agents of the user, the project and the plugins.
 
+pub(crate) mod agents;
+pub(crate) mod instructions;
+
 use std::{
     error::Error,
     fmt, fs, io,
@@ -233,7 +236,7 @@ impl MarkdownFiles<'_> {
 }
 
 /// With line feeds, however an editor ended its lines.
-pub(crate) fn text(bytes: &[u8]) -> io::Result<String> {
+fn text(bytes: &[u8]) -> io::Result<String> {
     let text = files::text(bytes)?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -3,11 +3,8 @@
 use agent_core::{ModelChoice, Profile};
 use agent_packages::{AgentFile, Kind};
 
-use crate::{
-    ProjectFiles,
-    markdown_files::{MarkdownFiles, Owner},
-    skills::Library,
-};
+use super::{MarkdownFiles, Owner};
+use crate::{ProjectFiles, skills::Library};
 
 /// The first to have a name keeps it, so nobody can put an agent in the place of the user's.
 pub(crate) fn profiles(files: &mut MarkdownFiles<'_>, library: &Library) -> Vec<Profile> {

@@ -10,8 +10,9 @@ use agent_protocol::{Preview, text::printable};
 use async_trait::async_trait;
 use serde_json::{Map, Value, json};
 
+use super::load_plugin;
 use crate::{
-    Error, load_plugin,
+    Error,
     plugins::{
         Origin,
         market::{Market, Plan, Progress, Publication},

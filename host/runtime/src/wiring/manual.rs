@@ -2,11 +2,11 @@
 
 macro_rules! pages {
     ($($name:literal),* $(,)?) => {
-        &[$((concat!("docs/", $name), include_str!(concat!("../../../docs/", $name)))),*]
+        &[$((concat!("docs/", $name), include_str!(concat!("../../../../docs/", $name)))),*]
     };
 }
 
-pub(crate) static PAGES: agent_tools::Manual = pages![
+pub(super) static PAGES: agent_tools::Manual = pages![
     "writing-plugins.md",
     "provider-plugins.md",
     "testing-plugins.md",

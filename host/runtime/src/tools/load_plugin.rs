@@ -122,7 +122,7 @@ impl Action for Load {
 }
 
 /// The folder that the argument `path` names.
-pub(crate) fn plugin_folder(loader: &Loader, input: &Value) -> Result<Target, ToolError> {
+pub(super) fn plugin_folder(loader: &Loader, input: &Value) -> Result<Target, ToolError> {
     let path = input["path"].as_str().unwrap_or_default();
     let folder = loader.wiring.workspace().target(path);
     let folder = folder
@@ -142,7 +142,7 @@ pub(crate) fn plugin_folder(loader: &Loader, input: &Value) -> Result<Target, To
 }
 
 /// A plugin can read its own files, so none may be a file that the model is denied.
-pub(crate) fn read_plugin(
+pub(super) fn read_plugin(
     loader: &Loader,
     folder: &Target,
     tool: &str,

@@ -9,11 +9,11 @@ use agent_wasm::Plugin;
 use async_trait::async_trait;
 use serde_json::Value;
 
-use crate::{load_plugin, reload::Loader};
+use crate::{reload::Loader, tools::load_plugin};
 
 /// The plugin's hooks, on probation if it is such a plugin.
-pub(crate) fn hooks(plugin: &Arc<Plugin>, loader: &Arc<Loader>) -> Arc<dyn Hook> {
-    if !loader.plugins.is_guest(plugin.name()) {
+pub(super) fn hooks(plugin: &Arc<Plugin>, loader: &Arc<Loader>) -> Arc<dyn Hook> {
+    if !loader.plugins.is_for_now(plugin.name()) {
         return plugin.clone();
     }
     Arc::new(OnProbation {
@@ -49,7 +49,7 @@ impl Hook for OnProbation {
     ) -> Result<HookReply, String> {
         match self.plugin.handle(event, payload, session).await {
             Err(error) if event == HookEvent::ToolCall => {
-                self.loader.plugins.dismiss_guest(self.plugin.name());
+                self.loader.plugins.dismiss(self.plugin.name());
                 let reloaded = self.loader.take_in_changes(session).await;
                 reloaded.map_err(|cause| format!("{error}\nIt cannot be unloaded: {cause}"))?;
                 let tool = load_plugin::NAME;

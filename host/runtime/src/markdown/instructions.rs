@@ -12,7 +12,7 @@ use agent_core::{
 use agent_protocol::Part;
 use agent_system::{Workspace, files};
 
-use crate::{markdown_files, settings::Prompt};
+use crate::settings::Prompt;
 
 const BASE: &str = include_str!("system_prompt.txt").trim_ascii_end();
 const SMALL_BASE: &str = include_str!("system_prompt_small.txt").trim_ascii_end();
@@ -139,7 +139,7 @@ impl InstructionFiles {
             return Err(refusal.into());
         }
         let bytes = files::read(&target, MAX_FILE_BYTES)?;
-        Ok(markdown_files::text(&bytes)?.trim().to_owned())
+        Ok(super::text(&bytes)?.trim().to_owned())
     }
 }
 
