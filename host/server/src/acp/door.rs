@@ -3,7 +3,7 @@
 use std::{
     cmp::Reverse,
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
 };
 
 use agent_client_protocol::{
@@ -44,7 +44,7 @@ struct Open(Arc<Mutex<HashMap<acp::SessionId, UnboundedSender<Order>>>>);
 
 impl Open {
     fn lock(&self) -> MutexGuard<'_, HashMap<acp::SessionId, UnboundedSender<Order>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        agent_core::lock(&self.0)
     }
 
     /// The future ends when the session is free again, and says whether it was open.

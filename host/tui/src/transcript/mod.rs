@@ -3,6 +3,7 @@
 mod arguments;
 mod block;
 mod call;
+mod calls;
 mod card;
 pub(crate) mod clipboard;
 mod command;
@@ -12,6 +13,7 @@ mod line;
 mod markdown;
 mod page;
 mod prose;
+mod replies;
 mod search;
 mod selection;
 mod view;
@@ -22,8 +24,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use agent_protocol::{self as protocol, Level, Message, Part, Reply, Status, ToolResult};
-use serde_json::{Value, json};
+use agent_protocol::{self as protocol, Level, Message, Part, Status, ToolResult};
+use serde_json::json;
 
 use self::{
     block::Block,
@@ -31,7 +33,6 @@ use self::{
     command::Command,
     highlight::Highlighter,
     page::Entry,
-    prose::Prose,
     welcome::Welcome,
 };
 pub(crate) use self::{block::counted, prose::Voice, search::Direction, view::View};
@@ -61,10 +62,6 @@ pub(crate) struct Transcript {
     /// What the entries are laid out for.
     width: usize,
     highlighter: Highlighter,
-}
-
-fn letters(text: &str) -> usize {
-    text.split_whitespace().map(str::len).sum()
 }
 
 impl Transcript {
@@ -99,24 +96,8 @@ impl Transcript {
         }
     }
 
-    /// When the clock of a running call next moves.
-    pub(crate) fn next_tick(&self) -> Option<Instant> {
-        let ticks =
-            self.open_calls
-                .values()
-                .filter_map(|&entry| match &self.entries[entry].block {
-                    Block::Call(call) => call.next_tick(),
-                    _ => None,
-                });
-        ticks.min()
-    }
-
     pub(crate) fn next_highlight(&self, now: Instant) -> Option<Instant> {
         self.highlighter.is_busy().then(|| now + HIGHLIGHT_POLL)
-    }
-
-    pub(crate) fn last_reply(&self) -> &str {
-        &self.last_reply
     }
 
     pub(crate) fn replay(&mut self, message: &Message) {
@@ -212,145 +193,6 @@ impl Transcript {
                 }));
             }
         }
-    }
-
-    /// Adds to the reply that is streaming, above any notices and commands since it began.
-    pub(crate) fn stream(&mut self, voice: Voice, text: &str) {
-        if self.streaming.is_empty() {
-            self.streamed_letters = 0;
-        }
-        if voice == Voice::Answer {
-            self.streamed_letters += letters(text);
-        }
-        let is_same = |&entry: &usize| self.entries[entry].block.voice() == Some(voice);
-        let index = self.streaming.last().copied().filter(is_same);
-        let index = index.unwrap_or_else(|| {
-            self.finish_prose();
-            let index = self.push(Block::Prose(Prose::new(voice)));
-            self.streaming.push(index);
-            index
-        });
-        let entry = &mut self.entries[index];
-        entry.laid_out.remove(&(entry.parts() - 1));
-        if let Block::Prose(prose) = &mut entry.block {
-            prose.extend(text);
-        }
-    }
-
-    fn finish_prose(&mut self) {
-        let last = self.streaming.last().map(|&last| &mut self.entries[last]);
-        if let Some(Block::Prose(prose)) = last.map(Entry::block_mut) {
-            prose.finish();
-        }
-    }
-
-    fn void_reply(&mut self) {
-        for entry in self.streaming.drain(..) {
-            *self.entries[entry].block_mut() = Block::Void;
-        }
-    }
-
-    /// Takes back what has streamed of this reply, and says why, unless it has just said so.
-    pub(crate) fn retry_reply(&mut self, error: &str) {
-        self.void_reply();
-        let mut blocks = self.entries.iter().map(|entry| &entry.block);
-        let last = blocks.rfind(|block| !matches!(block, Block::Void));
-        if !matches!(last, Some(Block::Notice(_, told)) if told == error) {
-            self.add_notice(Level::Warning, error.to_owned());
-        }
-    }
-
-    /// Shows the reply's text, unless it has streamed. Its calls appear as they start.
-    pub(crate) fn finish_reply(&mut self, reply: &Reply) {
-        let text = reply.text();
-        // Some of what a small model wrote has turned out to be a call, or reasoning.
-        if letters(&text) < self.streamed_letters {
-            self.void_reply();
-        }
-        if self.streaming.is_empty() {
-            for block in &reply.content {
-                match block {
-                    protocol::Block::Text { text } => self.stream(Voice::Answer, text),
-                    protocol::Block::Reasoning { text, .. } => self.stream(Voice::Reasoning, text),
-                    _ => {}
-                }
-            }
-        }
-        self.end_reply();
-        if !text.trim().is_empty() {
-            self.last_reply = text;
-        }
-    }
-
-    /// A reply that failed half way stays on show, and the next does not join it.
-    pub(crate) fn end_reply(&mut self) {
-        self.finish_prose();
-        self.streaming.clear();
-    }
-
-    pub(crate) fn start_call(&mut self, id: &str, name: &str, input: &Value, by_user: bool) {
-        let mut call = Call::new(name, input, by_user);
-        let last = self.entries.last().map(|entry| &entry.block);
-        call.joins_previous =
-            call.is_lookup() && matches!(last, Some(Block::Call(last)) if last.is_lookup());
-        let entry = self.push(Block::Call(call));
-        self.open_calls.insert(id.to_owned(), entry);
-    }
-
-    pub(crate) fn rewrite_call(&mut self, id: &str, input: &Value, plugins: &[String]) {
-        if let Some(call) = self.open_call(id) {
-            call.rewrite(input, plugins);
-        }
-    }
-
-    pub(crate) fn show_progress(&mut self, id: &str, output: String) {
-        self.set_state(id, State::Running(output));
-    }
-
-    pub(crate) fn await_user(&mut self, id: &str) {
-        self.set_state(id, State::Waiting);
-    }
-
-    /// The id of the call that a question of the model's comes from.
-    pub(crate) fn asking_call(&self) -> Option<&String> {
-        let asks =
-            |entry: usize| matches!(&self.entries[entry].block, Block::Call(it) if it.asks());
-        let asking = self.open_calls.iter().filter(|&(_, &entry)| asks(entry));
-        asking.min_by_key(|&(_, entry)| entry).map(|(id, _)| id)
-    }
-
-    pub(crate) fn finish_call(&mut self, result: &ToolResult) {
-        let state = match &result.diff {
-            _ if result.is_error => State::Failed(shown(&result.content)),
-            Some(diff) if !diff.is_empty() => State::Changed {
-                diff: diff.clone(),
-                remarks: remarks(&result.content).to_owned(),
-            },
-            _ => State::Done(shown(&result.content)),
-        };
-        self.set_state(&result.call_id, state);
-        self.open_calls.remove(&result.call_id);
-    }
-
-    fn set_state(&mut self, id: &str, state: State) {
-        if let Some(call) = self.open_call(id) {
-            call.set_state(state);
-        }
-    }
-
-    fn open_call(&mut self, id: &str) -> Option<&mut Call> {
-        match self.entries[*self.open_calls.get(id)?].block_mut() {
-            Block::Call(call) => Some(call),
-            _ => None,
-        }
-    }
-}
-
-/// What follows the first paragraph of an edit's result, which says no more than its diff.
-fn remarks(parts: &[Part]) -> &str {
-    match parts.first() {
-        Some(Part::Text { text }) => text.split_once("\n\n").map_or("", |(_, rest)| rest),
-        _ => "",
     }
 }
 

@@ -7,7 +7,7 @@ use super::{
     block::Look,
     line::{self, Line},
 };
-use crate::wrap;
+use crate::{status, wrap};
 
 #[derive(Default, PartialEq)]
 pub(super) struct Welcome {
@@ -21,7 +21,7 @@ impl Welcome {
     pub(super) fn new(status: &Status, hints: Vec<String>) -> Self {
         let scene = &status.scene;
         let logo = scene.theme.iter().flat_map(|theme| &theme.logo);
-        let model = status.model.as_deref().unwrap_or("no model");
+        let model = status::model(status);
         Self {
             logo: logo.map(|line| wrap::label(&printable(line))).collect(),
             place: wrap::label(&format!("{model} in {}", scene.folder)),

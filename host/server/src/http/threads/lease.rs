@@ -10,9 +10,8 @@ use std::{
     time::SystemTime,
 };
 
+use agent_core::lock;
 use agent_runtime::{Journal, SessionStore};
-
-use super::lock;
 
 pub(super) struct Leases {
     store: Arc<dyn SessionStore>,

@@ -13,12 +13,13 @@ use std::{
     cmp::Reverse,
     collections::HashMap,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
 };
 
+use agent_core::lock;
 use agent_runtime::{Agent, Builder, Error, sessions::Sessions};
 use futures::future::join_all;
 use tokio::{
@@ -151,9 +152,4 @@ impl Threads {
         });
         join_all(closing).await;
     }
-}
-
-/// Locks state that is valid between any two statements, so a panic elsewhere cannot spoil it.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,12 +5,13 @@ use std::{
     sync::{Arc, Mutex, MutexGuard},
 };
 
+use agent_core::lock;
 use agent_protocol::{Answer, Event, Message, Mode, Outcome, Prompt, Request};
 use agent_runtime::{Summary, sessions::Export};
 use tokio::sync::{Notify, oneshot};
 
 use super::{
-    Extent, Snapshot, Subscription, Threads, lock,
+    Extent, Snapshot, Subscription, Threads,
     state::{Replay, State},
 };
 use crate::http::error::{Failure, Kind};

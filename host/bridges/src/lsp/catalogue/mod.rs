@@ -1,5 +1,7 @@
 //! Which server serves a file: the built-in ones, as the settings change and add to them.
 
+mod built_in;
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
@@ -11,65 +13,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::built_in::BUILT_INS;
+
 const DEFAULT_WAIT_SECONDS: u16 = 3;
 /// How much of a project is looked through for the languages that it has.
 const MAX_SURVEYED: usize = 50_000;
 /// Where a project installs its own tools.
 const PROJECT_FOLDERS: [&str; 2] = ["node_modules/.bin", ".venv/bin"];
-
-struct BuiltIn {
-    name: &'static str,
-    /// Each is a program and its arguments. The first that is installed runs.
-    commands: &'static [&'static [&'static str]],
-    extensions: &'static [&'static str],
-    root_markers: &'static [&'static str],
-}
-
-const BUILT_INS: [BuiltIn; 6] = [
-    BuiltIn {
-        name: "rust",
-        commands: &[&["rust-analyzer"]],
-        extensions: &["rs"],
-        root_markers: &["Cargo.toml"],
-    },
-    BuiltIn {
-        name: "python",
-        commands: &[
-            &["basedpyright-langserver", "--stdio"],
-            &["pyright-langserver", "--stdio"],
-            &["pylsp"],
-        ],
-        extensions: &["py", "pyi"],
-        root_markers: &["pyproject.toml", "pyrightconfig.json", "setup.py"],
-    },
-    BuiltIn {
-        name: "typescript",
-        commands: &[
-            &["typescript-language-server", "--stdio"],
-            &["vtsls", "--stdio"],
-        ],
-        extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
-        root_markers: &["package.json", "tsconfig.json"],
-    },
-    BuiltIn {
-        name: "go",
-        commands: &[&["gopls"]],
-        extensions: &["go"],
-        root_markers: &["go.work", "go.mod"],
-    },
-    BuiltIn {
-        name: "c",
-        commands: &[&["clangd"]],
-        extensions: &["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"],
-        root_markers: &[],
-    },
-    BuiltIn {
-        name: "java",
-        commands: &[&["jdtls"]],
-        extensions: &["java"],
-        root_markers: &["pom.xml", "build.gradle", "build.gradle.kts"],
-    },
-];
 
 /// What is left out stays as the built-in server of that name has it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
