@@ -25,6 +25,11 @@ fn without_controls(line: &str) -> String {
     cells.join("\t").replace(is_control, "")
 }
 
+/// As [`printable`], with a space for each line break and tab.
+pub fn flattened(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
+}
+
 /// The text with each control character spelled out, for where hiding one could mislead.
 pub fn spelled_out(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());

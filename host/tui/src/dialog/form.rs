@@ -1,6 +1,6 @@
 //! The part of a dialog that takes the answer.
 
-use agent_protocol::{Answer, Approval, Asker, Choices, Expected, Question, text::printable};
+use agent_protocol::{Answer, Approval, Asker, Choices, Expected, Question, text::flattened};
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::{Frame, layout::Rect};
 
@@ -62,7 +62,7 @@ impl Form {
         let options = choices.options.iter();
         let is_plain = choices.current.is_none() && options.clone().all(|it| it.detail.is_empty());
         if *asker == Asker::Model || (is_plain && options.len() <= FEW && !choices.several) {
-            let labels = options.map(|it| printable(&it.label).replace(['\n', '\t'], " "));
+            let labels = options.map(|it| flattened(&it.label));
             let placeholder = match choices.options[..] {
                 [] => "Type an answer, then Enter",
                 _ => "Or type your own answer",

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use agent_protocol::text::printable;
+use agent_protocol::text::flattened;
 use crossterm::event::{KeyCode, KeyEvent};
 use nucleo_matcher::{
     Matcher, Utf32Str,
@@ -47,7 +47,7 @@ impl Item {
     pub(super) fn new(label: &str, detail: &str, tag: &str) -> Self {
         Self {
             label: wrap::label(label),
-            detail: printable(detail).replace(['\n', '\t'], " "),
+            detail: flattened(detail),
             tag: wrap::label(tag),
         }
     }

@@ -4,7 +4,7 @@ mod look;
 
 use std::ops::Range;
 
-use agent_protocol::{CommandSpec, Request, split_command, text::printable};
+use agent_protocol::{CommandSpec, Request, split_command, text::flattened};
 use ratatui::{buffer::Buffer, layout::Rect, text::Span};
 
 pub(crate) use self::look::{Matching, draw_rule, height, matched_row};
@@ -277,8 +277,4 @@ fn names(part: &str, commands: &Commands) -> List<Offer> {
         true => List::on_first(offers),
         false => List::new(offers),
     }
-}
-
-fn flattened(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agent_core::{Session, Widget, WidgetSpec};
-use agent_protocol::{Span, text::printable};
+use agent_protocol::{Span, text::flattened};
 use async_trait::async_trait;
 
 use super::{exported, wit};
@@ -68,7 +68,7 @@ fn line(spans: Vec<wit::widgets::Span>) -> Vec<Span> {
     let spans = spans.into_iter().filter_map(|span| {
         let text: String = span.text.chars().take(room).collect();
         room -= text.chars().count();
-        let text = printable(&text).replace(['\n', '\t'], " ");
+        let text = flattened(&text);
         (!text.is_empty()).then(|| Span {
             text,
             paint: span.color.and_then(|color| color.parse().ok()),
