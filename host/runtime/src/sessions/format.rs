@@ -72,8 +72,7 @@ impl Contents {
             .filter(|header| header.workspace != workspace)
             .map(|header| {
                 format!(
-                    "This session began in another workspace, {}. For a new one, give -s another \
-                     id.",
+                    "This session began in another workspace, {}. Its paths may be of that one.",
                     header.workspace
                 )
             });
