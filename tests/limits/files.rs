@@ -123,6 +123,23 @@ fn a_search_goes_on_past_an_unfit_ignore_file_and_names_it() {
 }
 
 #[test]
+fn a_long_ignore_file_is_obeyed_unless_it_is_mostly_wildcards() {
+    for (filler, is_obeyed) in [
+        ("*a".repeat(450_000), false),
+        ("*a*b\n".repeat(100_000), false),
+        ("# *\nplain\n".repeat(40_000), true),
+    ] {
+        let project = Project::new();
+        project.write(".gitignore", format!("*.txt\n{filler}\n"));
+        project.write("notes.txt", "");
+        let reply = Reply::call("glob", json!({ "pattern": "*.txt" }));
+        let (_, results) = turn(&project, &[], reply);
+        assert_eq!(results[0].contains("notes.txt"), !is_obeyed);
+        assert_eq!(results[0].contains("lines with wildcards"), !is_obeyed);
+    }
+}
+
+#[test]
 fn json_that_nests_without_end_is_refused_where_it_passes_the_limit() {
     for (path, code) in [
         (".agent/settings.json", 2),

@@ -8,7 +8,7 @@ use agent_protocol::{Level, Part};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Session, gate, session::Job};
+use crate::{Session, gate, session::Work};
 
 /// Of one message.
 const MAX_MENTIONS: usize = 50;
@@ -75,5 +75,5 @@ pub(crate) async fn run_shell(session: Arc<Session>, command: String, cancel: Ca
     let result = gate::pass_for_user(&session, "bash", json!({ "command": command }), &cancel);
     let output = Part::join(&result.await.content);
     session.keep_for_next_request(vec![Part::shell(&command, &output)]);
-    session.jobs.add(Job::RecordContext);
+    session.queue.add(Work::RecordContext);
 }

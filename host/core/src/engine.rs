@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     CompactionReason, Destination, Session, attachments, command, compaction,
     hooks::{self, Hooks, Wait},
-    session::Job,
+    session::Work,
     title,
     turn::{Turn, until},
     widgets,
@@ -23,7 +23,7 @@ use crate::{
 /// Nobody may be left to interrupt a `session_end` hook, so all of them together get this long.
 const FAREWELL: Duration = Duration::from_secs(5);
 
-type Work = BoxFuture<'static, ()>;
+type Running = BoxFuture<'static, ()>;
 
 /// Why the engine stopped serving a session.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,15 +37,15 @@ pub struct Engine {
     requests: mpsc::UnboundedReceiver<Request>,
     connected: bool,
     closing: bool,
-    /// The session that was served last, whose waiting jobs the next one inherits.
+    /// The session that was served last, whose waiting work the next one inherits.
     previous: Option<Arc<Session>>,
     /// The one piece of work that has the conversation to itself.
-    job: Option<Work>,
-    commands: FuturesUnordered<Work>,
+    current: Option<Running>,
+    commands: FuturesUnordered<Running>,
     /// Only the latest matters.
-    completion: Option<Work>,
+    completion: Option<Running>,
     /// Asks the model for a title. Nothing waits for it.
-    naming: Option<Work>,
+    naming: Option<Running>,
     /// The id of the `Event::Idle` that is owed.
     when_idle: Option<u64>,
 }
@@ -57,7 +57,7 @@ impl Engine {
             connected: true,
             closing: false,
             previous: None,
-            job: None,
+            current: None,
             commands: FuturesUnordered::new(),
             completion: None,
             naming: None,
@@ -68,10 +68,10 @@ impl Engine {
     pub async fn serve(&mut self, session: &Arc<Session>) -> Ending {
         let follows = self.previous.is_some();
         if let Some(previous) = self.previous.take() {
-            previous.jobs.hand_over(&session.jobs);
+            previous.queue.hand_over(&session.queue);
         }
-        self.job = Some(start(session.clone(), follows, session.jobs.token()).boxed());
-        let ending = self.work(session).await;
+        self.current = Some(start(session.clone(), follows, session.queue.token()).boxed());
+        let ending = self.drive(session).await;
         let setup = session.setup();
         session.stop_background_jobs().await;
         let farewell = Hooks::new(session, &setup).session_end(&ending);
@@ -86,23 +86,23 @@ impl Engine {
         ending
     }
 
-    async fn work(&mut self, session: &Arc<Session>) -> Ending {
+    async fn drive(&mut self, session: &Arc<Session>) -> Ending {
         let mut widgets = pin!(widgets::keep_fresh(session.clone()));
         let mut waits = pin!(hooks::announce_waits(session.clone()));
         let mut leaving = None;
         loop {
-            while self.job.is_none()
+            while self.current.is_none()
                 && leaving.is_none()
-                && let Some((job, cancel)) = session.jobs.next()
+                && let Some((work, cancel)) = session.queue.next()
             {
-                match job {
-                    Job::Leave(destination) => {
+                match work {
+                    Work::Leave(destination) => {
                         leaving = (!cancel.is_cancelled()).then_some(destination);
                     }
-                    job => self.job = Some(run(session.clone(), job, cancel).boxed()),
+                    work => self.current = Some(run(session.clone(), work, cancel).boxed()),
                 }
             }
-            let is_idle = self.job.is_none() && self.commands.is_empty();
+            let is_idle = self.current.is_none() && self.commands.is_empty();
             if let Some(id) = self.when_idle.take_if(|_| is_idle && leaving.is_none()) {
                 session.emit(idle(session, id));
             }
@@ -111,12 +111,12 @@ impl Engine {
                 return leaving.map_or(Ending::Closed, Ending::Leave);
             }
             tokio::select! {
-                Some(()) = OptionFuture::from(self.job.as_mut()) => self.job = None,
+                Some(()) = OptionFuture::from(self.current.as_mut()) => self.current = None,
                 Some(()) = OptionFuture::from(self.completion.as_mut()) => self.completion = None,
                 Some(()) = OptionFuture::from(self.naming.as_mut()) => self.naming = None,
                 Some(()) = self.commands.next() => {}
                 request = self.requests.recv(), if self.connected => self.receive(session, request),
-                () = session.jobs.added.notified() => {}
+                () = session.queue.added.notified() => {}
                 never = &mut widgets => match never {},
                 never = &mut waits => match never {},
             }
@@ -126,38 +126,38 @@ impl Engine {
     fn receive(&mut self, session: &Arc<Session>, request: Option<Request>) {
         let Some(request) = request else {
             (self.connected, self.closing) = (false, true);
-            return session.jobs.cancel();
+            return session.queue.cancel();
         };
         session.end_idling();
         match request {
             Request::Prompt(prompt) => {
-                session.jobs.user_acted();
-                session.jobs.add(Job::Prompt { prompt, from: None });
+                session.queue.user_acted();
+                session.queue.add(Work::Prompt { prompt, from: None });
             }
             Request::Add { prompt, answer } => {
-                session.jobs.user_acted();
-                session.jobs.add(Job::Add { prompt, answer });
+                session.queue.user_acted();
+                session.queue.add(Work::Add { prompt, answer });
             }
             Request::Continue => {
-                session.jobs.user_acted();
-                session.jobs.add(Job::Continue);
+                session.queue.user_acted();
+                session.queue.add(Work::Continue);
             }
             Request::Interject { id, prompt } => {
-                session.jobs.user_acted();
+                session.queue.user_acted();
                 session.interject(id, prompt);
             }
             Request::TakeBack { id } => session.take_back(Some(id)),
             Request::Shell { command } => {
-                let shell = attachments::run_shell(session.clone(), command, session.jobs.token());
+                let shell = attachments::run_shell(session.clone(), command, session.queue.token());
                 self.commands.push(shell.boxed());
             }
             Request::FindFiles { query } => {
                 self.completion = Some(find_files(session.clone(), query).boxed());
             }
             Request::Command { name, arguments } => {
-                session.jobs.user_acted();
+                session.queue.user_acted();
                 self.commands.push(
-                    command::run(session.clone(), name, arguments, session.jobs.token()).boxed(),
+                    command::run(session.clone(), name, arguments, session.queue.token()).boxed(),
                 );
             }
             Request::Complete { name, typed } => {
@@ -166,7 +166,7 @@ impl Engine {
             Request::Cancel => {
                 self.completion = None;
                 session.take_back(None);
-                session.jobs.cancel();
+                session.queue.cancel();
             }
             Request::Answer { id, answer } => session.answer(id, answer),
             Request::SetMode { mode } => session.set_mode(mode),
@@ -205,28 +205,30 @@ async fn find_files(session: Arc<Session>, query: String) {
     session.emit(Event::Files { query, paths });
 }
 
-async fn run(session: Arc<Session>, job: Job, cancel: CancellationToken) {
+async fn run(session: Arc<Session>, work: Work, cancel: CancellationToken) {
     session.end_idling();
-    match job {
-        Job::Prompt { from: Some(_), .. } if cancel.is_cancelled() => {}
-        Job::Prompt { prompt, from } => Turn::new(session.clone(), cancel).run(prompt, from).await,
-        Job::Add { prompt, answer } => Turn::new(session.clone(), cancel).add(prompt, answer).await,
-        Job::Continue => Turn::new(session.clone(), cancel).go_on().await,
-        Job::RestrainedPrompt(prompt, restraint) => {
+    match work {
+        Work::Prompt { from: Some(_), .. } if cancel.is_cancelled() => {}
+        Work::Prompt { prompt, from } => Turn::new(session.clone(), cancel).run(prompt, from).await,
+        Work::Add { prompt, answer } => {
+            Turn::new(session.clone(), cancel).add(prompt, answer).await
+        }
+        Work::Continue => Turn::new(session.clone(), cancel).go_on().await,
+        Work::RestrainedPrompt(prompt, restraint) => {
             session.restrain(restraint);
             Turn::new(session.clone(), cancel).run(prompt, None).await;
         }
-        // One that was cancelled must leave later messages to their own jobs.
-        Job::Interjections if cancel.is_cancelled() => return,
-        Job::Interjections => match session.next_interjection() {
+        // One that was cancelled must leave later messages to their own turns.
+        Work::Interjections if cancel.is_cancelled() => return,
+        Work::Interjections => match session.next_interjection() {
             Some(prompt) => Turn::new(session.clone(), cancel).run(prompt, None).await,
             None => return,
         },
-        Job::RecordContext => {
+        Work::RecordContext => {
             session.record_pending_context();
             session.sync();
         }
-        Job::Compact { focus } => {
+        Work::Compact { focus } => {
             let setup = session.setup();
             until(
                 &cancel,
@@ -235,8 +237,8 @@ async fn run(session: Arc<Session>, job: Job, cancel: CancellationToken) {
             .await;
             session.sync();
         }
-        Job::Hold(grant) => session.grant_hold(grant).await,
-        Job::Leave(_) => {}
+        Work::Hold(grant) => session.grant_hold(grant).await,
+        Work::Leave(_) => {}
     }
     session.lift_restraints();
     session.setup().source.rest().await;

@@ -1,9 +1,12 @@
 //! The one path that every tool call takes: validation, `tool_call` hooks, the rules on the final
 //! arguments, approval, the run, redaction, `tool_result` hooks, clipping.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
+use std::{
+    borrow::Cow,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use agent_protocol::{
@@ -17,7 +20,7 @@ use crate::{
     clip::clip,
     history::CANCELLED,
     hooks::{Hooks, Screened, rewriters},
-    offer::Offer,
+    offer::{self, Offer},
     permissions::{Access, Doubt, Target, Verdict},
     redaction::redact,
     repair::names,
@@ -145,7 +148,9 @@ impl<'a> Gate<'a> {
     /// An error means that the tool did not run.
     async fn run(&mut self) -> Result<ToolResult, ToolError> {
         let offered = self.tool()?;
-        self.input = offered.validate(&self.input)?;
+        if let Cow::Owned(input) = offered.validate(&self.input)? {
+            self.input = input;
+        }
         let mut doubts = self.screen(offered).await?;
         let mut action = offered.tool().plan(&self.input)?;
         if !self.by_user {
@@ -155,7 +160,7 @@ impl<'a> Gate<'a> {
         let accesses = action.accesses();
         let needs_approval = self.doubt(&accesses, &doubts)?.is_some();
         // An open sandbox holds the protected names that are not in use.
-        if (accesses.iter()).any(|it| matches!(it, Access::Write(target) if target.protected)) {
+        if accesses.iter().any(Access::writes_protected) {
             self.setup.source.rest().await;
         }
         action.prepare(&self.call).await?;
@@ -188,7 +193,7 @@ impl<'a> Gate<'a> {
 
     /// Why the call must be approved, if it must. `added` are reasons that no rule settles.
     fn doubt(&mut self, accesses: &[Access], added: &[String]) -> Result<Option<Doubt>, ToolError> {
-        match self.judge(accesses).tightened(added.to_vec()) {
+        match self.judge(accesses).tightened(added) {
             Verdict::Allow => Ok(None),
             Verdict::Ask(doubt) if self.is_allowed && !doubt.rules.is_empty() => Ok(None),
             Verdict::Ask(doubt) => Ok(Some(doubt)),
@@ -222,8 +227,11 @@ impl<'a> Gate<'a> {
 
     fn no_such_tool(&self) -> ToolError {
         let (setup, name) = (self.setup, self.name);
-        let offer = Offer::new(setup, &self.call.session.history());
-        let offered = Vec::from_iter(offer.all().map(|spec| &*spec.name)).join(", ");
+        let listed = Offer::new(setup).tools;
+        let found = offer::found(setup, &self.call.session.history());
+        let listed = listed.iter().map(|spec| &*spec.name);
+        let found = found.iter().map(|(_, spec)| &*spec.name);
+        let offered = Vec::from_iter(listed.chain(found)).join(", ");
         let nearest = names::nearest(name, &setup.tool_names()).and_then(|it| setup.tool(it));
         let advice = match nearest.map(|nearest| nearest.tool().spec()) {
             Some(spec) => format!("Call {} instead, or one of these: {offered}.", spec.usage()),

@@ -15,6 +15,9 @@ use crate::{Snapshot, conversation};
 pub(crate) const CANCELLED: &str = "The call was cancelled before it finished, and may have had \
     part of its effect. Check before you repeat it.";
 
+/// Shared, so that a request need not copy a long conversation.
+pub(crate) type Messages = Arc<Vec<Arc<Message>>>;
+
 /// Entries form a tree. A session is the path from the root to the entry that came last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -73,7 +76,7 @@ pub trait Recorder: Send {
 
 #[derive(Default)]
 pub struct History {
-    messages: Vec<Arc<Message>>,
+    messages: Messages,
     transcript: Vec<Arc<Message>>,
     /// The size of `messages`, by our own count.
     estimate: u64,
@@ -162,6 +165,10 @@ impl History {
     /// Every call but those of a running turn is followed by its result.
     pub fn messages(&self) -> &[Arc<Message>] {
         &self.messages
+    }
+
+    pub(crate) fn shared_messages(&self) -> Messages {
+        self.messages.clone()
     }
 
     /// Every message there has been, including those that compaction took from the model.
@@ -280,7 +287,7 @@ impl History {
                 self.reported = None;
                 self.call_ids
                     .extend(messages.iter().flat_map(|message| call_ids(message)));
-                self.messages = messages;
+                self.messages = Arc::new(messages);
             }
             Record::Withdrawal => self.drop_last_prompt(),
             Record::Title { title } => self.title = Some(title),
@@ -297,10 +304,8 @@ impl History {
 
     fn drop_last_prompt(&mut self) {
         let is_context = |part: &Part| matches!(part, Part::Context { .. });
-        while let Some(message) = self
-            .messages
-            .pop_if(|last| matches!(**last, Message::User { .. }))
-        {
+        let messages = Arc::make_mut(&mut self.messages);
+        while let Some(message) = messages.pop_if(|last| matches!(**last, Message::User { .. })) {
             if !message.parts().iter().all(is_context) {
                 // A compaction may have put its summary in the same message.
                 let content = Vec::from_iter(
@@ -310,8 +315,8 @@ impl History {
                         .filter(|part| is_context(part))
                         .cloned(),
                 );
-                if self.messages.is_empty() && !content.is_empty() {
-                    self.messages.push(Arc::new(Message::User { content }));
+                if messages.is_empty() && !content.is_empty() {
+                    messages.push(Arc::new(Message::User { content }));
                 }
                 break;
             }
@@ -344,7 +349,7 @@ impl History {
             ));
         }
         self.transcript.push(message.clone());
-        self.messages.push(message);
+        Arc::make_mut(&mut self.messages).push(message);
     }
 
     /// A "cancelled" result for each call of the last reply that has none.

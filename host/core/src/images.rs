@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use agent_protocol::{Level, Message, Part, ToolResult};
 
-use crate::{Provider, Session, Setup};
+use crate::{Provider, Session, Setup, history::Messages};
 
 const PLACEHOLDER: &str = "[An image is left out here, since this model reads only text.]";
 
@@ -23,11 +23,11 @@ pub(crate) fn warn_if_unseen(parts: &[Part], setup: &Setup, session: &Session) {
     }
 }
 
-pub(crate) fn hide_unseen(messages: &mut [Arc<Message>], provider: &dyn Provider) {
+pub(crate) fn hide_unseen(messages: &mut Messages, provider: &dyn Provider) {
     if provider.sees_images() {
         return;
     }
-    for message in messages {
+    for message in Arc::make_mut(messages) {
         if message.parts().iter().any(is_image)
             && let Message::User { content } | Message::Tool(ToolResult { content, .. }) =
                 Arc::make_mut(message)

@@ -42,7 +42,7 @@ pub use provider::{
     Completion, Delta, Finish, FoundTool, ModelRequest, OnDelta, Provider, ProviderError, Tier,
 };
 pub use redaction::Redact;
-pub use schema::compile_schema;
+pub use schema::{REFERENCES, compile_schema, has_references};
 pub use session::{
     BackgroundJob, Destination, Hold, JobEnding, JobOutput, Restraint, Session, Snapshots,
     Variables, lock,

@@ -59,7 +59,7 @@ pub struct ModelRequest<'a> {
     pub system: &'a str,
     /// Each call is followed by its result. Messages of one role may follow each other.
     pub messages: &'a [Arc<Message>],
-    pub tools: &'a [&'a ToolSpec],
+    pub tools: &'a [Arc<ToolSpec>],
     /// Further tools, in the order in which searches found them.
     pub found: &'a [FoundTool<'a>],
     /// None leaves it to the model.
@@ -77,7 +77,7 @@ impl<'a> ModelRequest<'a> {
     }
 
     #[must_use]
-    pub fn with_tools(self, tools: &'a [&'a ToolSpec], found: &'a [FoundTool<'a>]) -> Self {
+    pub fn with_tools(self, tools: &'a [Arc<ToolSpec>], found: &'a [FoundTool<'a>]) -> Self {
         Self {
             tools,
             found,
@@ -88,7 +88,7 @@ impl<'a> ModelRequest<'a> {
     /// Every tool that the model may call.
     pub fn all_tools(&self) -> impl Iterator<Item = &'a ToolSpec> + use<'a> {
         let found = self.found.iter().map(|found| found.spec);
-        self.tools.iter().copied().chain(found)
+        self.tools.iter().map(Arc::as_ref).chain(found)
     }
 }
 

@@ -12,7 +12,7 @@ const INSTRUCTIONS: &str = "Write a title of at most six words for a conversatio
 /// How many characters of the first message the model is shown.
 const EXCERPT: usize = 2000;
 const PATIENCE: Duration = Duration::from_secs(60);
-/// The owner of the note that the model was asked. No plugin's name has a space.
+/// The owner of the note that the model was asked.
 const OWNER: &str = "session title";
 
 pub(crate) fn set(session: &Session, title: String) {

@@ -1,6 +1,9 @@
 //! What the gate needs of a tool.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::{
+    borrow::Cow,
+    sync::{Arc, Mutex, OnceLock},
+};
 
 use agent_protocol::{Event, Part, Preview, ToolResult};
 use async_trait::async_trait;
@@ -192,7 +195,7 @@ impl Offered {
     }
 
     /// The arguments as the tool takes them, if they fit its schema.
-    pub(crate) fn validate(&self, input: &Value) -> Result<Value, ToolError> {
+    pub(crate) fn validate<'a>(&self, input: &'a Value) -> Result<Cow<'a, Value>, ToolError> {
         const SHOWN: usize = 5;
         let ToolSpec {
             name, parameters, ..
@@ -212,7 +215,7 @@ impl Offered {
             ))
         })?;
         if validator.is_valid(input) {
-            return Ok(input.clone());
+            return Ok(Cow::Borrowed(input));
         }
         // Models often write null for an argument that they mean to leave out.
         let given = fields.iter().filter(|(_, value)| !value.is_null());
@@ -226,7 +229,7 @@ impl Offered {
         });
         let problems = problems.collect::<Vec<_>>().join("; ");
         if problems.is_empty() {
-            return Ok(input);
+            return Ok(Cow::Owned(input));
         }
         let advice = repair::advice(fields, parameters);
         Err(ToolError(format!(

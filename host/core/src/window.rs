@@ -7,7 +7,7 @@ use agent_protocol::{Event, Message};
 use crate::{
     Session,
     conversation::{message_tokens, text_tokens},
-    offer::Offer,
+    offer::{self, Offer},
 };
 
 impl Session {
@@ -25,7 +25,7 @@ impl Session {
         let setup = self.setup();
         let system = text_tokens(&setup.instructions.system_prompt(self));
         let history = self.history();
-        let schemas = Offer::new(&setup, &history).tokens();
+        let schemas = Offer::new(&setup).tokens(&offer::found(&setup, &history));
         let mut contents = vec![
             ("System prompt and instructions".to_owned(), system),
             ("Tool definitions".to_owned(), schemas),

@@ -56,7 +56,7 @@ impl FromStr for Mode {
     fn from_str(name: &str) -> Result<Self, String> {
         let found = Self::ALL
             .into_iter()
-            .find(|mode| mode.name().eq_ignore_ascii_case(name));
+            .find(|mode| mode.name().eq_ignore_ascii_case(name.trim()));
         found.ok_or_else(|| {
             let names = Self::ALL.map(Self::name).join(", ");
             format!("`{name}` is not a mode; use one of {names}")

@@ -7,7 +7,6 @@ use std::{
 
 use agent_core::{Completion, Delta, ModelRequest, OnDelta, Provider, ProviderError, lock};
 use agent_protocol::Origin;
-use agent_system::http;
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures::StreamExt;
@@ -40,15 +39,10 @@ impl Client {
     }
 
     fn http(&self) -> Result<&reqwest::Client, ProviderError> {
-        let client = self.http.get_or_init(|| {
-            let builder = http::client().map_err(|error| error.to_string())?;
-            // This covers the wait for the headers, and then each wait for more of the body.
-            let builder = builder.read_timeout(self.endpoint.idle_timeout);
-            builder.build().map_err(|error| http::root_cause(&error))
-        });
-        client.as_ref().map_err(|error| {
-            ProviderError::Failed(format!("The HTTP client could not be set up: {error}."))
-        })
+        let client = self.http.get_or_init(|| self.endpoint.http_client());
+        client
+            .as_ref()
+            .map_err(|error| ProviderError::Failed(error.clone()))
     }
 
     /// Repeats the request for as long as its failures may pass.
@@ -65,14 +59,10 @@ impl Client {
                 Err(fault) => fault,
             };
             failures += 1;
-            let wait = retry::wait(&fault, failures).filter(|_| failures <= self.endpoint.retries);
-            let Some(wait) = wait else { return Err(fault) };
-            on_delta(Delta::Retry {
-                attempt: failures,
-                wait,
-                error: fault.describe(&self.endpoint),
-            });
-            tokio::time::sleep(wait).await;
+            let error = fault.describe(&self.endpoint);
+            if !retry::pause(&fault, error, failures, self.endpoint.retries, on_delta).await {
+                return Err(fault);
+            }
         }
     }
 
@@ -124,16 +114,15 @@ impl Provider for Client {
         let mut concessions = lock(&self.concessions).clone();
         loop {
             let messages = concessions.messages(request.messages);
-            let all_tools = Vec::from_iter(request.all_tools());
-            let (tools, found) = match concessions.tools_first {
-                true => (&all_tools[..], &[][..]),
-                false => (request.tools, request.found),
+            let declared = concessions.tools(request);
+            let mut sent = match &declared {
+                Some(tools) => request.with_tools(tools, &[]),
+                None => request,
             };
-            let mut sent = request.with_tools(tools, found);
             sent.messages = &messages;
             sent.effort = concessions.effort(request.effort.filter(|_| may_think));
             let (protocol, model) = (endpoint.protocol, &endpoint.model);
-            let body = protocol.encode_after(&mut lock(&self.earlier), model, sent);
+            let body = protocol.encode(&mut lock(&self.earlier), model, sent);
             let body = body.map_err(unencodable)?.into();
             let fault = match self.persist(http, body, on_delta).await {
                 Ok(mut completion) => {

@@ -5,7 +5,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use agent_core::ModelRequest;
+use agent_core::{ModelRequest, ToolSpec};
 use agent_protocol::{Block, Effort, Message, Origin};
 
 use crate::fault::Fault;
@@ -25,12 +25,19 @@ pub(crate) struct Concessions {
     efforts: Vec<Effort>,
     replies: Vec<Arc<Message>>,
     /// Found tools must be declared with the others.
-    pub(crate) tools_first: bool,
+    tools_first: bool,
 }
 
 impl Concessions {
     pub(crate) fn effort(&self, wanted: Option<Effort>) -> Option<Effort> {
         wanted.filter(|effort| !self.efforts.contains(effort))
+    }
+
+    /// All of the request's tools, if none may be declared later.
+    pub(crate) fn tools(&self, request: ModelRequest<'_>) -> Option<Vec<Arc<ToolSpec>>> {
+        let found = request.found.iter().map(|it| Arc::new(it.spec.clone()));
+        self.tools_first
+            .then(|| request.tools.iter().cloned().chain(found).collect())
     }
 
     /// The history, in which the refused replies count as another provider's.

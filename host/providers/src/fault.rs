@@ -5,7 +5,10 @@ use agent_protocol::text::printable;
 use agent_system::http::root_cause;
 use serde_json::Value;
 
-use crate::{config::Endpoint, retry::Hint, wire::Framing};
+use crate::{
+    config::{Api, Endpoint},
+    retry::Hint,
+};
 
 /// How much of a body that is no reply is read, to learn what it is instead.
 pub(crate) const MAX_REPORT_BYTES: usize = 64 * 1024;
@@ -255,7 +258,7 @@ impl Report {
     }
 
     fn advise(&self, endpoint: &Endpoint) -> String {
-        let is_ollama = endpoint.protocol.framing() == Framing::Lines;
+        let is_ollama = endpoint.api == Api::Ollama;
         match (self.cause, self.hint.wait) {
             _ if NO_TOOLS_SIGNS.iter().any(|sign| self.words.contains(sign)) => {
                 "agent needs a model that can call tools. Choose another with `agent setup`.".into()

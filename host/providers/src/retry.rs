@@ -2,11 +2,13 @@
 
 use std::time::{Duration, SystemTime};
 
+use agent_core::{Delta, OnDelta};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use crate::fault::Fault;
 
+pub(crate) const USUAL_RETRIES: u32 = 3;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// A server that asks for more has run out of quota, and the user should hear that at once.
@@ -52,12 +54,27 @@ impl Hint {
     }
 }
 
-/// How long to wait after this many failures, or none if another attempt would not help.
-pub(crate) fn wait(fault: &Fault, failures: u32) -> Option<Duration> {
+/// Tells of `error` and waits, if another attempt may help. Returns whether to make one.
+pub(crate) async fn pause(
+    fault: &Fault,
+    error: String,
+    failures: u32,
+    retries: u32,
+    on_delta: OnDelta<'_>,
+) -> bool {
     let hint = fault.hint();
     let wait = hint.wait.unwrap_or_else(|| backoff(failures));
     let worthwhile = hint.should_retry.unwrap_or_else(|| fault.is_transient());
-    (worthwhile && wait <= LONGEST_WAIT).then_some(wait)
+    if !worthwhile || wait > LONGEST_WAIT || failures > retries {
+        return false;
+    }
+    on_delta(Delta::Retry {
+        attempt: failures,
+        wait,
+        error,
+    });
+    tokio::time::sleep(wait).await;
+    true
 }
 
 /// Doubles each time, less a random part so that clients that failed together come back apart.

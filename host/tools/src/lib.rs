@@ -11,7 +11,10 @@ mod manual;
 mod search;
 mod sizes;
 
-use std::sync::Arc;
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use agent_core::{Tool, ToolError, permissions::Target};
 use agent_system::{SpillFolder, Workspace, sandbox::Fence};
@@ -47,6 +50,8 @@ pub struct Toolkit {
     /// The environment variables that commands do not inherit.
     pub hidden_variables: Vec<String>,
     pub manual: Manual,
+    /// Looked for at the first command.
+    pub shell: OnceLock<PathBuf>,
 }
 
 /// `ask_user` is among them only where a person is there. Creating them does no I/O.

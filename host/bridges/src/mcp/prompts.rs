@@ -64,7 +64,7 @@ impl Command for Prompt {
             Part::Text { text } => Part::text(redactor.redact(&text)),
             other => other,
         });
-        session.send_fetched_prompt(masked.collect());
+        session.send_users_prompt(Vec::from_iter(masked).into());
         Ok(String::new())
     }
 }

@@ -53,7 +53,7 @@ impl Hooks<'_> {
             let invalid = |_| {
                 format!("the {title} rewrote the call into one that does not fit the tool's schema")
             };
-            call.input = tool.validate(&input).map_err(invalid)?;
+            call.input = tool.validate(&input).map_err(invalid)?.into_owned();
             call.is_allowed = reply.allow;
             call.rewritten_by.push(hook.plugin().to_owned());
         }

@@ -1,12 +1,10 @@
 //! The events of a session, a turn and a compaction.
 
-use std::sync::Arc;
-
 use agent_protocol::{Level, Message, Part, StopReason};
 use serde_json::{Value, json};
 
 use super::{HookEvent, Hooks, context, title};
-use crate::{CompactionReason, Destination, Ending, conversation};
+use crate::{CompactionReason, Destination, Ending, conversation, history::Messages};
 
 impl Hooks<'_> {
     /// `follows` is whether the user comes from another session.
@@ -79,14 +77,14 @@ impl Hooks<'_> {
         text
     }
 
-    pub(crate) async fn messages(self, mut messages: Vec<Arc<Message>>) -> Vec<Arc<Message>> {
+    pub(crate) async fn messages(self, mut messages: Messages) -> Messages {
         for hook in self.watching(HookEvent::Messages, None) {
             let reply = self
                 .consult(hook, HookEvent::Messages, json!({ "messages": messages }))
                 .await;
             let Some(new) = reply.messages else { continue };
             match conversation::check_replacement(&messages, &new) {
-                Ok(()) => messages = new,
+                Ok(()) => messages = new.into(),
                 Err(problem) => {
                     let plugin = hook.plugin();
                     self.session.warn(format!(

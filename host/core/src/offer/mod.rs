@@ -4,7 +4,7 @@
 mod search;
 mod topics;
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{collections::HashMap, sync::Arc};
 
 use agent_protocol::Message;
 use serde_json::json;
@@ -14,82 +14,61 @@ pub use self::{
     search::{TOOL_SEARCH, tool_search},
     topics::Topic,
 };
-use crate::{
-    Call, FoundTool, History, Offered, Setup, Tier, Tool, ToolSpec, conversation::BYTES_PER_TOKEN,
-};
+use crate::{Call, History, Offered, Setup, Tier, Tool, ToolSpec, conversation::BYTES_PER_TOKEN};
 
 /// The owner, in the session's data, of the names of the tools that each call found.
 const FOUND: &str = "found tools";
 /// What a protocol puts around each schema.
 const FRAME_BYTES: usize = 32;
 
-/// The tools of one request. The default has none.
-#[derive(Default)]
-pub(crate) struct Offer<'a> {
-    /// These depend on the setup alone, so they stay in the provider's cache.
-    listed: Vec<Cow<'a, ToolSpec>>,
-    listed_bytes: usize,
-    /// Present if anything is left out.
-    search: Option<ToolSpec>,
-    /// Each after the id of the call that found it.
-    found: Vec<(String, &'a ToolSpec)>,
+/// The tools that every request has. They depend on the setup alone, so they stay in the
+/// provider's cache.
+pub(crate) struct Offer {
+    pub(crate) tools: Vec<Arc<ToolSpec>>,
+    bytes: usize,
 }
 
-impl<'a> Offer<'a> {
-    pub(crate) fn new(setup: &'a Setup, history: &History) -> Self {
+impl Offer {
+    pub(crate) fn new(setup: &Setup) -> Self {
         let Division {
             listed,
             left_out,
             mut room,
         } = divide(setup);
-        let (mut is_abridged, mut listed_bytes) = (false, 0);
-        let listed = Vec::from_iter(listed.into_iter().map(|offered| {
+        let (mut is_abridged, mut bytes) = (false, 0);
+        let mut tools = Vec::from_iter(listed.into_iter().map(|offered| {
             let tool = offered.tool();
-            listed_bytes += offered.size();
-            let mut spec = Cow::Borrowed(tool.spec());
+            bytes += offered.size();
+            let mut spec = tool.spec().clone();
             if !tool.topics().is_empty() {
                 let catalogue = Catalogue::new(tool.topics(), room);
-                let bytes = encoded_size(&catalogue.text);
-                room = room.saturating_sub(bytes);
-                listed_bytes += bytes;
+                let size = encoded_size(&catalogue.text);
+                room = room.saturating_sub(size);
+                bytes += size;
                 is_abridged |= catalogue.is_abridged;
-                spec.to_mut().description += &catalogue.text;
+                spec.description += &catalogue.text;
             }
-            spec
+            Arc::new(spec)
         }));
-        let search = setup.tool(TOOL_SEARCH);
-        let search = search.filter(|_| is_abridged || !left_out.is_empty());
-        let search = search.map(|it| search::advertise(it.tool().spec(), &left_out, setup.tier()));
-        let found = found(history, left_out, setup.limits().found_schemas);
-        Self {
-            listed,
-            listed_bytes,
-            search,
-            found,
+        if let Some(search) = setup.tool(TOOL_SEARCH)
+            && (is_abridged || !left_out.is_empty())
+        {
+            let search = search::advertise(search.tool().spec(), &left_out, setup.tier());
+            bytes += size(&search);
+            tools.push(Arc::new(search));
         }
+        Self { tools, bytes }
     }
 
-    pub(crate) fn tools(&self) -> Vec<&ToolSpec> {
-        let listed = self.listed.iter().map(|spec| &**spec);
-        listed.chain(&self.search).collect()
-    }
-
-    pub(crate) fn found(&self) -> Vec<FoundTool<'_>> {
-        let found = self.found.iter();
-        Vec::from_iter(found.map(|(call_id, spec)| FoundTool { call_id, spec }))
-    }
-
-    pub(crate) fn all(&self) -> impl Iterator<Item = &ToolSpec> {
-        let found = self.found.iter().map(|&(_, spec)| spec);
-        self.tools().into_iter().chain(found)
-    }
-
-    pub(crate) fn tokens(&self) -> u64 {
-        let found = self.found.iter().map(|&(_, spec)| spec);
-        let others: usize = found.chain(&self.search).map(size).sum();
-        (self.listed_bytes + others) as u64 / BYTES_PER_TOKEN
+    /// With those that searches have added.
+    pub(crate) fn tokens(&self, found: &[Find<'_>]) -> u64 {
+        let found: usize = found.iter().map(|(_, spec)| size(spec)).sum();
+        (self.bytes + found) as u64 / BYTES_PER_TOKEN
     }
 }
+
+/// A tool, after the id of the call that found it.
+pub(crate) type Find<'a> = (String, &'a ToolSpec);
 
 impl Call {
     /// Puts these tools' schemas in the next requests, if they were left out. The best comes first.
@@ -146,14 +125,11 @@ fn divide(setup: &Setup) -> Division<'_> {
 
 /// A tool stays found while the call that found it is in the conversation, and later finds leave
 /// it room.
-fn found<'a>(
-    history: &History,
-    left_out: Vec<&'a ToolSpec>,
-    room: usize,
-) -> Vec<(String, &'a ToolSpec)> {
+pub(crate) fn found<'a>(setup: &'a Setup, history: &History) -> Vec<Find<'a>> {
     if !history.has_data(FOUND) {
         return Vec::new();
     }
+    let (left_out, room) = (divide(setup).left_out, setup.limits().found_schemas);
     let by_name: HashMap<_, _> = left_out.into_iter().map(|it| (&*it.name, it)).collect();
     let mut finds = Vec::new();
     for message in history.messages() {

@@ -40,6 +40,10 @@ impl Access {
         }
     }
 
+    pub(crate) fn writes_protected(&self) -> bool {
+        matches!(self, Self::Write(target) if target.protected)
+    }
+
     pub fn subject(&self) -> String {
         match self {
             Self::Read(target) | Self::Write(target) => target.to_string(),

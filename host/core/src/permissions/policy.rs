@@ -32,8 +32,8 @@ pub enum Verdict {
 
 impl Verdict {
     /// Adds reasons to ask that no rule, and no `-y`, can settle.
-    pub(crate) fn tightened(self, reasons: Vec<String>) -> Self {
-        let added = reasons.into_iter().map(|reason| Doubt::new(reason, []));
+    pub(crate) fn tightened(self, reasons: &[String]) -> Self {
+        let added = reasons.iter().map(|reason| Doubt::new(reason, []));
         match (self, added.reduce(Doubt::and)) {
             (Self::Allow, Some(added)) => Self::Ask(added),
             (Self::Ask(doubt), Some(added)) => Self::Ask(added.and(doubt)),
@@ -111,16 +111,7 @@ impl Policy {
         if let Some(rule) = self.deny.iter().find(|rule| denies(rule, tool, access)) {
             return Some(format!("the deny rule `{rule}` forbids it"));
         }
-        let changes = matches!(
-            access,
-            Access::Write(_)
-                | Access::Run(_)
-                | Access::Use {
-                    reach: Reach::Changes | Reach::Extends,
-                    ..
-                }
-        );
-        if mode == Mode::Plan && changes {
+        if mode == Mode::Plan && access.can_change_files() {
             return Some("plan mode allows reading only".to_owned());
         }
         let Access::Run(line) = access else {
@@ -221,10 +212,10 @@ impl Policy {
         // An opaque line needs the rule for any command. That may write anywhere, so only what
         // always asks is left to ask about.
         let any_command = rules().any(|rule| !rule.has_pattern());
-        let redirects = line.redirects.iter().filter(|redirect| {
-            let protected = matches!(redirect, Access::Write(target) if target.protected);
-            protected || !(any_command || line.opaque)
-        });
+        let redirects = line
+            .redirects
+            .iter()
+            .filter(|redirect| redirect.writes_protected() || !(any_command || line.opaque));
         let redirects = redirects.filter_map(|redirect| self.doubt(mode, tool, redirect));
         let opaque = (line.opaque && !any_command).then(|| {
             Doubt::new(

@@ -6,7 +6,7 @@ use agent_protocol::{Event, Part};
 use async_trait::async_trait;
 use tokio::sync::oneshot;
 
-use super::{Job, Session, lock};
+use super::{Session, Work, lock};
 use crate::Snapshot;
 
 #[async_trait]
@@ -75,7 +75,7 @@ impl Session {
             return None;
         }
         let (grant, granted) = oneshot::channel();
-        self.jobs.add(Job::Hold(grant));
+        self.queue.add(Work::Hold(grant));
         granted.await.ok()
     }
 

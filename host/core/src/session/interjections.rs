@@ -2,13 +2,13 @@
 
 use agent_protocol::{Event, Prompt};
 
-use super::{Job, Session, lock};
+use super::{Session, Work, lock};
 
 impl Session {
     pub(crate) fn interject(&self, id: u64, prompt: Prompt) {
         lock(&self.interjections).push((id, prompt));
         // For a turn that ends before it takes the message, or has ended already.
-        self.jobs.add(Job::Interjections);
+        self.queue.add(Work::Interjections);
     }
 
     /// Withdraws one, or else all.

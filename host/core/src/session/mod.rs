@@ -6,8 +6,8 @@ mod checkpoints;
 mod choices;
 mod family;
 mod interjections;
-mod jobs;
 mod questions;
+mod queue;
 mod restraints;
 mod trace;
 mod variables;
@@ -26,8 +26,8 @@ use tokio::sync::{mpsc, watch};
 pub use self::background::{BackgroundJob, JobEnding, JobOutput};
 pub use self::checkpoints::{Hold, Snapshots};
 pub(crate) use self::family::Child;
-pub use self::jobs::Destination;
-pub(crate) use self::jobs::{Job, Jobs};
+pub use self::queue::Destination;
+pub(crate) use self::queue::{Queue, Work};
 pub use self::restraints::Restraint;
 pub use self::variables::Variables;
 use self::{activity::Activity, choices::Choices, questions::Questions};
@@ -44,7 +44,7 @@ pub struct Session {
     /// The configured setup, with the choices applied.
     setup: watch::Sender<Arc<Setup>>,
     activity: watch::Sender<Activity>,
-    pub(crate) jobs: Jobs,
+    pub(crate) queue: Queue,
     pub(crate) checkpoints: checkpoints::Checkpoints,
     /// The widgets, as last drawn.
     pub(crate) views: Mutex<Vec<agent_protocol::View>>,
@@ -103,7 +103,7 @@ impl Session {
             setup: watch::Sender::new(Arc::new(setup.clone())),
             choices: Mutex::new(Choices::new(setup)),
             activity: watch::Sender::default(),
-            jobs: Jobs::default(),
+            queue: Queue::default(),
             checkpoints: checkpoints::Checkpoints::default(),
             views: Mutex::default(),
             background: Mutex::default(),
@@ -214,7 +214,7 @@ impl Session {
             child.sign(&mut question);
         }
         // A subagent in the background outlasts an interruption, but its question must not.
-        let interruption = self.root().jobs.token();
+        let interruption = self.root().queue.token();
         let questions = self.root().questions.as_ref()?;
         self.root().wait.send_replace(Wait::of(&question));
         tokio::select! {

@@ -2,7 +2,7 @@
 
 use agent_protocol::Prompt;
 
-use super::{Job, Session, lock};
+use super::{Session, Work, lock};
 use crate::{permissions::names_tool, repair::names};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +30,7 @@ impl Session {
 
     /// Starts a turn for the user, after any that is running.
     pub fn send_restrained_prompt(&self, prompt: Prompt, restraint: Restraint) {
-        self.jobs.add(Job::RestrainedPrompt(prompt, restraint));
+        self.queue.add(Work::RestrainedPrompt(prompt, restraint));
     }
 
     pub(crate) fn lift_restraints(&self) {

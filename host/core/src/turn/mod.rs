@@ -12,7 +12,7 @@ use std::{io, sync::Arc};
 use agent_protocol::{Event, Level, Message, Outcome, Part, Prompt, Refusal, StopReason, Usage};
 use tokio_util::sync::CancellationToken;
 
-use self::repeats::Repeats;
+use self::{repeats::Repeats, request::Preamble};
 use crate::{Session, Setup, attachments, hooks::Hooks, images, lock};
 
 /// How often `turn_end` hooks can make one turn go on.
@@ -36,8 +36,9 @@ impl From<io::Error> for Halt {
 pub(crate) struct Turn {
     session: Arc<Session>,
     cancel: CancellationToken,
-    /// The system prompt, and the setup that it was made for.
-    system: Option<(Arc<Setup>, Arc<str>)>,
+    preamble: Option<Arc<Preamble>>,
+    /// Whether the model takes plan mode to be on. `None` leaves that to a search of the history.
+    knows_of_planning: Option<bool>,
     /// After a compaction that left too much, the size below which another is not worth trying.
     compact_above: u64,
     requests: u32,
@@ -55,7 +56,8 @@ impl Turn {
         Self {
             session,
             cancel,
-            system: None,
+            preamble: None,
+            knows_of_planning: None,
             compact_above: 0,
             requests: 0,
             repeats: Repeats::default(),

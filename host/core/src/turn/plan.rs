@@ -29,9 +29,9 @@ pub(super) async fn put_to_user(session: &Session, reply: &str) {
     match session.ask(Question::Inquiry(inquiry)).await {
         Some(Answer::Choice { index }) if let Some(&mode) = modes.get(index) => {
             session.set_mode(mode);
-            session.send_users_prompt(APPROVED.to_owned());
+            session.send_users_prompt(APPROVED.into());
         }
-        Some(Answer::Text { text }) => session.send_users_prompt(text),
+        Some(Answer::Text { text }) => session.send_users_prompt(text.into()),
         _ => {}
     }
 }

@@ -36,9 +36,7 @@ impl Repeats {
     /// `spill` is the folder of long outputs, where each file has a new name.
     pub(super) fn note(&mut self, call: &ToolCall, result: &ToolResult, spill: &Path) {
         let mut hasher = DefaultHasher::new();
-        let mut input = call.input.clone();
-        input.sort_all_objects();
-        (&call.name, input.to_string()).hash(&mut hasher);
+        (&call.name, &call.input).hash(&mut hasher);
         let spill = spill.to_string_lossy();
         for part in &result.content {
             match part {

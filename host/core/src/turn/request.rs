@@ -6,11 +6,12 @@ use agent_protocol::{Block, Event, Message, Mode, Part, Reply, ToolCall, Usage};
 
 use super::{Halt, Repeats, Turn, until};
 use crate::{
-    CompactionReason, Completion, Delta, Finish, ModelRequest, Provider, ProviderError, Setup,
-    compaction,
+    CompactionReason, Completion, Delta, Finish, FoundTool, ModelRequest, Provider, ProviderError,
+    Setup, compaction,
     conversation::{message_tokens, text_tokens},
+    history::Messages,
     images,
-    offer::Offer,
+    offer::{self, Offer},
     repair::repair,
 };
 
@@ -20,6 +21,14 @@ const PLAN_MODE: &str = "Plan mode is on: you can read, but not change files or 
 const PROPOSE: &str = "Look into the task, and end with a plan in numbered steps for the user to \
     approve.";
 
+/// What comes before the conversation in each request.
+pub(super) struct Preamble {
+    /// The one that it was made for.
+    setup: Arc<Setup>,
+    system: String,
+    offer: Offer,
+}
+
 impl Turn {
     /// Asks the model and records its reply. Returns the calls to run.
     pub(super) async fn request(
@@ -28,15 +37,15 @@ impl Turn {
         offer_tools: bool,
     ) -> Result<(Vec<ToolCall>, Finish), Halt> {
         let provider = setup.provider.clone().map_err(Halt::Failed)?;
-        let system = self.system_prompt(setup).await?;
-        let schemas = Offer::new(setup, &self.session.history()).tokens();
-        self.session
-            .set_preamble_tokens(text_tokens(&system) + schemas);
+        let preamble = self.preamble(setup).await?;
+        let found = offer::found(setup, &self.session.history());
+        let tokens = text_tokens(&preamble.system) + preamble.offer.tokens(&found);
+        self.session.set_preamble_tokens(tokens);
         self.compact_if_full(setup).await?;
 
         let mut overflows = 0;
         let mut completion = loop {
-            match self.send(setup, &*provider, &system, offer_tools).await? {
+            match self.send(&*provider, &preamble, offer_tools).await? {
                 Ok(completion) => break completion,
                 Err(ProviderError::Overflow(_))
                     if self.may_compact(setup)
@@ -72,21 +81,21 @@ impl Turn {
     }
 
     /// Made once a turn, and again after a reload.
-    async fn system_prompt(&mut self, setup: &Arc<Setup>) -> Result<Arc<str>, Halt> {
-        if let Some((_, system)) = self
-            .system
-            .as_ref()
-            .filter(|(known, _)| Arc::ptr_eq(known, setup))
+    async fn preamble(&mut self, setup: &Arc<Setup>) -> Result<Arc<Preamble>, Halt> {
+        if let Some(known) = &self.preamble
+            && Arc::ptr_eq(&known.setup, setup)
         {
-            return Ok(system.clone());
+            return Ok(known.clone());
         }
         let system = setup.instructions.system_prompt(&self.session);
-        let system: Arc<str> = self
-            .unless_cancelled(self.hooks(setup).system_prompt(system))
-            .await?
-            .into();
-        self.system = Some((setup.clone(), system.clone()));
-        Ok(system)
+        let system = self.hooks(setup).system_prompt(system);
+        let preamble = Arc::new(Preamble {
+            setup: setup.clone(),
+            system: self.unless_cancelled(system).await?,
+            offer: Offer::new(setup),
+        });
+        self.preamble = Some(preamble.clone());
+        Ok(preamble)
     }
 
     /// A prompt that is too long by itself is no reason to cut down all that came before it.
@@ -102,7 +111,8 @@ impl Turn {
         let limit = setup.compaction.limit(setup).max(self.compact_above);
         if self.may_compact(setup) && self.session.tokens_used() > limit {
             self.compact(setup, CompactionReason::Threshold).await?;
-            self.compact_above = self.session.tokens_used() + setup.window() / 10;
+            let used = self.session.tokens_used();
+            self.compact_above = used.saturating_add(setup.window() / 10);
         }
         Ok(())
     }
@@ -110,6 +120,7 @@ impl Turn {
     async fn compact(&mut self, setup: &Setup, reason: CompactionReason) -> Result<bool, Halt> {
         // The model may need again what it is about to lose.
         self.repeats = Repeats::default();
+        self.knows_of_planning = None;
         self.unless_cancelled(compaction::compact(
             &self.session,
             setup,
@@ -121,25 +132,35 @@ impl Turn {
 
     async fn send(
         &mut self,
-        setup: &Setup,
         provider: &dyn Provider,
-        system: &str,
+        preamble: &Preamble,
         offer_tools: bool,
     ) -> Result<Result<Completion, ProviderError>, Halt> {
+        let Preamble {
+            setup,
+            system,
+            offer,
+        } = preamble;
         self.mention_mode();
         let messages = self.messages()?;
         let mut messages = self
             .unless_cancelled(self.hooks(setup).messages(messages))
             .await?;
         images::hide_unseen(&mut messages, provider);
-        let offer = offer_tools.then(|| Offer::new(setup, &self.session.history()));
-        let offer = offer.unwrap_or_default();
+        let (tools, found) = match offer_tools {
+            true => (
+                &offer.tools[..],
+                offer::found(setup, &self.session.history()),
+            ),
+            false => (&[][..], Vec::new()),
+        };
+        let found = Vec::from_iter(found.iter().map(|(id, spec)| FoundTool::new(id, spec)));
         let request = ModelRequest {
             session_id: self.session.id(),
             system,
             messages: &messages,
-            tools: &offer.tools(),
-            found: &offer.found(),
+            tools,
+            found: &found,
             effort: setup.effort,
         };
         let mut streamed = String::new();
@@ -158,29 +179,21 @@ impl Turn {
     }
 
     /// The conversation, with whatever was kept for this request, once all of it is saved.
-    fn messages(&self) -> Result<Vec<Arc<Message>>, Halt> {
+    fn messages(&self) -> Result<Messages, Halt> {
         self.session.record_pending_context();
         self.session.emit_window();
         let mut history = self.session.history();
         history.save()?;
-        Ok(history.messages().to_vec())
+        Ok(history.shared_messages())
     }
 
     /// Tells the model when plan mode starts or ends. A change to the system prompt would cost the
     /// provider's cache.
-    fn mention_mode(&self) {
+    fn mention_mode(&mut self) {
         let planning = self.session.mode() == Mode::Plan;
-        let history = self.session.history();
-        let mut parts = history
-            .messages()
-            .iter()
-            .rev()
-            .flat_map(|message| message.parts());
-        let told = parts.find_map(|part| match part {
-            Part::Context { source, text } if source == "mode" => Some(text.starts_with(PLAN_MODE)),
-            _ => None,
-        });
-        if planning != told.unwrap_or(false) {
+        let known = self.knows_of_planning.replace(planning);
+        if planning != known.unwrap_or_else(|| tells_of_planning(self.session.history().messages()))
+        {
             let news = match self.session.subagent() {
                 _ if !planning => "Plan mode has ended.".to_owned(),
                 Some(_) => PLAN_MODE.to_owned(),
@@ -206,6 +219,16 @@ impl Turn {
         }
         calls
     }
+}
+
+/// Whether the last word on the mode is that plan mode is on.
+fn tells_of_planning(messages: &[Arc<Message>]) -> bool {
+    let mut parts = messages.iter().rev().flat_map(|message| message.parts());
+    let told = parts.find_map(|part| match part {
+        Part::Context { source, text } if source == "mode" => Some(text.starts_with(PLAN_MODE)),
+        _ => None,
+    });
+    told.unwrap_or(false)
 }
 
 /// The event for a delta, keeping `streamed` equal to the text that the front end shows.

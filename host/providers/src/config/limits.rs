@@ -6,13 +6,13 @@ use agent_core::Tier;
 
 use super::{Api, BuiltIn, Endpoint, Facts};
 
-pub(super) const CONTEXT_WINDOW: u64 = 128_000;
+pub(crate) const CONTEXT_WINDOW: u64 = 128_000;
 /// A local Ollama takes memory for all of the window that it is asked for.
 const OLLAMA_WINDOW: u64 = 32_768;
 /// A small model that has lost its way would otherwise write until the window is full.
 const SMALL_REPLY: u64 = 8_192;
 /// Messages has to name a cap, and names no more than this by itself.
-const MESSAGES_REPLY: u64 = 32_000;
+pub(crate) const MESSAGES_REPLY: u64 = 32_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WindowSource {

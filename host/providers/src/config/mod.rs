@@ -9,22 +9,25 @@ mod limits;
 mod name;
 mod owners;
 mod settings;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod variables;
 
 pub use address::base_url;
 pub use built_in::{BUILT_INS, BuiltIn};
-pub use endpoint::KeySource;
-pub(crate) use endpoint::{Endpoint, Key};
+pub(crate) use endpoint::Endpoint;
 pub(crate) use facts::parameters_in;
 pub use facts::{Facts, Prices};
 pub use keys::KeyStore;
 pub(crate) use keys::SavedKey;
 pub use limits::WindowSource;
+pub(crate) use limits::{CONTEXT_WINDOW, MESSAGES_REPLY};
 pub(crate) use name::parse as parse_name;
 pub use owners::key_owner_urls;
 pub use settings::{Api, ModelSettings, ProviderSettings};
+pub(crate) use sources::Key;
+pub use sources::KeySource;
 pub(crate) use variables::Env;
 pub use variables::key_variables;
 

@@ -1,6 +1,6 @@
 //! What names, settings and variables resolve to, including hosts that no test may contact.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use agent_core::{ModelRequest, ToolSpec};
 use agent_protocol::Origin;
@@ -173,7 +173,7 @@ fn anthropic_itself_and_compatible_servers_each_get_their_headers() {
 #[test]
 fn only_openai_itself_gets_its_own_fields() {
     let tool = ToolSpec::new("read", "", json!({}));
-    let tools = [&tool];
+    let tools = [Arc::new(tool)];
     let request = ModelRequest::new("s1", "", &[]).with_tools(&tools, &[]);
     let providers = json!({ "openai": { "api": "chat", "maxOutputTokens": 9 } });
     let gateway: Variables = &[("OPENAI_BASE_URL", "http://lab.test/v1")];
@@ -186,8 +186,10 @@ fn only_openai_itself_gets_its_own_fields() {
         ("gpt-6-luna", gateway, &json!([9, null, null, null])),
     ] {
         let endpoint = try_endpoint(model, &providers, env).unwrap();
-        let body = endpoint.protocol.encode(&endpoint.model, request).unwrap();
-        let body: Value = serde_json::from_slice(&body).unwrap();
+        let body = endpoint
+            .protocol
+            .encode(&mut Default::default(), &endpoint.model, request);
+        let body: Value = serde_json::from_slice(&body.unwrap()).unwrap();
         let fields = [
             "max_tokens",
             "max_completion_tokens",

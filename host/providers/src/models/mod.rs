@@ -83,7 +83,8 @@ impl Models {
         let endpoint = self.endpoint(parse_name(model, &self.providers)?)?;
         let cache = Cache::of(&self.home, &endpoint);
         let told = provider::learn(&endpoint, &cache).await;
-        let endpoint = endpoint.informed(told.unwrap_or_default());
+        let told = told.unwrap_or_else(|| cache.facts(&endpoint.model.origin.model).0);
+        let endpoint = endpoint.informed(told);
         Ok(Profile {
             facts: endpoint.model.facts,
             tier: endpoint.tier,
@@ -183,7 +184,8 @@ impl Models {
 
     /// Whether its server can download models.
     pub fn can_pull(&self, provider: &str) -> bool {
-        (self.any_endpoint(provider)).is_ok_and(|endpoint| endpoint.api == Api::Ollama)
+        self.any_endpoint(provider)
+            .is_ok_and(|endpoint| endpoint.api == Api::Ollama)
     }
 
     fn settings(&self, provider: &str) -> ProviderSettings {

@@ -89,12 +89,8 @@ impl Informed {
 }
 
 fn has_image(message: &Message) -> bool {
-    let parts = match message {
-        Message::User { content } => content,
-        Message::Tool(result) => &result.content,
-        Message::Assistant(_) => return false,
-    };
-    parts.iter().any(|part| matches!(part, Part::Image { .. }))
+    let mut parts = message.parts().iter();
+    parts.any(|part| matches!(part, Part::Image { .. }))
 }
 
 /// Asks the server and keeps its answer. `None` if it gave none.

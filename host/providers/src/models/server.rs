@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
-use agent_protocol::text::printable;
 use agent_system::http;
 use reqwest::{RequestBuilder, Response, StatusCode, Url};
 use serde_json::Value;
 
-use crate::config::{ConfigError, Endpoint};
+use crate::{
+    config::{ConfigError, Endpoint},
+    fault::{Cause, Report, quote},
+    retry::Hint,
+};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 const MAX_BYTES: usize = 16 << 20;
-const MAX_QUOTE_CHARS: usize = 300;
 
 /// Each holds a whole message for the user.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,12 +42,7 @@ pub(super) struct Server {
 
 impl Server {
     pub(super) fn new(endpoint: Endpoint) -> Result<Self, ServerError> {
-        let failed = |error: &dyn std::error::Error| {
-            ServerError::Failed(format!("The HTTP client could not be set up: {error}."))
-        };
-        let builder = http::client().map_err(|error| failed(&error))?;
-        let builder = builder.read_timeout(endpoint.idle_timeout);
-        let http = builder.build().map_err(|error| failed(&error))?;
+        let http = endpoint.http_client().map_err(ServerError::Failed)?;
         Ok(Self { endpoint, http })
     }
 
@@ -88,15 +85,11 @@ impl Server {
         }
         let body = self.body(response).await.unwrap_or_default();
         let body = String::from_utf8_lossy(&body);
-        let json: Value = serde_json::from_str(&body).unwrap_or_default();
-        let words = [&json["error"]["message"], &json["error"], &json["message"]];
-        let words = self.quote(words.into_iter().find_map(Value::as_str).unwrap_or(&body));
+        let report = Report::of_response(status.as_u16(), Hint::default(), &body);
+        let words = self.quote(&report.words);
         let said = format!("{} answered {}: {words}.", self.name(), status.as_u16());
-        // Gemini calls a wrong key a bad request.
-        let is_about_key = matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
-            || body.contains("API_KEY_INVALID");
         Err(match status {
-            _ if is_about_key => {
+            _ if matches!(report.cause, Cause::Key | Cause::Forbidden) => {
                 ServerError::KeyRejected(format!("{said}\n{}", self.endpoint.key_advice))
             }
             StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => self.lacks(&route),
@@ -120,10 +113,8 @@ impl Server {
 
     /// The server's words, fit for the middle of a sentence.
     pub(super) fn quote(&self, words: &str) -> String {
-        let words = printable(&self.endpoint.redact(words));
-        let words = Vec::from_iter(words.split_whitespace()).join(" ");
-        let words = words.trim_end_matches('.').chars();
-        words.take(MAX_QUOTE_CHARS).collect()
+        let words = quote(&self.endpoint.redact(words));
+        words.trim_end_matches('.').to_owned()
     }
 
     pub(super) fn lacks(&self, route: &str) -> ServerError {

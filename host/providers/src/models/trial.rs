@@ -15,7 +15,7 @@ pub async fn try_out(provider: &dyn Provider) -> Result<(), ProviderError> {
         "Read a file.",
         json!({ "type": "object", "properties": { "path": { "type": "string" } } }),
     );
-    let (messages, tools) = ([Arc::new(Message::user("Say hello."))], [&tool]);
+    let (messages, tools) = ([Arc::new(Message::user("Say hello."))], [Arc::new(tool)]);
     let request = ModelRequest::new("trial", "Answer in one word.", &messages);
     let request = request.with_tools(&tools, &[]);
     let (sender, mut deltas) = mpsc::unbounded_channel();

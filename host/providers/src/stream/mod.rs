@@ -124,7 +124,7 @@ impl Meter {
         if self.in_events.load(Relaxed) == 0 {
             let mut head = lock(&self.head);
             let room = MAX_REPORT_BYTES - head.len();
-            head.extend(chunk.iter().take(room));
+            head.extend_from_slice(&chunk[..chunk.len().min(room)]);
         }
         Ok(chunk)
     }

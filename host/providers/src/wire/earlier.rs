@@ -14,7 +14,7 @@ pub(crate) struct Earlier {
     messages: Vec<Weak<Message>>,
     /// The items that they became, each after a comma.
     items: Vec<u8>,
-    tools: Vec<ToolSpec>,
+    tools: Vec<Arc<ToolSpec>>,
     tool_items: Vec<u8>,
 }
 
@@ -22,13 +22,16 @@ impl Earlier {
     /// The items of `tools`, each after a comma.
     pub(super) fn tools<'a, T: Serialize>(
         &mut self,
-        tools: &[&'a ToolSpec],
+        tools: &'a [Arc<ToolSpec>],
         encode: impl Fn(&'a ToolSpec) -> T,
     ) -> serde_json::Result<&[u8]> {
-        let tools = tools.iter().copied();
-        if !tools.clone().eq(&self.tools) {
-            self.tool_items = items(tools.clone().map(encode))?;
-            self.tools = tools.cloned().collect();
+        if !tools
+            .iter()
+            .map(Arc::as_ptr)
+            .eq(self.tools.iter().map(Arc::as_ptr))
+        {
+            self.tool_items = items(tools.iter().map(|tool| encode(tool)))?;
+            self.tools = tools.to_vec();
         }
         Ok(&self.tool_items)
     }

@@ -90,17 +90,13 @@ pub(crate) trait Protocol: Send + Sync {
         Framing::ServerSentEvents
     }
 
-    fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>>;
-
-    /// The same bytes as `encode` gives, sooner if those of the last request can be used.
-    fn encode_after(
+    /// `earlier` may spare some of the work, and never changes the result.
+    fn encode(
         &self,
-        _earlier: &mut Earlier,
+        earlier: &mut Earlier,
         model: &Model,
         request: ModelRequest<'_>,
-    ) -> serde_json::Result<Vec<u8>> {
-        self.encode(model, request)
-    }
+    ) -> serde_json::Result<Vec<u8>>;
 
     fn decoder(&self, model: &Model) -> Box<dyn Decoder>;
 
@@ -210,4 +206,14 @@ fn parse_arguments(raw: String) -> Value {
         return Map::new().into();
     }
     serde_json::from_str(&raw).map_or(Value::String(raw), Value::Object)
+}
+
+/// Likewise, for arguments that come in one piece, as JSON or as its text.
+fn whole_arguments(given: Value) -> Value {
+    match given {
+        Value::Object(_) => given,
+        Value::Null => Map::new().into(),
+        Value::String(raw) => parse_arguments(raw),
+        other => other.to_string().into(),
+    }
 }

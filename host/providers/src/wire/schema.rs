@@ -5,19 +5,24 @@
 
 use std::borrow::Cow;
 
+use agent_core::{REFERENCES, has_references};
 use serde_json::{Map, Value, json};
 
 use super::items;
 
 const UNIONS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
+/// Written out twice, one of these would name two schemas.
+const LABELS: [&str; 3] = ["$id", "$anchor", "$dynamicAnchor"];
 /// A few definitions that each use the next twice would otherwise fill the memory.
 const MAX_EXPANSIONS: usize = 100;
+/// One long definition that is used often would otherwise fill the model's window.
+const MAX_EXPANDED_BYTES: usize = 256_000;
 /// Deep definitions that each use the next would otherwise add up to more than the stack holds.
 const MAX_DEPTH: usize = 64;
 
 pub(super) fn portable(schema: &Value) -> Cow<'_, Value> {
     let has_union = UNIONS.iter().any(|key| schema.get(key).is_some());
-    if schema["type"] == "object" && !has_union && !has_reference(schema) {
+    if schema["type"] == "object" && !has_union && !has_references(schema) {
         return Cow::Borrowed(schema);
     }
     let mut root = schema.as_object().cloned().unwrap_or_default();
@@ -27,16 +32,10 @@ pub(super) fn portable(schema: &Value) -> Cow<'_, Value> {
         document: schema,
         open: vec!["#".to_owned()],
         left: MAX_EXPANSIONS,
+        room: MAX_EXPANDED_BYTES,
     };
     expansion.expand(&mut root, 0);
     Cow::Owned(flatten(&root).into())
-}
-
-fn has_reference(value: &Value) -> bool {
-    match value {
-        Value::Object(fields) => value["$ref"].is_string() || fields.values().any(has_reference),
-        other => items(other).any(has_reference),
-    }
 }
 
 struct Expansion<'a> {
@@ -44,6 +43,7 @@ struct Expansion<'a> {
     /// The references that are being expanded. One that recurs allows anything.
     open: Vec<String>,
     left: usize,
+    room: usize,
 }
 
 impl Expansion<'_> {
@@ -56,8 +56,12 @@ impl Expansion<'_> {
                 fields
                     .values_mut()
                     .for_each(|field| self.expand(field, depth + 1));
-                if let Some(Value::String(reference)) = fields.get("$ref").cloned() {
-                    fields.shift_remove("$ref");
+                fields.retain(|key, field| !(field.is_string() && LABELS.contains(&key.as_str())));
+                for keyword in REFERENCES {
+                    let Some(Value::String(reference)) = fields.get(keyword).cloned() else {
+                        continue;
+                    };
+                    fields.shift_remove(keyword);
                     for (key, field) in self.resolve(reference, depth).unwrap_or_default() {
                         fields.entry(key).or_insert(field);
                     }
@@ -73,6 +77,7 @@ impl Expansion<'_> {
         }
         self.left = self.left.checked_sub(1)?;
         let mut target = self.document.pointer(reference.strip_prefix('#')?)?.clone();
+        self.room = self.room.checked_sub(target.to_string().len())?;
         self.open.push(reference);
         self.expand(&mut target, depth);
         self.open.pop();
@@ -169,6 +174,30 @@ mod tests {
         let levels = Map::from_iter((0..60).map(|level| (level.to_string(), twice(level + 1))));
         let schema = json!({ "properties": { "a": reference(0) }, "$defs": levels });
         assert!(portable(&schema).to_string().len() < 4000);
+    }
+
+    #[test]
+    fn a_long_definition_is_not_written_out_for_each_use() {
+        let uses = vec![json!({ "$ref": "#/$defs/a" }); 100];
+        let long = json!({ "description": "a".repeat(50_000) });
+        let schema = json!({ "properties": { "a": { "anyOf": uses } }, "$defs": { "a": long } });
+        assert!(portable(&schema).to_string().len() < MAX_EXPANDED_BYTES);
+    }
+
+    #[test]
+    fn no_reference_is_left_dangling_and_no_label_is_repeated() {
+        let schema = json!({
+            "type": "object",
+            "properties": {
+                "a": { "$ref": "#/$defs/n" },
+                "b": { "$dynamicRef": "#/$defs/n" },
+                "c": { "$ref": "#n" },
+            },
+            "$defs": { "n": { "$anchor": "n", "type": "integer" } },
+        });
+        let integer = json!({ "type": "integer" });
+        let expected = json!({ "a": integer, "b": integer, "c": {} });
+        assert_eq!(portable(&schema)["properties"], expected);
     }
 
     #[test]

@@ -27,7 +27,9 @@ fn request(messages: &[Arc<Message>]) -> ModelRequest<'_> {
 }
 
 fn encode(api: Api, messages: &[Arc<Message>]) -> Value {
-    let body = protocol(api).encode(&model(), request(messages)).unwrap();
+    let body = protocol(api)
+        .encode(&mut Earlier::default(), &model(), request(messages))
+        .unwrap();
     serde_json::from_slice(&body).unwrap()
 }
 
@@ -37,8 +39,8 @@ fn a_request_is_the_same_whatever_was_encoded_before_it() {
     let mut earlier = Earlier::default();
     let mut check = |messages: &[Arc<Message>]| {
         let (chat, model) = (protocol(Api::Chat), model());
-        let body = chat.encode_after(&mut earlier, &model, request(messages));
-        let anew = chat.encode(&model, request(messages));
+        let body = chat.encode(&mut earlier, &model, request(messages));
+        let anew = chat.encode(&mut Earlier::default(), &model, request(messages));
         assert_eq!(body.unwrap(), anew.unwrap());
     };
     for length in (0..=history.len()).chain([3, 9]) {
@@ -56,9 +58,9 @@ fn a_tool_that_has_changed_is_encoded_anew() {
     for kind in ["string", "string", "number"] {
         let schema = json!({ "type": "object", "properties": { "to": { "type": kind } } });
         let tool = ToolSpec::new("count", "Counts.", schema);
-        let (mut request, tools) = (request(&[]), [&tool]);
+        let (mut request, tools) = (request(&[]), [Arc::new(tool.clone())]);
         request.tools = &tools;
-        let body = protocol(Api::Chat).encode_after(&mut earlier, &model(), request);
+        let body = protocol(Api::Chat).encode(&mut earlier, &model(), request);
         let body: Value = serde_json::from_slice(&body.unwrap()).unwrap();
         assert_eq!(body["tools"][0]["function"]["parameters"], tool.parameters);
     }
@@ -194,9 +196,10 @@ fn around_a_search(api: Api, provider: &str, id: &str) -> [Value; 2] {
     let messages = messages.map(Arc::new);
     let found = [FoundTool::new("a", &late)];
     [(&messages[..1], &[][..]), (&messages, &found)].map(|(messages, found)| {
-        let tools = [&search];
+        let tools = [Arc::new(search.clone())];
         let request = request(messages).with_tools(&tools, found);
-        serde_json::from_slice(&protocol(api).encode(&model, request).unwrap()).unwrap()
+        let body = protocol(api).encode(&mut Earlier::default(), &model, request);
+        serde_json::from_slice(&body.unwrap()).unwrap()
     })
 }
 

@@ -1,6 +1,6 @@
 //! Where in a request each tool is declared, and the declarations that protocols share.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use agent_core::{FoundTool, ModelRequest, ToolSpec};
 use agent_protocol::Message;
@@ -26,7 +26,7 @@ impl<'a> Tools<'a> {
         let (in_place, rest): (_, Vec<_>) = request.found.iter().copied().partition(has_place);
         let rest = rest.into_iter().map(|found| found.spec);
         Self {
-            first: request.tools.iter().copied().chain(rest).collect(),
+            first: request.tools.iter().map(Arc::as_ref).chain(rest).collect(),
             in_place,
         }
     }

@@ -59,4 +59,3 @@ pub(crate) fn details(entry: &Entry) -> String {
     sections.retain(|section| !section.is_empty());
     sections.join("\n\n")
 }
-

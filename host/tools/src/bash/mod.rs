@@ -174,7 +174,8 @@ impl Bash {
         let workspace = &self.toolkit.workspace;
         // A project must not supply the shell, but a workspace at `/` holds the system's own.
         let project = Some(workspace.root()).filter(|root| root.parent().is_some());
-        let mut command = Command::new(find_program("bash", project).unwrap_or("/bin/sh".into()));
+        let find_shell = || find_program("bash", project).unwrap_or("/bin/sh".into());
+        let mut command = Command::new(self.toolkit.shell.get_or_init(find_shell));
         command
             .args(["-c", "--", &self.line.text])
             .current_dir(workspace.cwd())

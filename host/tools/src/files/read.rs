@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    fmt::Write as _,
     io::{self, BufRead, BufReader, Read as _},
     sync::Arc,
 };
@@ -81,13 +82,12 @@ impl Action for Read {
 
     async fn run(self: Box<Self>, call: &Call) -> Result<Output, ToolError> {
         let (file, sizes) = (self.file.clone(), Sizes::of(call));
-        let size = file.target.path.metadata().map_or(0, |found| found.len());
-        // Files that the system makes up as they are read claim to be empty.
-        let (text, digest) = if (1..=SMALL_BYTES).contains(&size) {
-            self.read(sizes, &CancellationToken::new())?
-        } else {
-            catch_slip(&file.target, Self::NAME, &self.workspace, call).await?;
-            blocking(move |stop| self.read(sizes, stop)).await?
+        let (text, digest) = match files::read(&file.target, SMALL_BYTES) {
+            Ok(content) => self.show_held(&content, sizes)?,
+            Err(_) => {
+                catch_slip(&file.target, Self::NAME, &self.workspace, call).await?;
+                blocking(move |stop| self.read(sizes, stop)).await?
+            }
         };
         if let Some(digest) = digest {
             file.mark_seen(call, digest);
@@ -105,11 +105,7 @@ impl Read {
     ) -> Result<(String, Option<Digest>), ToolError> {
         let failure = |error| self.file.failure("read", &error);
         match self.file.content() {
-            Ok(content) => {
-                let total = content.lines_with_terminator().count();
-                let text = self.show(&self.masked(&content, sizes)[..], Some(total), sizes)?;
-                Ok((text, Some(Digest::of(&content))))
-            }
+            Ok(content) => self.show_held(&content, sizes),
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                 let file = files::open(&self.file.target).map_err(failure)?;
                 let reader = BufReader::with_capacity(64 * 1024, Stoppable(file, stop));
@@ -117,6 +113,16 @@ impl Read {
             }
             Err(error) => Err(failure(error)),
         }
+    }
+
+    fn show_held(
+        &self,
+        content: &[u8],
+        sizes: Sizes,
+    ) -> Result<(String, Option<Digest>), ToolError> {
+        let total = content.lines_with_terminator().count();
+        let text = self.show(&self.masked(content, sizes)[..], Some(total), sizes)?;
+        Ok((text, Some(Digest::of(content))))
     }
 
     /// The gate sees only the page, which may start inside a key or cut a token in two.
@@ -227,7 +233,7 @@ impl Page {
         let line = String::from_utf8_lossy(line);
         let shown = &line[..line.floor_char_boundary(self.width)];
         self.not_utf8 |= matches!(line, Cow::Owned(_)) && shown.contains('\u{fffd}');
-        self.text += &format!("{number}\t{shown}");
+        _ = write!(self.text, "{number}\t{shown}");
         if shown.len() < line.len() {
             self.cut.get_or_insert(number);
             self.text += " […]";

@@ -36,11 +36,7 @@ impl Protocol for Chat {
         headers
     }
 
-    fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
-        request::encode(&mut Earlier::default(), model, request)
-    }
-
-    fn encode_after(
+    fn encode(
         &self,
         earlier: &mut Earlier,
         model: &Model,

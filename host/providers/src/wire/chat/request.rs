@@ -35,16 +35,20 @@ pub(super) fn encode(
     if is_openai {
         body.field("prompt_cache_key", request.session_id)?;
     }
-    let tools = Vec::from_iter(request.all_tools());
+    let has_tools = request.all_tools().next().is_some();
     // Over this protocol, OpenAI's recent models refuse tools while they reason.
-    let cannot_reason = is_openai && model.is_recent_gpt() && !tools.is_empty();
+    let cannot_reason = is_openai && model.is_recent_gpt() && has_tools;
     if model.is_from("openrouter") {
         add_routing(&mut body, model, request)?;
     } else if let Some(effort) = cannot_reason.then_some(Effort::Off).or(request.effort) {
         body.field("reasoning_effort", openai_effort(model, effort))?;
     }
-    if !tools.is_empty() {
-        body.list("tools", &[earlier.tools(&tools, ChatTool::new)?])?;
+    if has_tools {
+        let found = items(request.found.iter().map(|found| ChatTool::new(found.spec)))?;
+        body.list(
+            "tools",
+            &[earlier.tools(request.tools, ChatTool::new)?, &found],
+        )?;
     }
     let system = Some(request.system).filter(|system| !system.is_empty());
     let system = items(system.map(|content| Turn::System { content }))?;
@@ -198,7 +202,6 @@ impl<'a> Assistant<'a> {
                     }
                     assistant.reasoning_details = opaque.get(REASONING_DETAILS);
                 }
-
                 Block::ToolCall(call) => assistant.tool_calls.push(Call::new(call, is_own)),
                 _ => {}
             }

@@ -5,7 +5,7 @@ mod request;
 
 use agent_core::ModelRequest;
 
-use super::{Decoder, Model, Protocol};
+use super::{Decoder, Earlier, Model, Protocol};
 use crate::config::Key;
 
 /// The opaque key for the signature of a thought.
@@ -30,7 +30,12 @@ impl Protocol for Gemini {
         Vec::from_iter(key.map(|key| ("x-goog-api-key", key.value.clone())))
     }
 
-    fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
+    fn encode(
+        &self,
+        _earlier: &mut Earlier,
+        model: &Model,
+        request: ModelRequest<'_>,
+    ) -> serde_json::Result<Vec<u8>> {
         request::encode(model, request)
     }
 

@@ -8,7 +8,7 @@ mod thinking;
 use agent_core::ModelRequest;
 use agent_protocol::Block;
 
-use super::{Decoder, Model, Protocol, bearer};
+use super::{Decoder, Earlier, Model, Protocol, bearer};
 use crate::config::Key;
 use conversation::Conversation;
 
@@ -46,7 +46,12 @@ impl Protocol for Messages {
         headers
     }
 
-    fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
+    fn encode(
+        &self,
+        _earlier: &mut Earlier,
+        model: &Model,
+        request: ModelRequest<'_>,
+    ) -> serde_json::Result<Vec<u8>> {
         request::encode(model, request.effort, &Conversation::new(model, request)?)
     }
 

@@ -7,17 +7,18 @@ use super::{
     conversation::{Content, Conversation, Role},
     thinking,
 };
-use crate::wire::{Model, body::Body};
-
-/// The protocol requires a limit, and a server refuses one above its model's own.
-const MAX_OUTPUT_TOKENS: u64 = 32_000;
+use crate::{
+    config::MESSAGES_REPLY,
+    wire::{Model, body::Body},
+};
 
 pub(super) fn encode(
     model: &Model,
     effort: Option<Effort>,
     conversation: &Conversation<'_>,
 ) -> serde_json::Result<Vec<u8>> {
-    let usual_limit = MAX_OUTPUT_TOKENS.min(model.context_window.div_ceil(4));
+    // The protocol requires a limit, and a server refuses one above its model's own.
+    let usual_limit = MESSAGES_REPLY.min(model.context_window.div_ceil(4));
     let mut body = Body::new(&model.extra_fields);
     body.field("model", &model.origin.model)?;
     body.field("stream", true)?;

@@ -5,7 +5,7 @@ mod request;
 
 use agent_core::ModelRequest;
 
-use super::{Decoder, Framing, Model, Protocol};
+use super::{Decoder, Earlier, Framing, Model, Protocol};
 
 pub(super) struct Ollama;
 
@@ -24,7 +24,12 @@ impl Protocol for Ollama {
         Framing::Lines
     }
 
-    fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
+    fn encode(
+        &self,
+        _earlier: &mut Earlier,
+        model: &Model,
+        request: ModelRequest<'_>,
+    ) -> serde_json::Result<Vec<u8>> {
         request::encode(model, request)
     }
 

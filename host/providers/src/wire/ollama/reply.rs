@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     fault::{Fault, Report},
-    wire::{Decoder, MAX_BLOCKS, Progress, grow, items, parse_arguments, text, update},
+    wire::{Decoder, MAX_BLOCKS, Progress, grow, items, text, update, whole_arguments},
 };
 
 #[derive(Default)]
@@ -79,11 +79,6 @@ fn call(call: &Value) -> ToolCall {
     ToolCall::new(
         text(&call["id"]).trim(),
         text(&function["name"]).trim(),
-        match &function["arguments"] {
-            object @ Value::Object(_) => object.clone(),
-            Value::Null => Map::new().into(),
-            Value::String(raw) => parse_arguments(raw.clone()),
-            other => other.to_string().into(),
-        },
+        whole_arguments(function["arguments"].clone()),
     )
 }

@@ -5,19 +5,17 @@ mod request;
 
 use std::ops::ControlFlow;
 
-use agent_core::{Completion, Delta, ModelRequest, OnDelta, Provider, ProviderError, Tier};
+use agent_core::{Completion, ModelRequest, OnDelta, Provider, ProviderError, Tier};
 use agent_protocol::Origin;
 use async_trait::async_trait;
 
 use self::reply::Assembly;
 use crate::{
     Facts, ModelSettings, ProviderSettings,
+    config::CONTEXT_WINDOW,
     fault::{Cause, Fault, quote},
     retry,
 };
-
-const WINDOW: u64 = 128_000;
-const RETRIES: u32 = 3;
 
 /// Takes one piece of a reply. It can end the reply early, or say what is wrong with the piece.
 pub type OnPiece<'a> = &'a mut (dyn FnMut(&str) -> Result<ControlFlow<()>, String> + Send);
@@ -46,7 +44,7 @@ impl<R: Relay> Provider for Relayed<R> {
     }
 
     fn context_window(&self) -> u64 {
-        self.model.context_window.map_or(WINDOW, u64::from)
+        self.model.context_window.map_or(CONTEXT_WINDOW, u64::from)
     }
 
     fn tier(&self) -> Tier {
@@ -76,15 +74,10 @@ impl<R: Relay> Provider for Relayed<R> {
                 Err(fault) => fault,
             };
             failures += 1;
-            let may_retry = failures <= self.retries;
-            let wait = retry::wait(&fault, failures).filter(|_| may_retry);
-            let wait = wait.ok_or_else(|| self.explain(&fault))?;
-            on_delta(Delta::Retry {
-                attempt: failures,
-                wait,
-                error: self.describe(&fault),
-            });
-            tokio::time::sleep(wait).await;
+            let error = self.describe(&fault);
+            if !retry::pause(&fault, error, failures, self.retries, on_delta).await {
+                return Err(self.explain(&fault));
+            }
         }
     }
 }
@@ -104,7 +97,7 @@ impl<R: Relay> Relayed<R> {
             relay,
             origin,
             model,
-            retries: settings.retries.unwrap_or(RETRIES),
+            retries: settings.retries.unwrap_or(retry::USUAL_RETRIES),
         }
     }
 

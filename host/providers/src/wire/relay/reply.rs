@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use crate::{
     fault::{Fault, Report},
     retry::Hint,
-    wire::{MAX_BLOCKS, parse_arguments},
+    wire::{MAX_BLOCKS, whole_arguments},
 };
 
 #[derive(Deserialize)]
@@ -84,7 +84,7 @@ impl Assembly {
                 input,
                 opaque,
             } => self.content.push(Block::ToolCall(
-                ToolCall::new(id.unwrap_or_default(), name, arguments(input))
+                ToolCall::new(id.unwrap_or_default(), name, whole_arguments(input))
                     .with_opaque(opaque.unwrap_or_default()),
             )),
             Piece::Usage(usage) => self.usage = usage,
@@ -136,15 +136,6 @@ impl Assembly {
                 opaque: seal,
             }),
         }
-    }
-}
-
-fn arguments(input: Value) -> Value {
-    match input {
-        Value::Object(_) => input,
-        Value::Null => Map::new().into(),
-        Value::String(raw) => parse_arguments(raw),
-        other => other.to_string().into(),
     }
 }
 

@@ -5,7 +5,7 @@ mod request;
 
 use agent_core::ModelRequest;
 
-use super::{Decoder, Model, Protocol};
+use super::{Decoder, Earlier, Model, Protocol};
 
 /// The opaque key for a reasoning item as it is to be sent back.
 const ITEM: &str = "item";
@@ -23,7 +23,12 @@ impl Protocol for Responses {
         "/responses"
     }
 
-    fn encode(&self, model: &Model, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
+    fn encode(
+        &self,
+        _earlier: &mut Earlier,
+        model: &Model,
+        request: ModelRequest<'_>,
+    ) -> serde_json::Result<Vec<u8>> {
         request::encode(model, request)
     }
 

@@ -110,7 +110,9 @@ impl Run<'_> {
         let options = FIRST_QUESTIONS.map(str::to_owned);
         let choices = Choices::from_iter(options).with_text();
         match self.pick("Ask your first question", choices).await {
-            Pick::Chosen(_, text) | Pick::Typed(text) => self.session.send_users_prompt(text),
+            Pick::Chosen(_, text) | Pick::Typed(text) => {
+                self.session.send_users_prompt(text.into())
+            }
             Pick::Instead(_) => {}
         }
     }
