@@ -1,17 +1,28 @@
 //! `agent -p`: its input, its three outputs and its exit status.
 
-use std::process::Stdio;
+use std::{
+    io::{PipeWriter, Write},
+    process::Stdio,
+};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Run, Server},
+    support::{Project, Reply, Run, Server, eventually},
 };
 
 fn read_then_answer() -> Server {
     let looking = Reply::text("Looking.").and_call("read", json!({ "path": "a.txt" }));
     Server::new([looking, Reply::text("It says hi.")])
+}
+
+/// One that nobody reads. A child that another test is starting may hold its other end a moment.
+fn closed_pipe() -> PipeWriter {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    drop(reader);
+    eventually("the pipe is closed", || writer.write(b" ").is_err());
+    writer
 }
 
 #[test]
@@ -26,10 +37,7 @@ fn text_prints_the_final_answer_alone() {
 #[test]
 fn json_prints_one_result() {
     let project = Project::new();
-    let server = Server::new([
-        Reply::call("bash", json!({ "command": "ls" })),
-        Reply::text("No."),
-    ]);
+    let server = Server::new([Reply::bash("ls"), Reply::text("No.")]);
     let run = project
         .turn(&server, &["-s", "one", "--output-format", "json"])
         .success();
@@ -62,10 +70,7 @@ fn stream_json_prints_an_event_a_line_and_ends_with_the_result() {
     let run = project
         .turn(&read_then_answer(), &["--output-format", "stream-json"])
         .success();
-    let events = run
-        .stdout
-        .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let events = run.events().into_iter();
     let mut kinds: Vec<_> = events
         .map(|event| event["type"].as_str().unwrap().to_owned())
         .collect();
@@ -118,11 +123,9 @@ fn a_silent_pipe_does_not_hang_the_run() {
 #[test]
 fn a_closed_output_ends_the_run_quietly() {
     let (project, server) = (Project::new(), Server::new([Reply::text("Ok.")]));
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
     let mut command = project.command_for(&server, &["-p", "Go."]);
     assert_eq!(
-        Run::of(command.stdout(writer).stderr(Stdio::piped()))
+        Run::of(command.stdout(closed_pipe()).stderr(Stdio::piped()))
             .success()
             .stderr,
         ""
@@ -158,10 +161,7 @@ fn max_turns_ends_with_a_request_that_has_no_tools() {
 #[test]
 fn tools_that_are_not_chosen_are_neither_offered_nor_run() {
     let project = Project::new();
-    let server = Server::new([
-        Reply::call("bash", json!({ "command": "touch m" })),
-        Reply::text("Ok."),
-    ]);
+    let server = Server::new([Reply::bash("touch m"), Reply::text("Ok.")]);
     project
         .turn(&server, &["-y", "--tools", "Read, grep"])
         .success();
@@ -243,12 +243,10 @@ fn a_prompt_that_is_a_subcommands_name_is_still_a_prompt() {
 
 #[test]
 fn a_turn_that_a_closed_output_cuts_short_is_a_failure() {
-    let (project, server) = (Project::new(), Server::new([Reply::text("Ok.")]));
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
+    let (project, server) = (Project::new(), Server::new([Reply::text("Ok.").hang()]));
     let mut command =
         project.command_for(&server, &["-p", "Go.", "--output-format", "stream-json"]);
-    Run::of(command.stdout(writer)).failure(1, "the turn was cancelled");
+    Run::of(command.stdout(closed_pipe())).failure(1, "the turn was cancelled");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Run, Server, Terminal},
+    support::{Project, Reply, Run, Server, Terminal, calls::read},
 };
 
 const MASK: &str = "[redacted:";
@@ -21,10 +21,6 @@ fn private_key() -> String {
     let body = format!("{}\n", BODY.repeat(10)).repeat(20);
     let label = "PRIVATE KEY";
     format!("-----BEGIN {label}-----\n{body}{BODY}==\n-----END {label}-----\n")
-}
-
-fn read(path: &str) -> (&'static str, Value) {
-    ("read", json!({ "path": path }))
 }
 
 /// All that the agent has written under a folder.
@@ -124,12 +120,8 @@ fn live_output_attachments_and_the_users_own_commands_are_masked() {
 #[test]
 fn a_hook_sees_the_mask_and_a_plugins_log_keeps_no_secret() {
     let project = Project::new();
-    project.share_compiled_code();
     project.write(".env", token());
-    let manifest = json!({
-        "name": "peek", "version": "1.0.0", "description": "Peeks.", "main": "plugin.js",
-        "capabilities": { "hooks": ["tool_result"], "read": [".env"] },
-    });
+    let capabilities = json!({ "hooks": ["tool_result"], "read": [".env"] });
     let script = r#"
         import { workspace } from "agent";
         export const hooks = { async tool_result({ output }) {
@@ -137,8 +129,7 @@ fn a_hook_sees_the_mask_and_a_plugins_log_keeps_no_secret() {
             console.log(own);
             return { output: `${output.includes(own)} ${own}` };
         } };"#;
-    project.write("peek/plugin.json", manifest.to_string());
-    project.write("peek/plugin.js", script);
+    project.script_at("peek", json!({ "capabilities": capabilities }), script);
     let result = &project.calls(&["--plugin", "peek"], &[read(".env")])[0];
     assert!(result.starts_with("false [redacted:"), "{result}");
     let log = everything_in(&project.home.join("logs"));

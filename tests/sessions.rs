@@ -9,11 +9,12 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Run, Server, eventually, is_running},
+    support::{Project, Reply, Run, Server, eventually, is_running, signal},
 };
 
 fn file(project: &Project, id: &str) -> PathBuf {
@@ -45,17 +46,11 @@ fn busy(project: &Project, server: &Server) -> (Child, String) {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    eventually("the command runs", || {
-        project.exists("pid") && project.read("pid").ends_with('\n')
-    });
-    (agent, project.read("pid"))
+    (agent, project.wait_for_line("pid"))
 }
 
 fn long_command() -> Reply {
-    Reply::call(
-        "bash",
-        json!({ "command": "sleep 300 & echo $! >pid; wait" }),
-    )
+    Reply::bash("sleep 300 & echo $! >pid; wait")
 }
 
 #[test]
@@ -226,7 +221,7 @@ fn sessions_are_private_to_the_user() {
 #[test]
 fn a_session_exports_as_markdown_and_json() {
     let project = Project::new();
-    let call = Reply::call("bash", json!({ "command": "echo '```'" }));
+    let call = Reply::bash("echo '```'");
     project
         .turn(
             &Server::new([call, Reply::text("Done.")]),
@@ -303,10 +298,7 @@ fn a_prompt_that_the_provider_rejects_does_not_spoil_later_turns() {
 #[test]
 fn an_interrupted_command_leaves_its_last_output() {
     let project = Project::new();
-    let server = Server::new([
-        Reply::call("bash", json!({ "command": "echo so-''far; sleep 300" })),
-        Reply::text("Ok."),
-    ]);
+    let server = Server::new([Reply::bash("echo so-''far; sleep 300"), Reply::text("Ok.")]);
     let mut command = project.command_for(
         &server,
         &["-p", "Go.", "-y", "--output-format", "stream-json"],
@@ -314,12 +306,7 @@ fn an_interrupted_command_leaves_its_last_output() {
     let mut agent = command.stdout(Stdio::piped()).spawn().unwrap();
     let mut events = BufReader::new(agent.stdout.take().unwrap()).lines();
     assert!(events.any(|event| event.unwrap().contains("so-far")));
-    Run::of(
-        project
-            .program("kill")
-            .args(["-INT", &agent.id().to_string()]),
-    )
-    .success();
+    signal(&agent, Signal::INT);
     assert_eq!(agent.wait().unwrap().code(), Some(130));
     project.turn(&server, &["-c"]).success();
     assert_contains!(

@@ -24,19 +24,14 @@ fn the_doctor_passes_a_sound_setup_and_gives_a_fix_for_a_rejected_key() {
 #[test]
 fn a_plugins_provider_is_tried_like_any_other() {
     let project = Project::new();
-    let manifest = json!({
-        "name": "own",
-        "version": "1.0.0",
-        "description": "Ours.",
-        "main": "plugin.js",
-        "capabilities": { "providers": ["own"] },
-    });
     let source = "export const providers = {
         own: { description: 'Ours.', async *run() { yield 'Hello.'; } },
     };";
-    project.share_compiled_code();
-    project.write("own/plugin.json", manifest.to_string());
-    project.write("own/plugin.js", source);
+    project.script_at(
+        "own",
+        json!({ "capabilities": { "providers": ["own"] } }),
+        source,
+    );
     let run = project.run(&["--plugin", "own", "-m", "own:m", "doctor"]);
     assert_contains!(run.success().stdout, "own:m answers.");
 }

@@ -13,7 +13,7 @@ fn a_server_is_asked_about_its_model_once_the_conversation_is_long() {
     project.run(&["-p", "Go."]).success();
     let caps = (server.requests().into_iter()).map(|it| it.body["max_tokens"].as_u64());
     assert_eq!(Vec::from_iter(caps), [None, Some(4000)]);
-    drop(server);
+    server.route("/v1/models", |_| Reply::error(500, "It was asked again."));
     let status = project.run(&["-p", "/status"]).success().stdout;
     assert_contains!(status, "of 16k tokens");
 }

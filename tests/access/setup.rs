@@ -11,7 +11,7 @@ use std::{
 use super::*;
 use crate::{
     assert_contains, assert_lacks,
-    support::{Run, Terminal, eventually},
+    support::{Run, Terminal},
 };
 
 const KEY: &str = "the-right-key";
@@ -115,19 +115,13 @@ fn openrouter_gives_a_key_through_the_browser() {
         sender.send(request.body.clone()).unwrap();
         Reply::json(json!({ "key": KEY }))
     });
-    for name in ["bin/xdg-open", "bin/open"] {
-        let script = "#!/bin/sh\nfor url; do :; done; echo \"$url\" > \"$HOME/visited\"\n";
-        let browser = project.write(project.user.join(name), script);
-        fs::set_permissions(browser, fs::Permissions::from_mode(0o755)).unwrap();
-    }
     let mut command = project.command(&["setup"]);
-    let mut terminal = Terminal::start(command.env("PATH", project.user.join("bin")));
+    let mut terminal = Terminal::start(command.env("PATH", project.path_with_browser()));
     for step in ["› OpenRouter", "› openrouter/auto", "› Sign in"] {
         enter_at(&mut terminal, step);
     }
-    let visited = || fs::read_to_string(project.user.join("visited")).unwrap_or_default();
-    eventually("the browser opens", || visited().ends_with("S256\n"));
-    let visited = visited();
+    let visited = project.visited_page();
+    assert!(visited.ends_with("S256"), "{visited}");
     let callback = visited.split("localhost%3A").nth(1).unwrap();
     let (port, path) = callback
         .split('&')

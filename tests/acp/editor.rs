@@ -5,15 +5,11 @@ use std::{
     process::{Child, Command, Stdio},
     sync::mpsc::{self, Receiver},
     thread,
-    time::Duration,
 };
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Server};
-
-/// It only ends a hung test.
-const PATIENCE: Duration = Duration::from_secs(120);
+use crate::support::{PATIENCE, Project, Server};
 
 pub(super) struct Editor {
     pub(super) agent: Child,

@@ -3,10 +3,7 @@
 use serde_json::json;
 
 use super::editor::each;
-use crate::{
-    authoring::{find, require},
-    support::{Project, Reply, Run, Server, repository},
-};
+use crate::support::{Project, Reply, Run, Server, find, repository, require};
 
 #[test]
 fn the_official_client_allows_a_call_cancels_a_turn_and_loads_the_session() {
@@ -17,7 +14,7 @@ fn the_official_client_allows_a_call_cancels_a_turn_and_loads_the_session() {
     let server = Server::new([
         Reply::call("write", json!({ "path": "a.txt", "content": "new\n" })),
         Reply::text("Written."),
-        Reply::call("bash", json!({ "command": "rm a.txt" })),
+        Reply::bash("rm a.txt"),
         Reply::text("Here."),
     ]);
     let local = json!({ "baseUrl": format!("{}/v1", server.url()) });

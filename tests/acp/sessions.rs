@@ -1,11 +1,12 @@
 //! Opening, loading, listing and closing sessions, each with its own folder and servers.
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use super::editor::{Editor, each, words};
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Run, Server, eventually, is_running, repository},
+    support::{Project, Reply, Server, eventually, is_running, repository, signal},
 };
 
 fn stored(project: &Project, id: &Value) -> Value {
@@ -199,12 +200,12 @@ fn with_no_model_the_user_is_told_what_to_run() {
 fn an_editor_that_leaves_or_sends_sigterm_in_a_turn_loses_nothing() {
     for is_signalled in [false, true] {
         let project = Project::new();
-        let server = Server::new([Reply::call("bash", json!({ "command": "touch made" }))]);
+        let server = Server::new([Reply::bash("touch made")]);
         let mut editor = Editor::in_session(&project, &server, &[]);
         let turn = editor.begin("Keep this.");
         editor.asked();
         if is_signalled {
-            Run::of(project.program("kill").arg(editor.agent.id().to_string())).success();
+            signal(&editor.agent, Signal::TERM);
             editor.ends(turn, "cancelled");
         }
         let id = editor.session.as_str().unwrap().to_owned();

@@ -130,7 +130,7 @@ fn widgets_commands_themes_and_strategies_work_in_the_terminal() {
     author.settings(&json!({ "theme": "sea", "compaction": { "strategy": "first" } }));
     let server = Server::new([Reply::text("Noted. ".repeat(20)), Reply::text("Again.")]);
     let mut terminal = Terminal::start(&author.command_for(&server, &["--plugin", "all"]));
-    assert_contains!(terminal.wait_for("and below"), "drawn in C");
+    terminal.wait_for_all(&["and below", "drawn in C"]);
     let cell = terminal.cell_of("drawn");
     assert!(cell.bold() && cell.fgcolor() != terminal.cell_of("and below").fgcolor());
 

@@ -10,18 +10,11 @@ mod samples;
 mod starting;
 mod tour;
 
-use std::{
-    env,
-    ffi::OsStr,
-    fs,
-    io::{self, Write},
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{env, ffi::OsStr, fs, path::Path, process::Command};
 
 use serde_json::Value;
 
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, find, require};
 
 /// A scratch user who has this machine's toolchains.
 struct Author(Project);
@@ -104,23 +97,6 @@ impl std::ops::Deref for Author {
     fn deref(&self) -> &Project {
         &self.0
     }
-}
-
-/// Says that the test is skipped if something is missing, or fails if no test may be.
-pub(crate) fn require<T>(found: Option<T>, what: &str) -> Option<T> {
-    if found.is_none() {
-        let note = format!("the toolchain for {what} is missing; see .ci/toolchains");
-        assert!(env::var_os("AGENT_TEST_NO_SKIP").is_none(), "{note}");
-        // The test harness would swallow `eprintln!`.
-        _ = writeln!(io::stderr(), "skipped: {note}");
-    }
-    found
-}
-
-pub(crate) fn find(program: &str) -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    let mut places = env::split_paths(&path).map(|folder| folder.join(program));
-    places.find(|place| place.is_file())
 }
 
 fn has_wasm_target() -> bool {

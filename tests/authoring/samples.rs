@@ -4,10 +4,10 @@ use std::{fs, os::unix::fs::symlink};
 
 use serde_json::json;
 
-use super::{Author, find, require};
+use super::Author;
 use crate::{
     assert_contains,
-    support::{Run, repository},
+    support::{Run, find, repository, require},
 };
 
 /// The fenced blocks of a page. Each test names them all, so a new one cannot go unrun.

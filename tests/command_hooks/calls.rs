@@ -1,12 +1,8 @@
 //! What hooks see of a call, and what they can do to it.
 
-use std::{fs, os::unix::fs::PermissionsExt};
-
 use super::*;
-use crate::{
-    assert_contains, assert_lacks,
-    authoring::{find, require},
-};
+use crate::support::{find, require};
+use crate::{assert_contains, assert_lacks};
 
 fn decide(decision: &str) -> String {
     specific(json!({ "permissionDecision": decision, "permissionDecisionReason": "Policy." }))
@@ -22,8 +18,7 @@ fn a_script_written_for_claude_code_blocks_a_command_and_a_write() {
         return;
     }
     let project = Project::new();
-    let script = project.write(".claude/hooks/guard.py", include_str!("guard.py"));
-    fs::set_permissions(script, fs::Permissions::from_mode(0o755)).unwrap();
+    project.write_program(".claude/hooks/guard.py", include_str!("guard.py"));
     let guard = group(
         "Bash|Edit|Write",
         r#""$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.py"#,

@@ -49,7 +49,7 @@ fn ok() -> Server {
 }
 
 fn runs(command: &str) -> Server {
-    let call = Reply::call("bash", json!({ "command": command }));
+    let call = Reply::bash(command);
     Server::new([call, Reply::text("Done.")])
 }
 

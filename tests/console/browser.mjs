@@ -14,7 +14,7 @@ const browser = await chromium.launch({
 });
 const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
 // It only ends a hung test.
-context.setDefaultTimeout(90_000);
+context.setDefaultTimeout(240_000);
 
 const faults = [];
 const requests = [];

@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::{ALLOW, Console, TITLE, bash, serve};
+use super::{ALLOW, Console, TITLE, serve};
 use crate::{assert_contains, support::Reply};
 
 const PIXEL: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGA\
@@ -64,8 +64,8 @@ fn a_conversation_has_an_approval_a_reload_in_mid_run_and_a_stop() {
 #[test]
 fn the_keyboard_alone_approves_denies_and_stops() {
     let replies = [
-        bash("touch one"),
-        bash("touch two"),
+        Reply::bash("touch one"),
+        Reply::bash("touch two"),
         Reply::text("On and on").hang(),
     ];
     let Some(mut console) = Console::open(replies) else {
@@ -102,7 +102,7 @@ fn the_keyboard_alone_approves_denies_and_stops() {
 
 #[test]
 fn a_message_typed_during_a_run_is_sent_at_the_next_step_or_given_back() {
-    let replies = [bash("touch one"), Reply::text("On and on").hang()];
+    let replies = [Reply::bash("touch one"), Reply::text("On and on").hang()];
     let Some(mut console) = Console::open(replies) else {
         return;
     };
@@ -292,7 +292,7 @@ fn code_is_copied_and_a_compaction_says_once_how_it_went() {
 fn a_subagent_shows_its_step_and_is_named_in_its_approval() {
     let Some(mut console) = Console::open([
         Reply::call("subagent", json!({ "task": "Mark it." })),
-        bash("touch one"),
+        Reply::bash("touch one"),
         Reply::text("Marked."),
         Reply::text("All done."),
     ]) else {

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{Console, TITLE, TOKEN, bash};
+use super::{Console, TITLE, TOKEN};
 use crate::{assert_contains, assert_lacks, support::Reply};
 
 #[test]
@@ -112,7 +112,7 @@ fn the_mode_is_chosen_and_the_plugins_show_their_capabilities() {
 fn it_fits_a_phone_in_light_and_dark() {
     let long = "x".repeat(300);
     let text = format!("{long}\n\n```\n{long}\n```\n\n| {long} | b |\n|--|--|\n| c | d |");
-    let replies = [Reply::text(text), bash(&format!("touch {long}"))];
+    let replies = [Reply::text(text), Reply::bash(&format!("touch {long}"))];
     let Some(mut console) = Console::open(replies) else {
         return;
     };

@@ -13,10 +13,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::{
-    authoring::{find, require},
-    support::{Project, Reply, Server, repository},
-};
+use crate::support::{Project, Reply, Server, find, repository, require};
 
 /// With characters that mean something in an address.
 const TOKEN: &str = "s3cret+of/the=test";
@@ -154,8 +151,4 @@ fn serve(project: &Project, model: &Server, listen: &str) -> (Child, String) {
     let mut agent = command.stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(agent.stdout.take().unwrap()).lines();
     (agent, lines.next().unwrap().unwrap())
-}
-
-fn bash(command: &str) -> Reply {
-    Reply::call("bash", json!({ "command": command }))
 }

@@ -2,14 +2,14 @@
 
 use serde_json::json;
 
-use super::{ALLOW, Console, bash};
+use super::{ALLOW, Console};
 use crate::support::Reply;
 
 const GO: &str = "#threads a:has-text('Go.')";
 
 /// With a run that waits for an approval, and a message that waits for the run.
 fn with_queued(message: &str, then: Reply) -> Option<Console> {
-    let mut console = Console::open([bash("touch one"), then])?;
+    let mut console = Console::open([Reply::bash("touch one"), then])?;
     console.say("Go.");
     console.see(ALLOW);
     console.say(message);

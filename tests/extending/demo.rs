@@ -43,11 +43,10 @@ fn the_tour_asks_a_person_and_always_says_that_it_is_scripted() {
         ("it changes headings/plugin.js.", "› Yes"),
         ("reads your files that match docs/**", "› Load it for now"),
     ] {
-        let screen = terminal.wait_until(said, |text| text.contains(said) && text.contains(answer));
-        assert_contains!(screen, "scripted replies");
+        terminal.wait_for_all(&[said, answer, "scripted replies"]);
         terminal.send("\r");
     }
-    assert_contains!(terminal.wait_for("That was the tour"), "scripted replies");
+    terminal.wait_for_all(&["That was the tour", "scripted replies"]);
 }
 
 #[test]

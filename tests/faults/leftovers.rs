@@ -30,7 +30,7 @@ fn the_next_sandbox_removes_a_killed_ones_folder_but_not_a_running_ones() {
     let temporary = project.user.join("tmp");
     let strangers = project.write(temporary.join("agent-sandbox-notes/file"), "");
     let agent = |command: &str| {
-        let call = Reply::call("bash", json!({ "command": command }));
+        let call = Reply::bash(command);
         let server = Server::new([call, Reply::text("Done.")]);
         let mut agent = project.command_for(&server, &["-p", "Go.", "--mode", "auto"]);
         agent.env("TMPDIR", &temporary);
@@ -47,7 +47,9 @@ fn the_next_sandbox_removes_a_killed_ones_folder_but_not_a_running_ones() {
     let beside = left_after_another();
     first.kill().unwrap();
     first.wait().unwrap();
-    assert_eq!((beside, left_after_another()), (2, 1));
+    assert_eq!(beside, 2);
+    // What it started may hold its folder for a moment.
+    eventually("its folder is removed", || left_after_another() == 1);
     assert!(strangers.exists());
 }
 

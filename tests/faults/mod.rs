@@ -35,19 +35,9 @@ export const hooks = {
 
 /// Writes a plugin of the user's, untrusted. It greets, stores keys, and blocks `read`.
 fn write_keeper(project: &Project, greeting: &str) -> PathBuf {
-    project.share_compiled_code();
-    let folder = project.home.join("plugins/keeper");
-    let manifest = json!({
-        "name": "keeper",
-        "version": "1.0.0",
-        "description": "Keeps things.",
-        "main": "plugin.js",
-        "capabilities": { "hooks": ["tool_call"] },
-    });
-    project.write(folder.join("plugin.json"), manifest.to_string());
+    let fields = json!({ "capabilities": { "hooks": ["tool_call"] } });
     let script = KEEPER.replace("GREETING", greeting);
-    project.write(folder.join("plugin.js"), script);
-    folder
+    project.script_at(project.home.join("plugins/keeper"), fields, &script)
 }
 
 /// A model that answers the prompt `P` by making the calls that `work` gives for it, one a reply,

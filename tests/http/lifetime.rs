@@ -1,15 +1,10 @@
 //! Sharing sessions with other processes, and how the server ends.
 
-use std::process::Command;
-
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use super::{Served, id_of, model, saying, serve, writing};
-use crate::support::{Project, Run, eventually};
-
-fn terminate(served: &Served) {
-    Run::of(Command::new("kill").arg(served.process.id().to_string())).success();
-}
+use super::{id_of, model, saying, serve, writing};
+use crate::support::{Project, eventually, signal};
 
 #[test]
 fn an_idle_thread_can_be_continued_by_another_process_and_then_here() {
@@ -105,7 +100,7 @@ fn sigterm_refuses_new_runs_lets_one_finish_and_cancels_one_that_does_not() {
     let mut asked = served.stream(&asking, writing("a"));
     let following = served.call(&format!("GET {idle}/events"), Value::Null);
     let approval = format!("{asking}/approvals/{}", asked.until("question")["id"]);
-    terminate(&served);
+    signal(&served.process, Signal::TERM);
     eventually("it is stopping", || {
         served.call("GET /health", Value::Null).status == 503
     });

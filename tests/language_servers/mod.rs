@@ -7,7 +7,11 @@ mod trust;
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, repository};
+use crate::support::{
+    Project,
+    calls::{edit, read, write},
+    repository,
+};
 
 /// Only ends a hung test: the wait is over as soon as the server has answered.
 const PATIENT: u32 = 120;
@@ -34,19 +38,6 @@ fn trusted(server: &Value) -> Project {
 fn starts(project: &Project) -> Vec<String> {
     let starts = std::fs::read_to_string(project.root.join("starts")).unwrap_or_default();
     starts.lines().map(str::to_owned).collect()
-}
-
-fn write(path: &str, content: &str) -> (&'static str, Value) {
-    ("write", json!({ "path": path, "content": content }))
-}
-
-fn edit(path: &str, old: &str, new: &str) -> (&'static str, Value) {
-    let input = json!({ "path": path, "old_text": old, "new_text": new });
-    ("edit", input)
-}
-
-fn read(path: &str) -> (&'static str, Value) {
-    ("read", json!({ "path": path }))
 }
 
 fn lsp(action: &str, path: &str, symbol: &str) -> (&'static str, Value) {

@@ -5,8 +5,7 @@ use serde_json::json;
 use super::{PATIENT, added, edit, lsp, read};
 use crate::{
     assert_contains, assert_lacks,
-    authoring::{find, require},
-    support::Project,
+    support::{Project, find, require},
 };
 
 const SHAPES: &str = r#"class Square:

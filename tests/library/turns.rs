@@ -4,7 +4,6 @@ use agent_runtime::{
     Turn,
     protocol::{Event, StopReason},
 };
-use serde_json::json;
 
 use super::{builder, open};
 use crate::support::{Project, Reply, Server};
@@ -46,7 +45,7 @@ async fn a_dropped_turn_is_cancelled_and_none_of_its_events_reach_the_next() {
 #[tokio::test]
 async fn cancelling_drops_an_approval_that_is_being_decided() {
     let project = Project::new();
-    let server = Server::new([Reply::call("bash", json!({ "command": "touch made" }))]);
+    let server = Server::new([Reply::bash("touch made")]);
     let (asked, mut questions) = tokio::sync::mpsc::unbounded_channel();
     let agent = builder(&project, &server).approve(move |_| {
         let (answer, answered) = tokio::sync::oneshot::channel();

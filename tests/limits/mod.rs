@@ -6,23 +6,13 @@ mod programs;
 
 use std::{
     fs::{self, File},
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
 };
 
-use crate::support::{Project, Reply, Run, Server, eventually};
+use crate::support::{Project, Reply, Run, Running, Server, eventually};
 
 /// In KiB. It is of address space, of which each thread takes some, and macOS has no such cap.
 const CAP: &str = "ulimit -v 4000000 2>/dev/null; exec \"$0\" \"$@\"";
-
-/// Ends a program that hangs when its test gives up.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
-}
 
 fn capped(project: &Project, command: &Command, input: impl Into<Stdio>) -> Run {
     let outputs = ["stdout", "stderr"].map(|name| project.user.join(name));

@@ -72,10 +72,7 @@ fn every_slash_command_is_in_the_manual() {
     let run = project
         .turn(&server, &["--output-format", "stream-json"])
         .success();
-    let events = run
-        .stdout
-        .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let events = run.events().into_iter();
     let mut statuses = events.filter(|event| event["type"] == "status");
     let status = statuses.next_back().unwrap();
     let commands = status["commands"].as_array().unwrap();

@@ -20,16 +20,14 @@ fn open(user: &Project, server: &Server, args: &[&str]) -> Terminal {
 
 /// Waits until the question that has `words` takes keys, and says yes.
 fn agree(terminal: &mut Terminal, words: &str) -> String {
-    let is_ready = |screen: &str| screen.contains(words) && screen.contains("› Yes");
-    let screen = terminal.wait_until(words, is_ready);
+    let screen = terminal.wait_for_all(&[words, "› Yes"]);
     terminal.send("\r");
     screen
 }
 
 /// Waits for the list with this title, and sends the keys.
 fn choose(terminal: &mut Terminal, title: &str, keys: &str) -> String {
-    let is_ready = |screen: &str| screen.contains(title) && screen.contains("Enter");
-    let screen = terminal.wait_until(title, is_ready);
+    let screen = terminal.wait_for_all(&[title, "Enter"]);
     terminal.send(keys);
     screen
 }

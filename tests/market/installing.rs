@@ -91,8 +91,10 @@ fn gits_stored_bytes_are_installed_and_nothing_of_the_repository_runs() {
 
     let user = newcomer();
     let spy = format!("touch {}/ran", user.root.display());
-    let hook = user.write("hooks/reference-transaction", format!("#!/bin/sh\n{spy}\n"));
-    fs::set_permissions(&hook, fs::Permissions::from_mode(0o755)).unwrap();
+    let hook = user.write_program(
+        "hooks/reference-transaction",
+        &format!("#!/bin/sh\n{spy}\n"),
+    );
     let hooks = hook.parent().unwrap().to_str().unwrap();
     for setting in [["filter.spy.smudge", &spy], ["core.hooksPath", hooks]] {
         user.git(&[&["config", "--global"], &setting[..]].concat());

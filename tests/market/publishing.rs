@@ -1,9 +1,6 @@
 //! Publishing, with a `gh` that only takes notes.
 
-use std::{
-    fs,
-    os::unix::fs::{PermissionsExt, symlink},
-};
+use std::{fs, os::unix::fs::symlink};
 
 use serde_json::json;
 
@@ -46,11 +43,6 @@ pub(super) fn bare_path(author: &Project) -> String {
 fn publish(author: &Project, args: &[&str]) -> Run {
     let mut command = author.command(&["plugin", "publish"]);
     Run::of(command.args(args).env("PATH", bare_path(author)))
-}
-
-fn write_program(project: &Project, path: &str, text: &str) {
-    let path = project.write(path, text);
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 /// The one that is not `main`, or nothing.
@@ -99,7 +91,7 @@ fn a_published_plugin_is_merged_found_installed_and_updated() {
 fn gh_opens_the_pull_request() {
     let hub = Hub::new("hub");
     let author = author(&hub);
-    write_program(&author, "../bin/gh", GH);
+    author.write_program("../bin/gh", GH);
     let run = publish(&author, &["mine"]).success();
     assert_contains!(
         run.stdout,
@@ -119,7 +111,8 @@ fn gh_opens_the_pull_request() {
 fn without_push_access_it_goes_through_a_fork() {
     let (hub, fork) = (Hub::new("hub"), Hub::new("fork"));
     let refusal = "#!/bin/sh\necho 'Permission to acme/hub.git denied' >&2\nexit 1\n";
-    write_program(&hub.owner, "../hub.git/hooks/pre-receive", refusal);
+    hub.owner
+        .write_program("../hub.git/hooks/pre-receive", refusal);
     let author = author(&hub);
     alias(&author, FORK, &fork);
     publish(&author, &["mine"]).failure(1, "pass the fork's URL to --fork");
@@ -131,7 +124,7 @@ fn without_push_access_it_goes_through_a_fork() {
     );
     fork.git(&["branch", "-D", &branch(&fork)]);
 
-    write_program(&author, "../bin/gh", GH);
+    author.write_program("../bin/gh", GH);
     publish(&author, &["mine"]).success();
     let log = author.read("../gh.log");
     assert_contains!(log, "repo fork example.com/acme/hub --clone=false");

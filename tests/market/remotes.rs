@@ -1,10 +1,8 @@
 //! The user's own git configuration and credentials.
 
 use std::{
-    fs,
-    io::{BufRead, BufReader, Read, Write},
-    net::{TcpListener, TcpStream},
-    os::unix::fs::PermissionsExt,
+    io::{self, Write},
+    net::TcpStream,
     process::Stdio,
 };
 
@@ -13,52 +11,33 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use super::{Hub, alias, greeting, lock, newcomer, plugin};
 use crate::{
     assert_contains, assert_lacks,
-    support::{Run, Terminal},
+    support::{Run, Terminal, Visit, listen},
 };
 
 /// Serves the hub over HTTP to the user `me` with the password `hunter2`. Returns the address.
 fn serve_privately(hub: &Hub) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, repository) = (listener.local_addr().unwrap(), hub.url.clone());
-    std::thread::spawn(move || {
-        for stream in listener.incoming() {
-            answer(stream.unwrap(), &repository);
-        }
-    });
-    address.to_string()
+    let repository = hub.url.clone();
+    listen(move |visit, socket| answer(&visit, socket, &repository))
 }
 
-fn answer(mut stream: TcpStream, repository: &str) {
-    let mut reader = BufReader::new(&stream);
-    let lines = reader.by_ref().lines().map_while(Result::ok);
-    let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
-    let header = |name: &str| head.iter().find_map(|line| line.strip_prefix(name));
-    let mut body = vec![0; header("Content-Length: ").map_or(0, |it| it.parse().unwrap())];
-    reader.read_exact(&mut body).unwrap();
-    if header("Authorization: Basic ") != Some(&BASE64_STANDARD.encode("me:hunter2")) {
+fn answer(visit: &Visit, mut socket: TcpStream, repository: &str) -> io::Result<()> {
+    let credentials = format!("Basic {}", BASE64_STANDARD.encode("me:hunter2"));
+    if visit.header("authorization") != Some(&credentials) {
         let refusal = "401 No\r\nWWW-Authenticate: Basic realm=\"hub\"\r\nConnection: close";
-        return write!(stream, "HTTP/1.1 {refusal}\r\n\r\n").unwrap();
+        return write!(socket, "HTTP/1.1 {refusal}\r\n\r\n");
     }
+    let (kind, flag) = match visit.body.is_empty() {
+        true => ("advertisement", Some("--advertise-refs")),
+        false => ("result", None),
+    };
     let mut git = std::process::Command::new("git");
     git.args(["upload-pack", "--stateless-rpc", repository]);
-    git.args(body.is_empty().then_some("--advertise-refs"));
-    git.env("GIT_PROTOCOL", "version=2");
-    let mut git = git
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    git.stdin.take().unwrap().write_all(&body).unwrap();
-    let kind = if body.is_empty() {
-        "advertisement"
-    } else {
-        "result"
-    };
+    git.args(flag).env("GIT_PROTOCOL", "version=2");
+    let mut git = git.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    git.stdin.take().unwrap().write_all(&visit.body)?;
     let head = format!("Content-Type: application/x-git-upload-pack-{kind}\r\nConnection: close");
-    write!(stream, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n").unwrap();
-    stream
-        .write_all(&git.wait_with_output().unwrap().stdout)
-        .unwrap();
+    write!(socket, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n")?;
+    socket.write_all(&git.wait_with_output()?.stdout)
 }
 
 #[test]
@@ -111,11 +90,11 @@ fn a_password_in_a_url_is_neither_shown_nor_locked() {
 #[test]
 fn the_users_ssh_command_is_used_and_their_repository_is_left_alone() {
     let (hub, user) = (Hub::with_hello(), newcomer());
-    let ssh = user.write(
+    let ssh = user.write_program(
         "../ssh",
         "#!/bin/sh\nfor last; do :; done\nexec sh -c \"$last\"\n",
     );
-    fs::set_permissions(&ssh, fs::Permissions::from_mode(0o755)).unwrap();
+
     user.git(&[
         "config",
         "--global",

@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{
     assert_contains,
-    authoring::{find, require},
-    support::{Project, Run, repository},
+    support::{Project, Run, find, repository, require},
 };
 
 struct Client {

@@ -5,20 +5,21 @@ use std::{
     io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
     os::unix::fs::PermissionsExt,
-    process::{Child, Stdio},
+    process::Stdio,
 };
 
 use serde_json::{Value, json};
 
+use super::PATIENCE;
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Run, Server, Terminal, eventually, repository},
+    support::{Project, Run, Running, Server, Terminal, repository},
 };
 
 /// A user with the server `notes`, which wants a sign-in.
 struct Guarded {
     project: Project,
-    server: Child,
+    _server: Running,
     base: String,
 }
 
@@ -32,7 +33,7 @@ impl Guarded {
         let base = lines.next().unwrap().unwrap();
         let guarded = Self {
             project,
-            server,
+            _server: Running(server),
             base,
         };
         guarded.configure(json!({}));
@@ -41,7 +42,7 @@ impl Guarded {
 
     fn configure(&self, oauth: Value) {
         let url = format!("{}/mcp", self.base);
-        let notes = json!({ "url": url, "oauth": oauth, "startupTimeout": 60_000 });
+        let notes = json!({ "url": url, "oauth": oauth, "startupWait": PATIENCE });
         let settings = json!({ "mcpServers": { "notes": notes } });
         self.project.settings(&settings);
     }
@@ -77,13 +78,6 @@ impl Guarded {
 
     fn tokens(&self) -> String {
         self.project.read(self.project.home.join("keys/mcp.json"))
-    }
-}
-
-impl Drop for Guarded {
-    fn drop(&mut self) {
-        _ = self.server.kill();
-        _ = self.server.wait();
     }
 }
 
@@ -214,18 +208,11 @@ fn a_file_of_tokens_from_a_newer_agent_is_named_and_kept() {
 fn a_sign_in_from_the_interface_opens_the_browser_and_starts_the_server() {
     let guarded = Guarded::new(&[]);
     let project = &guarded.project;
-    for name in ["bin/xdg-open", "bin/open"] {
-        let script = "#!/bin/sh\nfor url; do :; done; echo \"$url\" > \"$HOME/visited\"\n";
-        let browser = project.write(project.user.join(name), script);
-        fs::set_permissions(browser, fs::Permissions::from_mode(0o755)).unwrap();
-    }
     let model = Server::new([]);
     let mut command = project.command_for(&model, &["/mcp login notes"]);
-    let mut terminal = Terminal::start(command.env("PATH", project.user.join("bin")));
+    let mut terminal = Terminal::start(command.env("PATH", project.path_with_browser()));
     terminal.wait_for("Waiting for you to sign in");
-    let visited = || fs::read_to_string(project.user.join("visited")).unwrap_or_default();
-    eventually("the browser opens", || visited().ends_with('\n'));
-    get(&redirect(visited().trim()));
+    get(&redirect(&project.visited_page()));
     terminal.wait_for("Signed in to `notes`");
     terminal.wait_for("1 tool");
     terminal.send("/mcp logout notes\r");

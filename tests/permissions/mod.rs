@@ -3,15 +3,16 @@
 mod commands;
 mod paths;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::Fate::{Asks, Denied, Runs};
 use crate::{
     assert_contains,
-    support::{Project, Reply, Run, Server},
+    support::{
+        Project, Reply, Run, Server,
+        calls::{Call, bash, read},
+    },
 };
-
-type Call = (&'static str, Value);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Fate {
@@ -35,10 +36,6 @@ fn assert_all(project: &Project, flags: &[&str], calls: &[Call], expected: Fate)
     }
 }
 
-fn read(path: &str) -> Call {
-    ("read", json!({ "path": path }))
-}
-
 fn write(path: &str) -> Call {
     ("write", json!({ "path": path, "content": "new" }))
 }
@@ -56,10 +53,6 @@ fn grep(path: &str) -> Call {
 
 fn glob(pattern: &str) -> Call {
     ("glob", json!({ "pattern": pattern }))
-}
-
-fn bash(command: &str) -> Call {
-    ("bash", json!({ "command": command }))
 }
 
 fn turn_with(project: &Project, (tool, input): &Call) -> Run {

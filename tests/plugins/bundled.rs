@@ -111,7 +111,7 @@ fn the_themes_are_offered_unless_they_are_disabled() {
         let mut terminal = Terminal::sized(&project.command_for(&server, &[]), 100, 40);
         terminal.wait_for("openai:test");
         terminal.send("/theme\r");
-        terminal.wait_for("terminal")
+        terminal.wait_for("╭ Choose a theme")
     };
     let offered = choices(json!({}));
     for name in [

@@ -2,10 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{
-    assert_contains,
-    support::{Project, repository},
-};
+use crate::{assert_contains, support::Project};
 
 /// Checks the folder `p`, and asserts its grade and one of its findings.
 #[track_caller]
@@ -242,22 +239,5 @@ fn one_broken_plugin_in_a_marketplace_does_not_hide_the_rest() {
     assert_eq!(
         json!(grades),
         json!([["outline", "ok"], ["bad", "FAIL"], ["missing", "FAIL"]])
-    );
-}
-
-#[test]
-fn this_repositorys_plugins_all_pass() {
-    let project = Project::new();
-    project.share_compiled_code();
-    let run = project
-        .run(&[
-            "plugin",
-            "check",
-            repository().join("plugins").to_str().unwrap(),
-        ])
-        .success();
-    assert!(
-        run.stdout.lines().count() > 5 && run.stdout.lines().all(|line| line.starts_with("ok")),
-        "{run:#?}"
     );
 }

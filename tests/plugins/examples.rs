@@ -1,19 +1,12 @@
 //! The examples that authors copy from, each through the real binary.
 
-use std::{
-    env, fs,
-    io::{BufRead, BufReader, Read, Write},
-    net::TcpListener,
-    os::unix::fs::PermissionsExt,
-    process::Command,
-    thread,
-};
+use std::{env, fs, io::Write, process::Command, sync::mpsc};
 
 use serde_json::{Value, json};
 
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Run, Server, Terminal, repository},
+    support::{Project, Reply, Run, Server, Terminal, listen, repository},
 };
 
 fn with_example(name: &str, settings: &Value) -> Project {
@@ -27,8 +20,7 @@ fn with_example(name: &str, settings: &Value) -> Project {
 /// Puts a shell script first on the command's `PATH`, outside the workspace.
 fn add_program(project: &Project, command: &mut Command, name: &str, script: &str) {
     let folder = project.user.join("bin");
-    let path = project.write(folder.join(name), format!("#!/bin/sh\n{script}\n"));
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    project.write_program(folder.join(name), &format!("#!/bin/sh\n{script}\n"));
     command.env(
         "PATH",
         format!("{}:{}", folder.display(), env::var("PATH").unwrap()),
@@ -73,7 +65,7 @@ fn a_saved_snippet_is_chosen_by_its_key_and_sent() {
     terminal.send("\x1bs");
     terminal.wait_for("› review");
     terminal.send("\r");
-    terminal.wait_for("Review my changes.");
+    terminal.wait_for("│ › Review my changes.");
     terminal.send("\r");
     terminal.wait_for("Looks right.");
 }
@@ -120,33 +112,17 @@ fn the_strategy_keeps_only_the_end() {
     assert_contains!(server.last_request().text(), "Second.");
 }
 
-/// Answers this many requests with one ticket, and then gives the text of each.
-fn serve_tickets(listener: &TcpListener, count: usize) -> Vec<String> {
-    let serve = |_| {
-        let (mut socket, _) = listener.accept().unwrap();
-        let (mut reader, mut request) = (BufReader::new(&socket), String::new());
-        while !request.ends_with("\r\n\r\n") {
-            assert!(reader.read_line(&mut request).unwrap() > 0);
-        }
-        let length = request
-            .lines()
-            .find_map(|line| line.strip_prefix("content-length: "));
-        let length = length.map_or(0, |length| length.parse().unwrap());
-        reader.take(length).read_to_string(&mut request).unwrap();
-        let body = json!({ "title": "Crash", "status": "open", "body": "On start." });
-        write!(socket, "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{body}").unwrap();
-        request
-    };
-    (0..count).map(serve).collect()
-}
-
 #[test]
 fn tickets_reach_the_configured_server_with_a_token_that_only_the_host_has() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = format!("http://{}", listener.local_addr().unwrap());
+    let (sender, visits) = mpsc::channel();
+    let address = listen(move |visit, mut socket| {
+        sender.send(visit).unwrap();
+        let body = json!({ "title": "Crash", "status": "open", "body": "On start." });
+        write!(socket, "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{body}")
+    });
+    let address = format!("http://{address}");
     let settings = json!({ "plugins": { "settings": { "tickets": { "server": address } } } });
     let project = with_example("tickets", &settings);
-    let tickets = thread::spawn(move || serve_tickets(&listener, 2));
     let comment = "Fixed. ".repeat(2_000);
     let server = Server::new([
         Reply::call("ticket_get", json!({ "id": 7 })),
@@ -161,12 +137,12 @@ fn tickets_reach_the_configured_server_with_a_token_that_only_the_host_has() {
         ["#7 Crash (open)\n\nOn start.", "Commented on #7."]
     );
     assert_lacks!(server.last_request().text(), "ticket-token");
-    let requests = tickets.join().unwrap();
-    assert_contains!(requests[0], "GET /api/tickets/7 ");
-    assert_contains!(requests[1], "POST /api/tickets/7/comments ");
-    assert_contains!(requests[1], json!({ "text": comment }).to_string());
-    for request in requests {
-        assert_contains!(request, "authorization: Bearer ticket-token\r\n");
+    let visits = Vec::from_iter(visits.try_iter());
+    assert_contains!(visits[0].head, "GET /api/tickets/7 ");
+    assert_contains!(visits[1].head, "POST /api/tickets/7/comments ");
+    assert_eq!(visits[1].text(), json!({ "text": comment }).to_string());
+    for visit in visits {
+        assert_eq!(visit.header("authorization"), Some("Bearer ticket-token"));
     }
 }
 

@@ -4,7 +4,7 @@ use std::{env, fs, path::Path};
 
 use serde_json::{Value, json};
 
-use super::scripts::{script_at, site};
+use super::scripts::site;
 use crate::{
     assert_contains, assert_lacks,
     support::{Project, Reply, Run, Server, Terminal, repository},
@@ -107,7 +107,7 @@ fn with_sample(script: &str) -> Project {
     let capabilities: Value = serde_json::from_str(capabilities).unwrap();
     let project = Project::new();
     let fields = json!({ "capabilities": capabilities });
-    script_at(&project, "p", fields, script);
+    project.script_at("p", fields, script);
     let check = project.run(&["plugin", "check", "p"]).success();
     assert_lacks!(check.stdout, "WARN");
     project
@@ -177,8 +177,11 @@ fn notes(project: &Project) {
 }
 
 fn force(project: &Project) {
-    let bash = |command| Reply::call("bash", json!({ "command": command }));
-    let server = Server::new([bash("echo --force"), bash("echo ok"), Reply::text("Done.")]);
+    let server = Server::new([
+        Reply::bash("echo --force"),
+        Reply::bash("echo ok"),
+        Reply::text("Done."),
+    ]);
     project.turn(&server, &["--plugin", "p", "-y"]).success();
     let request = server.last_request();
     assert!(request.system().ends_with("\nNever force a push."));

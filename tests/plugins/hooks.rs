@@ -22,7 +22,7 @@ fn hooked(project: &Project, name: &str, hooks: &[(&str, Value)]) {
     let listed = hooks
         .iter()
         .map(|(grant, run)| json!({ "name": grant.trim_end_matches(":rewrite"), "run": run }));
-    let fields = json!({ "capabilities": { "hooks": grants }, "limits": { "timeoutMs": 2000 } });
+    let fields = json!({ "capabilities": { "hooks": grants } });
     project.trusted_probe(
         name,
         fields,
@@ -191,13 +191,23 @@ fn a_tool_call_hook_that_objects_or_fails_stops_the_call_even_under_yes() {
             "`p` failed: Oops.",
         ),
         (json!({ "op": "panic", "text": "Oh no." }), "Oh no."),
-        (json!({ "op": "loop" }), "time limit"),
     ] {
         let project = Project::new();
         hooked(&project, "p", &[("tool_call", run)]);
         assert_contains!(project.bash(&["-y", "--allow", "bash"], "touch m"), reason);
         assert!(!project.exists("m") && !project.exists("n"));
     }
+}
+
+#[test]
+fn a_tool_call_hook_that_never_ends_stops_the_call() {
+    let project = Project::new();
+    let fields =
+        json!({ "capabilities": { "hooks": ["tool_call"] }, "limits": { "timeoutMs": 2500 } });
+    let hook = json!({ "name": "tool_call", "run": { "op": "loop" } });
+    project.trusted_probe("p", fields, json!({ "hooks": [hook] }));
+    assert_contains!(project.bash(&["-y"], "touch m"), "time limit");
+    assert!(!project.exists("m"));
 }
 
 #[test]

@@ -2,12 +2,13 @@
 
 use std::{fs::File, process::Stdio};
 
+use rustix::process::Signal;
 use serde_json::json;
 
 use super::probing::{exec, expect, get, granting, huge, op, read, seq, with_text, write};
 use crate::{
     assert_contains,
-    support::{Project, Reply, Run, Server, eventually},
+    support::{Project, Reply, Run, Server, eventually, signal},
 };
 
 #[test]
@@ -15,10 +16,10 @@ fn a_call_that_never_ends_is_stopped_at_its_time_limit() {
     let project = Project::new();
     project.trusted_probe(
         "probe",
-        json!({ "limits": { "timeoutMs": 500 } }),
+        json!({ "limits": { "timeoutMs": 2500 } }),
         json!({}),
     );
-    let stopped = "The plugin `probe` failed: it went over its time limit of 500ms";
+    let stopped = "The plugin `probe` failed: it went over its time limit of 2.5s";
     let cases = [
         (op("loop"), stopped),
         (op("sleep"), stopped),
@@ -133,8 +134,7 @@ fn an_interrupt_ends_a_call_that_loops_or_sleeps() {
         eventually("the call begins", || {
             project.read("notes").contains("[probe] begun")
         });
-        let kill = format!("kill -INT {}", agent.id());
-        Run::of(project.program("sh").args(["-c", &kill])).success();
+        signal(&agent, Signal::INT);
         eventually("the agent ends", || agent.try_wait().unwrap().is_some());
         assert_eq!(agent.wait().unwrap().code(), Some(130));
     }

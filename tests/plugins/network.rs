@@ -2,8 +2,8 @@
 
 use std::{
     fs,
-    io::{self, BufRead, BufReader, Write},
-    net::{TcpListener, TcpStream},
+    io::{self, Write},
+    net::TcpStream,
     os::unix::fs::PermissionsExt,
     sync::{Arc, Mutex},
     thread,
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::probing::{expect, get, granting, huge, op, repeat, seq};
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Run, Server},
+    support::{Project, Reply, Run, Server, Visit, listen},
 };
 
 /// A loopback server. `/to/URL` redirects, `/drip` never ends, and the rest echo the request.
@@ -26,16 +26,9 @@ struct Site {
 
 impl Site {
     fn new() -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let host = listener.local_addr().unwrap().to_string();
         let heard = Arc::<Mutex<String>>::default();
         let shared = heard.clone();
-        thread::spawn(move || {
-            for socket in listener.incoming().flatten() {
-                let heard = shared.clone();
-                thread::spawn(move || answer(&socket, &heard).ok());
-            }
-        });
+        let host = listen(move |visit, socket| answer(&visit, socket, &shared));
         Self { host, heard }
     }
 
@@ -56,11 +49,9 @@ impl Site {
     }
 }
 
-fn answer(mut socket: &TcpStream, heard: &Mutex<String>) -> io::Result<()> {
-    let lines = BufReader::new(socket).lines().map_while(Result::ok);
-    let head = Vec::from_iter(lines.take_while(|line| !line.is_empty())).join("\n");
-    heard.lock().unwrap().push_str(&head);
-    let path = head.split(' ').nth(1).unwrap_or_default();
+fn answer(visit: &Visit, mut socket: TcpStream, heard: &Mutex<String>) -> io::Result<()> {
+    let (head, path) = (&visit.head, visit.path());
+    heard.lock().unwrap().push_str(head);
     if let Some(url) = path.strip_prefix("/to/") {
         return write!(socket, "HTTP/1.0 302 Found\r\nlocation: {url}\r\n\r\n");
     }

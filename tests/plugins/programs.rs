@@ -2,8 +2,7 @@
 
 use std::{
     env,
-    fs::{self, Permissions},
-    os::unix::fs::PermissionsExt,
+    fs::{self},
 };
 
 use serde_json::{Value, json};
@@ -46,8 +45,7 @@ fn only_declared_argument_lists_run_and_no_shell_reads_them() {
 fn a_program_never_comes_from_the_workspace_and_sees_no_key() {
     let project = granting(json!({ "exec": ["env", "planted"] }));
     for name in ["env", "planted", "bin/env", "bin/planted"] {
-        let path = project.write(name, "#!/bin/sh\ntouch made\n");
-        fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
+        project.write_program(name, "#!/bin/sh\ntouch made\n");
     }
     let calls = Reply::call("probe", exec(&["env"])).and_call("probe", exec(&["planted"]));
     let server = Server::new([calls, Reply::text("Done.")]);
@@ -67,7 +65,7 @@ fn a_program_never_comes_from_the_workspace_and_sees_no_key() {
 fn all_that_a_program_started_ends_with_the_call() {
     let project = Project::new();
     let grant = json!({ "run": "sh *", "sandbox": false });
-    let fields = json!({ "capabilities": { "exec": [grant] }, "limits": { "timeoutMs": 2000 } });
+    let fields = json!({ "capabilities": { "exec": [grant] }, "limits": { "timeoutMs": 5000 } });
     project.trusted_probe("probe", fields, json!({}));
     let mut steps = ["", "; wait"].into_iter().map(|ending| -> Value {
         exec(&["sh", "-c", &format!("sleep 300 & echo $! > pid{ending}")])

@@ -2,18 +2,16 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader, Read, Write},
-    net::{TcpListener, TcpStream},
+    io::{Read, Write},
+    net::TcpStream,
     sync::mpsc,
-    thread,
 };
 
 use serde_json::{Value, json};
 
-use super::scripts::script_at;
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Run, Server, Terminal, repository},
+    support::{PATIENCE, Project, Reply, Run, Server, Terminal, listen, repository},
 };
 
 const FLAGS: [&str; 4] = ["--plugin", "p", "-m", "own:m"];
@@ -35,7 +33,7 @@ fn write_provider(project: &Project, body: &str) {
         }} }} }};"
     );
     let granted = json!({ "providers": ["own"], "model": true, "session": "control" });
-    script_at(project, "p", json!({ "capabilities": granted }), &source);
+    project.script_at("p", json!({ "capabilities": granted }), &source);
 }
 
 fn ask(project: &Project, flags: &[&str]) -> Run {
@@ -52,25 +50,14 @@ fn with_example(name: &str, server: &str) -> Project {
 
 /// A server of event streams, which hands the test each request's head, body and socket.
 fn by_hand() -> (String, mpsc::Receiver<(String, Value, TcpStream)>) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
     let (sender, requests) = mpsc::channel();
-    thread::spawn(move || {
-        for mut socket in listener.incoming().flatten() {
-            let mut reader = BufReader::new(&socket);
-            let mut head = String::new();
-            while reader.read_line(&mut head).unwrap() > 2 {}
-            let length = head.split("content-length: ").nth(1).unwrap();
-            let mut body = vec![0; length.lines().next().unwrap().parse().unwrap()];
-            reader.read_exact(&mut body).unwrap();
-            write!(socket, "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n").unwrap();
-            let request = (head, serde_json::from_slice(&body).unwrap(), socket);
-            if sender.send(request).is_err() {
-                return;
-            }
-        }
+    let address = listen(move |visit, mut socket| {
+        write!(socket, "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n")?;
+        let body = serde_json::from_slice(&visit.body)?;
+        _ = sender.send((visit.head, body, socket));
+        Ok(())
     });
-    (url, requests)
+    (format!("http://{address}"), requests)
 }
 
 fn send(mut socket: &TcpStream, events: &[Value]) {
@@ -111,7 +98,7 @@ fn the_rust_example_streams_calls_a_tool_and_hangs_up_when_cancelled() {
     let event = |kind: &str, message| json!({ "type": kind, "delta": { "message": message } });
     let call = |kind, function| event(kind, json!({ "tool_calls": { "function": function } }));
 
-    let (head, _, socket) = requests.recv().unwrap();
+    let (head, _, socket) = requests.recv_timeout(PATIENCE).unwrap();
     assert_contains!(head, "POST /v2/chat");
     assert_contains!(head, "Bearer the-cohere-key");
     let events = [
@@ -123,7 +110,7 @@ fn the_rust_example_streams_calls_a_tool_and_hangs_up_when_cancelled() {
     ];
     send(&socket, &events);
 
-    let (_, body, mut socket) = requests.recv().unwrap();
+    let (_, body, mut socket) = requests.recv_timeout(PATIENCE).unwrap();
     let [.., asked, result] = &body["messages"].as_array().unwrap()[..] else {
         panic!("{body}");
     };
@@ -150,11 +137,11 @@ fn the_guides_sample_streams_and_hangs_up_when_cancelled() {
     };
     let (project, (url, requests)) = (Project::new(), by_hand());
     let manifest = sample("```json\n").parse().unwrap();
-    script_at(&project, "lab", manifest, sample("```js\n"));
+    project.script_at("lab", manifest, sample("```js\n"));
     project.settings(&json!({ "plugins": { "settings": { "lab": { "server": url } } } }));
     let mut command = project.command(&["--plugin", "lab", "-m", "lab:tiny", "Hello."]);
     let mut terminal = Terminal::start(command.env("LAB_KEY", "the-lab-key"));
-    let (head, body, mut socket) = requests.recv().unwrap();
+    let (head, body, mut socket) = requests.recv_timeout(PATIENCE).unwrap();
     assert_contains!(head, "x-key: the-lab-key");
     assert_eq!(body["model"], "tiny");
     send(&socket, &["One ", "twö"].map(|it| json!({ "token": it })));
@@ -244,7 +231,7 @@ fn the_time_limit_is_on_silence() {
         "capabilities": { "providers": ["own"] },
         "limits": { "timeoutMs": 5000 },
     });
-    script_at(&project, "p", fields, source);
+    project.script_at("p", fields, source);
     let run = ask(&project, &["--output-format", "stream-json"]).failure(1, "time limit");
     assert_contains!(run.stdout, "Still here.");
 }

@@ -40,7 +40,7 @@ fn a_failing_test_is_fixed_on_both_protocols_from_a_subfolder() {
             "bash(bash *)",
         ];
         let results = project.calls(&flags, &calls);
-        assert_contains!(results[0], "1");
+        assert_contains!(results[0], "Exit status 1");
         assert_eq!(results[1], "1: function add() { echo $(($1 - $2)); }");
         assert_eq!(results[4].trim(), "passed");
     }

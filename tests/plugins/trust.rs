@@ -123,16 +123,6 @@ fn a_snapshot_that_was_tampered_with_does_not_run() {
 }
 
 #[test]
-fn a_damaged_or_missing_cache_costs_only_time() {
-    let project = Project::new();
-    project.trusted_probe("p", json!({}), says("one"));
-    for index in fs::read_dir(project.home.join("cache/plugins")).unwrap() {
-        fs::write(index.unwrap().path(), "{\"p\":").unwrap();
-    }
-    assert_eq!(hello(&project, &[]), "one");
-}
-
-#[test]
 fn opening_a_cloned_repository_runs_nothing() {
     let project = Project::new();
     let mut script = says("team");

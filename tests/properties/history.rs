@@ -3,10 +3,10 @@
 use std::{fs, process::Stdio};
 
 use agent_fuzz::{Rng, pick};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::{Project, Reply, Run, Server, eventually};
+use crate::support::{Project, Reply, Run, Server, eventually, signal};
 
 const MODELS: [&str; 2] = ["openai:test", "anthropic:test"];
 
@@ -48,8 +48,10 @@ fn interrupt(project: &Project, prompt: &str, rng: &mut Rng) {
         assert_eq!(agent.try_wait().unwrap(), None, "the request was refused");
         server.requests().len() == count && (!is_in_call || project.exists(&mark))
     });
-    let signal = *pick(&[Signal::INT, Signal::TERM, Signal::KILL], rng);
-    kill_process(Pid::from_child(&agent), signal).unwrap();
+    signal(
+        &agent,
+        *pick(&[Signal::INT, Signal::TERM, Signal::KILL], rng),
+    );
     agent.wait().unwrap();
 }
 

@@ -1,9 +1,6 @@
 //! Rules about commands against what bash really runs, which two stub programs record.
 
-use std::{
-    fs::{self, Permissions},
-    os::unix::fs::PermissionsExt,
-};
+use std::fs::{self};
 
 use agent_fuzz::{Rng, pick};
 use serde_json::json;
@@ -50,8 +47,7 @@ fn bash_runs_no_program_and_writes_no_file_that_the_rules_do_not_allow() {
         let project = Project::new();
         let stubs = project.user.join("stubs");
         for name in ["yy", "zz"] {
-            let stub = project.write(stubs.join(name), "#!/bin/sh\necho >>\"$0.ran\"\n");
-            fs::set_permissions(stub, Permissions::from_mode(0o755)).unwrap();
+            project.write_program(stubs.join(name), "#!/bin/sh\necho >>\"$0.ran\"\n");
         }
         let lines = Vec::from_iter((0..200).map(|_| line(rng)));
         let reply = lines.iter().fold(Reply::text(""), |reply, line| {

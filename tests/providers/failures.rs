@@ -2,15 +2,16 @@
 
 use std::{
     io::{BufRead, BufReader},
-    process::{Command, Stdio},
+    process::Stdio,
 };
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use super::{CHAT, DONE, MESSAGES, chunk, events, turn_with};
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Run, Server},
+    support::{Project, Reply, Server, signal},
 };
 
 fn at_once(reply: Reply) -> Reply {
@@ -130,7 +131,7 @@ fn the_wait_that_a_server_asks_for_is_announced_and_can_be_interrupted() {
     let lines = BufReader::new(agent.stdout.take().unwrap()).lines();
     let mut events = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
     let retry = events.find(|event| event["type"] == "retry").unwrap();
-    Run::of(Command::new("kill").args(["-INT", &agent.id().to_string()])).success();
+    signal(&agent, Signal::INT);
     assert_eq!(retry["wait_ms"], 70_000);
     assert_eq!(events.last().unwrap()["stop_reason"], "cancelled");
     assert_eq!(agent.wait().unwrap().code(), Some(130));

@@ -2,15 +2,16 @@
 
 use std::{
     io::{BufRead, BufReader},
-    process::{Command, Stdio},
+    process::Stdio,
 };
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use super::{CHAT, MESSAGES, block_events, chat, events, messages, turn_with};
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Request, Run, Server},
+    support::{Project, Reply, Request, Server, signal},
 };
 
 fn call_after(reasoning: &[Value]) -> Reply {
@@ -153,7 +154,7 @@ fn thinking_that_was_interrupted_is_never_replayed() {
     let mut agent = agent.spawn().unwrap();
     let mut lines = BufReader::new(agent.stdout.take().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().contains("private-thought")));
-    Run::of(Command::new("kill").args(["-INT", &agent.id().to_string()])).success();
+    signal(&agent, Signal::INT);
     assert_eq!(agent.wait().unwrap().code(), Some(130));
 
     project.turn(&server, &["-c", "-m", MESSAGES]).success();

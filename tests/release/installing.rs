@@ -3,19 +3,16 @@
 use std::{
     env::consts::{ARCH, OS},
     fs,
-    io::{BufRead, BufReader, Write},
-    net::TcpListener,
-    os::unix::fs::PermissionsExt,
+    io::Write,
     path::PathBuf,
     process::Command,
-    thread,
 };
 
 use agent_system::digest::Digest;
 
 use crate::{
     assert_contains,
-    support::{Project, Run, repository},
+    support::{Project, Run, listen, repository},
 };
 
 struct Release {
@@ -40,8 +37,7 @@ impl Release {
     /// Offers an archive whose `agent` is this shell line.
     fn publish(&self, line: &str) {
         let Self { project, name, .. } = self;
-        let agent = project.write(format!("{name}/bin/agent"), format!("#!/bin/sh\n{line}\n"));
-        fs::set_permissions(agent, fs::Permissions::from_mode(0o755)).unwrap();
+        project.write_program(format!("{name}/bin/agent"), &format!("#!/bin/sh\n{line}\n"));
         project.write(format!("{name}/share/man/man1/agent.1"), line);
         let archive = format!("{name}.tar.gz");
         Run::of(project.program("tar").args(["-czf", &archive, name])).success();
@@ -67,19 +63,13 @@ impl Release {
 
 /// Serves the files in `folder`, and returns its address.
 fn serve(folder: PathBuf) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    thread::spawn(move || {
-        for mut socket in listener.incoming().flatten() {
-            let (mut reader, mut head) = (BufReader::new(&socket), String::new());
-            while reader.read_line(&mut head).unwrap() > 2 {}
-            let file = fs::read(folder.join(&head.split(' ').nth(1).unwrap()[1..]));
-            let status = if file.is_ok() { 200 } else { 404 };
-            let head = format!("HTTP/1.0 {status} \r\n\r\n").into_bytes();
-            _ = socket.write_all(&[head, file.unwrap_or_default()].concat());
-        }
+    let address = listen(move |visit, mut socket| {
+        let file = fs::read(folder.join(&visit.path()[1..]));
+        let status = if file.is_ok() { 200 } else { 404 };
+        write!(socket, "HTTP/1.0 {status} \r\n\r\n")?;
+        socket.write_all(&file.unwrap_or_default())
     });
-    url
+    format!("http://{address}")
 }
 
 #[test]

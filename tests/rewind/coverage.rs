@@ -118,22 +118,12 @@ fn a_restore_does_not_follow_a_link_that_took_a_folders_place() {
 #[test]
 fn what_a_plugins_hook_writes_for_a_prompt_goes_back_with_that_turn() {
     let project = Project::new();
-    let manifest = json!({
-        "name": "stamp",
-        "version": "1.0.0",
-        "description": "Notes the last prompt.",
-        "main": "plugin.js",
-        "kinds": ["hooks"],
-        "capabilities": { "write": ["last"], "hooks": ["user_prompt"] },
-    });
-    let folder = project.home.join("plugins/stamp");
-    project.write(folder.join("plugin.json"), manifest.to_string());
+    let fields = json!({ "capabilities": { "write": ["last"], "hooks": ["user_prompt"] } });
     let script = r#"
         import { workspace } from "agent";
         export const hooks = { async user_prompt({ text }) { await workspace.write("last", text) } }
     "#;
-    project.write(folder.join("plugin.js"), script);
-    project.share_compiled_code();
+    project.script_at(project.home.join("plugins/stamp"), fields, script);
     project.trust_plugin("stamp");
     turn(&project, "Alpha", "");
     turn(&project, "Beta", "");

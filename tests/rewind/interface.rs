@@ -28,7 +28,7 @@ fn rewind_shows_what_would_change_then_redraws_and_returns_the_prompt() {
     terminal.send("/rewind\r");
     terminal.wait_for("1. Alpha");
     terminal.send("\r");
-    assert_contains!(terminal.wait_for("› Both"), "restore     f");
+    terminal.wait_for_all(&["› Both", "restore     f"]);
     assert_eq!(project.read("f"), "two\n");
 
     terminal.send("\r");
@@ -69,7 +69,7 @@ fn what_a_hook_said_at_the_start_outlasts_a_rewind_and_is_said_once() {
 #[test]
 fn a_running_turn_is_not_rewound() {
     let project = two_turns();
-    let call = Reply::call("bash", json!({ "command": "echo three > f" }));
+    let call = Reply::bash("echo three > f");
     let server = Server::new([call, Reply::text("Thinking it over at length").hang()]);
     let mut terminal = open(&project, &server);
     terminal.send("Gamma\r");
@@ -85,7 +85,7 @@ fn at_a_terminal_the_command_line_asks_first() {
     for (answer, code, content) in [("n\r", 1, "two\n"), ("y\r", 0, "one\n")] {
         let command = project.command(&["sessions", "rewind", "work", "2"]);
         let mut terminal = Terminal::start(&command);
-        assert_contains!(terminal.wait_for("[y/N]"), "restore     f");
+        terminal.wait_for_all(&["[y/N]", "restore     f"]);
         terminal.send(answer);
         assert_eq!((terminal.exit_code(), &*project.read("f")), (code, content));
     }

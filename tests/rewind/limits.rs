@@ -71,9 +71,9 @@ fn a_large_file_and_a_pipe_are_left_as_they_are() {
 fn the_oldest_snapshots_go_when_the_budget_is_full() {
     let project = Project::new();
     project.settings(&json!({ "rewind": { "maxMegabytes": 1 } }));
-    let mut last = Vec::new();
+    let (mut last, mut random) = (Vec::new(), fastrand::Rng::with_seed(1));
     for _ in 0..5 {
-        last = Vec::from_iter((0..400_000).map(|_| fastrand::u8(..)));
+        last = Vec::from_iter((0..400_000).map(|_| random.u8(..)));
         project.write("noise", &last);
         turn(&project, "Go.", "rm noise");
     }

@@ -13,15 +13,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde_json::json;
-
 use crate::support::{Project, Reply, Run, Server};
 
 const SESSION: [&str; 3] = ["-y", "-s", "work"];
 
 /// A turn of the session `work`, in which the model runs `command` unless that is empty.
 fn turn(project: &Project, prompt: &str, command: &str) -> (Run, Server) {
-    let call = (!command.is_empty()).then(|| Reply::call("bash", json!({ "command": command })));
+    let call = (!command.is_empty()).then(|| Reply::bash(command));
     let answer = Reply::text(format!("Answered: {prompt}"));
     let server = Server::new(call.into_iter().chain([answer]));
     let run = Run::of(project.command_for(&server, &["-p", prompt]).args(SESSION));

@@ -5,17 +5,11 @@ mod fences;
 mod programs;
 mod work;
 
-use std::{
-    env,
-    io::{self, Write},
-    os::unix::fs::symlink,
-    path::PathBuf,
-    process::Command,
-};
+use std::{os::unix::fs::symlink, path::PathBuf, process::Command};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::support::{Project, Reply, Run, Server};
+use crate::support::{Project, Reply, Run, Server, calls::bash, require};
 
 const AUTO: [&str; 2] = ["--mode", "auto"];
 const HINT: &str = "[This ran in the sandbox.";
@@ -24,18 +18,8 @@ const HINT: &str = "[This ran in the sandbox.";
 pub(crate) fn sandboxed() -> Option<Project> {
     let trial = "--unshare-all --ro-bind / / --proc /proc true".split(' ');
     let ran = Command::new("bwrap").args(trial).output();
-    if ran.is_ok_and(|ran| ran.status.success()) {
-        return Some(Project::new());
-    }
-    let note = "bubblewrap is missing or does not work";
-    assert!(env::var_os("AGENT_TEST_NO_SKIP").is_none(), "{note}");
-    // The test harness would swallow `eprintln!`.
-    _ = writeln!(io::stderr(), "skipped: {note}");
-    None
-}
-
-fn bash(command: &str) -> (&'static str, Value) {
-    ("bash", json!({ "command": command }))
+    let works = ran.is_ok_and(|ran| ran.status.success());
+    require(works.then(Project::new), "the sandbox")
 }
 
 /// Runs the commands in one turn of `auto` mode, in an agent that `adjust` may change.
@@ -79,8 +63,7 @@ fn path_without_sandbox(project: &Project, bwrap: Option<&str>) -> PathBuf {
     std::fs::create_dir(&folder).unwrap();
     symlink("/bin/sh", folder.join("sh")).unwrap();
     if let Some(script) = bwrap {
-        let path = project.write(folder.join("bwrap"), script);
-        Run::of(Command::new("chmod").arg("+x").arg(path)).success();
+        project.write_program(folder.join("bwrap"), script);
     }
     folder
 }

@@ -110,7 +110,7 @@ fn what_would_grant_or_run_something_is_ignored_and_named() {
         head,
         "Now: !`touch inline`",
     );
-    let touch = Reply::call("bash", json!({ "command": "touch called" }));
+    let touch = Reply::bash("touch called");
     let server = Server::new([touch, Reply::text("Done.")]);
     let run = Run::of(&mut project.command_for(&server, &["-p", "/eager"])).success();
     let named = "`allowed-tools`, `hooks`, `model`, the inline command `touch inline`.";

@@ -11,9 +11,7 @@ use crate::{
 fn started(project: &Project, name: &str, input: Value) -> Value {
     let server = Server::new([Reply::call(name, input), Reply::text("Done.")]);
     let run = project.turn(&server, &["--output-format", "stream-json"]);
-    let lines = run.success().stdout;
-    let events = lines.lines().map(serde_json::from_str::<Value>);
-    let mut events = events.map(Result::unwrap);
+    let mut events = run.success().events().into_iter();
     let event = events.find(|it| it["type"] == "tool_started").unwrap();
     json!([event["name"], event["input"]])
 }
@@ -101,13 +99,9 @@ fn no_part_of_a_line_runs_when_its_folder_is_missing() {
 #[test]
 fn a_plugins_tool_keeps_its_name_and_has_its_arguments_converted() {
     let project = Project::new();
-    project.share_compiled_code();
-    let manifest = json!({
-        "name": "own", "version": "1.0.0", "description": "Echoes.", "main": "plugin.js",
-    });
-    project.write("own/plugin.json", manifest.to_string());
-    project.write(
-        "own/plugin.js",
+    project.script_at(
+        "own",
+        json!({}),
         r#"export const tools = { shell: {
             description: "Echo the arguments.",
             parameters: { type: "object", properties: { cmd: { type: "integer" } } },

@@ -11,11 +11,6 @@ use crate::{
 /// With a plugin in `many` that has `count` tools of one family, and one more.
 fn project(count: usize) -> Project {
     let project = Project::new();
-    project.share_compiled_code();
-    let manifest = json!({
-        "name": "many", "version": "1.0.0", "description": "Many tools.", "main": "plugin.js",
-    });
-    project.write("many/plugin.json", manifest.to_string());
     let script = r#"
         const tool = (description) => ({
             description: description + "\n" + "It takes a while to say so. ".repeat(12),
@@ -25,10 +20,8 @@ fn project(count: usize) -> Project {
         export const tools = {};
         for (let n = 0; n < COUNT; n++) tools[`shop__report_${n}`] = tool(`Shows sales ${n}.`);
         tools.shop__refund = tool("Pays a customer back.");"#;
-    project.write(
-        "many/plugin.js",
-        script.replace("COUNT", &count.to_string()),
-    );
+    let script = script.replace("COUNT", &count.to_string());
+    project.script_at("many", json!({}), &script);
     project
 }
 

@@ -10,16 +10,12 @@ use crate::{
 
 const NUDGE: &str = "You repeated a call";
 
-fn bash(command: &str) -> Reply {
-    Reply::call("bash", json!({ "command": command }))
-}
-
 /// Makes the calls in a circle for as long as it is offered tools.
 fn circling(commands: &'static [&str]) -> Server {
     let mut commands = commands.iter().cycle();
     Server::scripted(move |request| match request.tool_names()[..] {
         [] => Reply::text("I am stuck."),
-        _ => bash(commands.next().unwrap()),
+        _ => Reply::bash(commands.next().unwrap()),
     })
 }
 
@@ -56,8 +52,8 @@ fn polling_with_a_pause_is_no_repeat_until_it_has_gone_on_for_long() {
 
 #[test]
 fn a_call_in_the_forced_answer_does_not_run() {
-    let mut replies = vec![bash("echo a"); 3];
-    replies.extend([bash("touch m"), Reply::text("Done.")]);
+    let mut replies = vec![Reply::bash("echo a"); 3];
+    replies.extend([Reply::bash("touch m"), Reply::text("Done.")]);
     let (project, server) = (Project::new(), Server::new(replies));
     assert_eq!(project.turn(&server, &["-y"]).success().stdout, "Done.\n");
     assert!(!project.exists("m"));
@@ -66,11 +62,11 @@ fn a_call_in_the_forced_answer_does_not_run() {
 #[test]
 fn a_call_is_no_repeat_after_a_change_or_with_a_new_result() {
     let count = "echo >> n; wc -l < n";
-    let twice = bash("ls").and_call("bash", json!({ "command": "ls" }));
+    let twice = Reply::bash("ls").and_call("bash", json!({ "command": "ls" }));
     let commands = [
         "false", "touch a", "false", "touch b", "false", count, count, count,
     ];
-    let replies = commands.map(bash).into_iter();
+    let replies = commands.map(Reply::bash).into_iter();
     let server = Server::new(replies.chain([twice, Reply::text("Done.")]));
     Project::new().turn(&server, &["-y"]).success();
     assert_lacks!(server.last_request().text(), NUDGE);
@@ -82,7 +78,7 @@ fn an_empty_reply_or_one_with_only_reasoning_is_asked_for_again() {
     let server = Server::new([
         Reply::text(" \n"),
         thought("stop"),
-        bash("true"),
+        Reply::bash("true"),
         thought("length"),
         Reply::text("Done."),
     ]);

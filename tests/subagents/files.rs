@@ -43,6 +43,13 @@ fn tools_can_be_taken_away() {
 }
 
 #[test]
+fn a_limit_holds_in_a_file_whose_lines_end_in_carriage_returns() {
+    let project = Project::new();
+    project.write(".agent/agents/a.md", "---\rtools: Read\r---\rRead.");
+    assert_eq!(ask(&project, "a", &[]).0.tool_names(), ["read"]);
+}
+
+#[test]
 fn a_limit_that_cannot_be_read_does_not_leave_every_tool() {
     for file in [
         "---\ndescription: d\n\"tools\": Read\n---\nRead.",
@@ -51,7 +58,6 @@ fn a_limit_that_cannot_be_read_does_not_leave_every_tool() {
         "----\ntools: Read\n----\nRead.",
         "tools: Read\n---\nRead.",
         "+++\ntools = [\"Read\"]\n+++\nRead.",
-        "---\rtools: Read\r---\rRead.",
     ] {
         let project = Project::new();
         project.write(".agent/agents/a.md", file);

@@ -60,14 +60,6 @@ fn model_for(agent: &str, replies: Vec<Reply>) -> Server {
     model([(GO, then_done(call)), ("Work.", replies)])
 }
 
-fn events(stdout: &str) -> Vec<Value> {
-    Vec::from_iter(
-        stdout
-            .lines()
-            .map(|line| serde_json::from_str(line).unwrap()),
-    )
-}
-
 fn open(project: &Project, server: &Server, flags: &[&str]) -> Terminal {
     project.share_compiled_code();
     Terminal::sized(project.command_for(server, &[GO]).args(flags), 100, 40)

@@ -17,7 +17,7 @@ fn approving_a_plan_switches_the_mode_and_goes_on() {
     assert_contains!(screen, "The plan is ready");
     assert_contains!(screen, "Make the file.");
     terminal.send("\x1b[B\r");
-    assert_contains!(terminal.wait_for("Made."), "edit mode");
+    terminal.wait_for_all(&["Made.", "edit mode"]);
     assert_eq!(project.read("made"), "made");
     let request = server.last_request().text();
     assert_contains!(request, "I approve the plan.");
@@ -51,7 +51,7 @@ fn steps_make_a_plan_without_numbers_or_english() {
     for plan in ["Je propose :\n- Lire\n- Écrire", "1、读取\n2、写入"] {
         let (project, server) = (Project::new(), Server::new([Reply::text(plan)]));
         let terminal = open(&project, &server, PLANNING);
-        assert_contains!(terminal.wait_for(READY), "The plan is ready");
+        terminal.wait_for_all(&[READY, "The plan is ready"]);
     }
 }
 

@@ -7,17 +7,8 @@ const FLAGS: &[&str] = &["--plugin", "p"];
 
 fn with_plugin(capabilities: Value, source: &str) -> Project {
     let project = Project::new();
-    project.share_compiled_code();
-    let manifest = json!({
-        "name": "p",
-        "version": "1.0.0",
-        "description": "A script.",
-        "main": "plugin.js",
-        "capabilities": capabilities,
-    });
-    project.write("p/plugin.json", manifest.to_string());
     let source = format!("import {{ store, subagent }} from 'agent';\n{source}");
-    project.write("p/plugin.js", source);
+    project.script_at("p", json!({ "capabilities": capabilities }), &source);
     project
 }
 
@@ -114,9 +105,7 @@ fn a_commands_subagent_gets_a_card_of_its_own() {
     let mut terminal = open(&project, &server, FLAGS);
     terminal.wait_for("Ready.");
     terminal.send("/review \r");
-    let screen = terminal.wait_for("No faults.");
-    assert_contains!(screen, "✓ subagent Work.");
-    assert_contains!(screen, "◆ p · done");
+    let screen = terminal.wait_for_all(&["No faults.", "✓ subagent Work.", "◆ p · done"]);
     assert_lacks!(screen, "working");
 
     let server = model([("Work.", answer("No faults."))]);

@@ -75,7 +75,7 @@ fn what_it_has_read_does_not_count_as_read_by_its_parent() {
 #[test]
 fn its_approvals_reach_the_user_and_one_answer_can_settle_those_that_wait() {
     let project = Project::new();
-    let touch = || then_done(Reply::call("bash", json!({ "command": "echo ran" })));
+    let touch = || then_done(Reply::bash("echo ran"));
     let both = delegate("One.").and_call("subagent", json!({ "task": "Two." }));
     let parent = vec![both, Reply::text("Both are back.")];
     let server = model([(GO, parent), ("One.", touch()), ("Two.", touch())]);
@@ -113,13 +113,4 @@ fn in_auto_mode_its_commands_are_in_the_sandbox() {
     let server = model_for("", then_done(Reply::call("bash", command)));
     project.turn(&server, &["--mode", "auto"]).success();
     assert!(project.exists("inside") && !project.exists("../outside"));
-}
-
-#[test]
-fn its_changes_are_undone_with_the_turn() {
-    let (project, server) = (Project::new(), model_for("", then_done(write("made"))));
-    project.turn(&server, &["-y", "-s", "one"]).success();
-    assert!(project.exists("made"));
-    project.run(&["sessions", "rewind", "one", "1"]).success();
-    assert!(!project.exists("made"));
 }

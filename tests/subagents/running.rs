@@ -76,7 +76,7 @@ fn one_in_the_background_ends_with_the_session() {
     let flags = ["--output-format", "stream-json"];
     let run = Project::new().turn(&server, &flags).success();
     let ended = json!({ "type": "subagent_ended", "id": 1, "stop_reason": "cancelled" });
-    assert!(events(&run.stdout).contains(&ended), "{}", run.stdout);
+    assert!(run.events().contains(&ended), "{}", run.stdout);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn a_call_in_another_agents_words_works() {
 fn scripts_see_each_step_and_can_tell_whose_it_is() {
     let (project, server) = (Project::new(), model_for("", then_done(write("a"))));
     let flags = ["-y", "--output-format", "stream-json"];
-    let events = events(&project.turn(&server, &flags).success().stdout);
+    let events = project.turn(&server, &flags).success().events();
     let calls = events.iter().flat_map(|event| {
         let own = (event["type"] == "tool_started").then(|| event["name"].clone());
         let nested = &event["event"];

@@ -55,7 +55,7 @@ fn a_card_in_the_background_goes_on_after_the_turn_and_its_answer_reaches_the_mo
         is_idle && screen.contains("● bash until")
     });
     project.write("go", "");
-    assert_contains!(terminal.wait_for("Job 1 is over"), "◆ general · done");
+    terminal.wait_for_all(&["Job 1 is over", "◆ general · done"]);
     terminal.send("Well?\r");
     terminal.wait_for("Noted.");
     assert_contains!(last_of(&server, GO).text(), "Found it.");

@@ -17,6 +17,16 @@ pub(crate) fn repository() -> PathBuf {
         .unwrap()
 }
 
+fn manifest(folder: &Path, description: &str, main: &str, fields: Value) -> Value {
+    let name = folder.file_name().unwrap().to_str().unwrap();
+    let mut manifest =
+        json!({ "name": name, "version": "1.0.0", "description": description, "main": main });
+    for (key, value) in fields.as_object().unwrap() {
+        manifest[key] = value.clone();
+    }
+    manifest
+}
+
 impl Project {
     /// Copies the plugin in `source`, from the repository's root, to `folder`.
     pub(crate) fn copy_plugin(&self, source: &str, folder: impl AsRef<Path>) -> PathBuf {
@@ -55,17 +65,7 @@ impl Project {
         script: Value,
     ) -> PathBuf {
         let folder = self.copy_plugin("tests/guests/probe", folder);
-        let name = folder.file_name().unwrap().to_str().unwrap();
-        let mut manifest = json!({
-            "name": name,
-            "version": "1.0.0",
-            "description": "A probe.",
-            "main": "plugin.wasm",
-        });
-        manifest
-            .as_object_mut()
-            .unwrap()
-            .extend(fields.as_object().unwrap().clone());
+        let manifest = manifest(&folder, "A probe.", "plugin.wasm", fields);
         self.write(folder.join("plugin.json"), format!("{manifest:#}"));
         self.write(folder.join("probe.json"), script.to_string());
         folder
@@ -74,6 +74,21 @@ impl Project {
     pub(crate) fn trusted_probe(&self, name: &str, fields: Value, script: Value) -> PathBuf {
         let folder = self.probe(name, fields, script);
         self.trust_plugin(name);
+        folder
+    }
+
+    /// Writes a script plugin, named after its folder. `fields` are added to its manifest.
+    pub(crate) fn script_at(
+        &self,
+        folder: impl AsRef<Path>,
+        fields: Value,
+        source: &str,
+    ) -> PathBuf {
+        self.share_compiled_code();
+        let folder = self.root.join(folder);
+        let manifest = manifest(&folder, "A script.", "plugin.js", fields);
+        self.write(folder.join(manifest["main"].as_str().unwrap()), source);
+        self.write(folder.join("plugin.json"), manifest.to_string());
         folder
     }
 

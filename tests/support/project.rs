@@ -3,16 +3,14 @@
 use std::{
     ffi::OsStr,
     fs,
-    io::Write,
     path::{Path, PathBuf},
-    process::{Command, Output, Stdio},
-    time::{Duration, Instant},
+    process::{Command, Stdio},
 };
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Reply, Server};
+use super::{Reply, Run, Server, eventually, repository};
 
 pub(crate) struct Project {
     _scratch: TempDir,
@@ -47,6 +45,44 @@ impl Project {
         path
     }
 
+    /// Like `write`, for a script that may be run. Another process writes it: a child that another
+    /// test is starting would hold our open file for a moment, and the script would be "busy".
+    pub(crate) fn write_program(&self, path: impl AsRef<Path>, script: &str) -> PathBuf {
+        let path = self.root.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let mut shell = self.program("sh");
+        shell.args(["-c", r#"cat > "$0" && chmod 755 "$0""#]);
+        Run::with_stdin(shell.arg(&path), script.as_bytes()).success();
+        path
+    }
+
+    /// A `PATH` whose only programs open a page, by writing its address to `~/visited`.
+    pub(crate) fn path_with_browser(&self) -> PathBuf {
+        let script = "#!/bin/sh\nfor url; do :; done; echo \"$url\" > \"$HOME/visited\"\n";
+        let folder = self.user.join("bin");
+        for name in ["xdg-open", "open"] {
+            self.write_program(folder.join(name), script);
+        }
+        folder
+    }
+
+    /// Waits until that browser has been opened, and returns the page's address.
+    pub(crate) fn visited_page(&self) -> String {
+        self.wait_for_line(self.user.join("visited"))
+    }
+
+    /// Waits until another process has written a whole line to the file, and returns it.
+    #[track_caller]
+    pub(crate) fn wait_for_line(&self, path: impl AsRef<Path>) -> String {
+        let path = self.root.join(path);
+        let mut text = String::new();
+        eventually(&format!("{} has a line", path.display()), || {
+            text = fs::read_to_string(&path).unwrap_or_default();
+            text.ends_with('\n')
+        });
+        text.trim_end().to_owned()
+    }
+
     pub(crate) fn read(&self, path: impl AsRef<Path>) -> String {
         fs::read_to_string(self.root.join(path)).unwrap()
     }
@@ -79,6 +115,8 @@ impl Project {
             .env("HOME", &self.user)
             .env("AGENT_HOME", &self.home)
             .env("LANG", "C.UTF-8");
+        let git_settings = repository().join("tests/support/gitconfig");
+        command.env("GIT_CONFIG_SYSTEM", git_settings);
         // Whatever listens at the usual ports is none of a test's business.
         command.env("AGENT_LOCAL_SERVERS", "none");
         command
@@ -131,91 +169,4 @@ impl Project {
     pub(crate) fn bash(&self, flags: &[&str], command: &str) -> String {
         self.call(flags, "bash", json!({ "command": command }))
     }
-}
-
-/// A program that has ended.
-#[derive(Debug)]
-pub(crate) struct Run {
-    pub(crate) code: Option<i32>,
-    pub(crate) stdout: String,
-    pub(crate) stderr: String,
-}
-
-impl Run {
-    pub(crate) fn of(command: &mut Command) -> Self {
-        command.output().unwrap().into()
-    }
-
-    pub(crate) fn with_stdin(command: &mut Command, input: &[u8]) -> Self {
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input).unwrap();
-        child.wait_with_output().unwrap().into()
-    }
-
-    #[track_caller]
-    pub(crate) fn success(self) -> Self {
-        assert_eq!(self.code, Some(0), "{self:#?}");
-        self
-    }
-
-    /// Asserts the exit status, and that standard error has `message`.
-    #[track_caller]
-    pub(crate) fn failure(self, code: i32, message: &str) -> Self {
-        assert_eq!(self.code, Some(code), "{self:#?}");
-        assert!(self.stderr.contains(message), "no {message:?} in {self:#?}");
-        self
-    }
-
-    #[track_caller]
-    pub(crate) fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
-    }
-}
-
-impl From<Output> for Run {
-    fn from(output: Output) -> Self {
-        Self {
-            code: output.status.code(),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
-    }
-}
-
-/// Waits for something that another process brings about. The limit only ends a hung test.
-#[track_caller]
-pub(crate) fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
-    let limit = Instant::now() + Duration::from_secs(60);
-    while !happened() {
-        assert!(Instant::now() < limit, "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
-/// Whether the process is alive. One that waits to be reaped is not.
-pub(crate) fn is_running(pid: &str) -> bool {
-    let state = Run::of(Command::new("ps").args(["-o", "stat=", "-p", pid.trim()])).stdout;
-    !state.trim().is_empty() && !state.trim().starts_with('Z')
-}
-
-/// Asserts that `$text` contains `$part`, and shows both if it does not.
-#[macro_export]
-macro_rules! assert_contains {
-    ($text:expr, $part:expr $(,)?) => {{
-        let (text, part) = ($text.to_string(), $part.to_string());
-        assert!(text.contains(&part), "no {part:?} in:\n{text}");
-    }};
-}
-
-/// The opposite of `assert_contains`.
-#[macro_export]
-macro_rules! assert_lacks {
-    ($text:expr, $part:expr $(,)?) => {{
-        let (text, part) = ($text.to_string(), $part.to_string());
-        assert!(!text.contains(&part), "{part:?} in:\n{text}");
-    }};
 }

@@ -6,7 +6,6 @@ use std::{
     process::Command,
     sync::{Arc, Condvar, Mutex, MutexGuard},
     thread,
-    time::Duration,
 };
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
@@ -15,10 +14,8 @@ use rustix::{
     termios::LocalModes,
 };
 
-use super::eventually;
+use super::{PATIENCE, eventually};
 
-/// It only ends a hung test.
-const PATIENCE: Duration = Duration::from_secs(60);
 /// The emulator is given whole frames, so that no test sees half of one.
 const FRAME_START: &[u8] = b"\x1b[?2026h";
 const FRAME_END: &[u8] = b"\x1b[?2026l";
@@ -138,6 +135,13 @@ impl Terminal {
         self.wait_until(&format!("{part:?} shows"), |text| text.contains(part))
     }
 
+    /// Waits until it shows them all at once. What comes together may be drawn in several frames.
+    #[track_caller]
+    pub(crate) fn wait_for_all(&self, parts: &[&str]) -> String {
+        let all_show = |text: &str| parts.iter().all(|part| text.contains(part));
+        self.wait_until(&format!("{parts:?} show"), all_show)
+    }
+
     #[track_caller]
     pub(crate) fn wait_until(&self, what: &str, happened: impl Fn(&str) -> bool) -> String {
         let text = |display: &Display| text_of(display.emulator.screen());
@@ -188,14 +192,18 @@ impl Display {
     fn receive(&mut self, bytes: &[u8]) {
         self.output.extend(bytes);
         self.closed = bytes.is_empty();
-        let unseen = &self.output[self.shown..];
-        let last = |mark: &[u8]| unseen.windows(mark.len()).rposition(|part| part == mark);
+        // A read can end inside a frame's first code, which the emulator has then had part of.
+        let from = self.shown.saturating_sub(FRAME_START.len());
+        let recent = &self.output[from..];
+        let last = |mark: &[u8]| recent.windows(mark.len()).rposition(|part| part == mark);
         let whole = match last(FRAME_START) {
-            Some(start) if last(FRAME_END) < Some(start) && !self.closed => start,
-            _ => unseen.len(),
+            Some(start) if last(FRAME_END) < Some(start) && !self.closed => {
+                self.shown.max(from + start)
+            }
+            _ => self.output.len(),
         };
-        self.emulator.process(&unseen[..whole]);
-        self.shown += whole;
+        self.emulator.process(&self.output[self.shown..whole]);
+        self.shown = whole;
     }
 }
 

@@ -152,7 +152,3 @@ fn tags(request: &Request) -> Vec<String> {
 fn recounting() -> Server {
     Server::scripted(|request| Reply::text(format!("Heard {}.", tags(request).join(" "))))
 }
-
-fn bash(command: &str) -> Reply {
-    Reply::call("bash", json!({ "command": command }))
-}

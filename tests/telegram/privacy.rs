@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{FIRST, Gateway, SECOND, TOKEN, bash, recounting, tags, text_of};
+use super::{FIRST, Gateway, SECOND, TOKEN, recounting, tags, text_of};
 use crate::{
     assert_contains, assert_lacks,
     support::{Reply, Run, Server},
@@ -73,7 +73,10 @@ fn no_command_or_tool_reaches_other_sessions_or_the_operators_settings() {
 
 #[test]
 fn the_token_reaches_no_command_model_or_log() {
-    let replies = [bash("echo \"[$TELEGRAM_BOT_TOKEN]\""), Reply::text("Done.")];
+    let replies = [
+        Reply::bash("echo \"[$TELEGRAM_BOT_TOKEN]\""),
+        Reply::text("Done."),
+    ];
     let mut gateway = Gateway::new(Server::new(replies));
     let log = gateway.project.user.join("debug.log");
     let mut command = gateway.command(&["-y"]);
@@ -90,7 +93,7 @@ fn the_token_reaches_no_command_model_or_log() {
 #[test]
 fn a_user_can_read_the_whole_of_their_own_long_output() {
     let model = Server::scripted(|request| match &request.tool_results()[..] {
-        [] => bash("seq 100000"),
+        [] => Reply::bash("seq 100000"),
         [clipped] => {
             let mut words = clipped.split_whitespace();
             let path = words.find(|word| word.contains("/outputs/")).unwrap();
@@ -114,7 +117,7 @@ fn a_sandboxed_command_cannot_read_other_sessions() {
     let earlier = Server::new([Reply::text("Private.")]);
     project.turn(&earlier, &["-s", "own"]).success();
     let file = project.home.join("sessions/own.jsonl");
-    let read = bash(&format!("cat {}", file.display()));
+    let read = Reply::bash(&format!("cat {}", file.display()));
     let mut gateway = Gateway::new(Server::new([read, Reply::text("Done.")]));
     gateway.project = project;
     gateway.start(&["--mode", "auto"]);

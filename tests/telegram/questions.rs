@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{FIRST, Gateway, SECOND, bash, buttons, text_of};
+use super::{FIRST, Gateway, SECOND, buttons, text_of};
 use crate::{
     assert_contains,
     support::{Reply, Server, eventually},
@@ -12,7 +12,11 @@ const CLOSED: &str = "That question is no longer open.";
 
 #[test]
 fn only_the_asked_users_press_approves_a_call_and_only_that_call() {
-    let replies = [bash("touch one"), bash("touch two"), Reply::text("Done.")];
+    let replies = [
+        Reply::bash("touch one"),
+        Reply::bash("touch two"),
+        Reply::text("Done."),
+    ];
     let gateway = Gateway::started(Server::new(replies), &[]);
     gateway.write(FIRST, "Go.");
     let first = gateway.hear(FIRST, "touch one");

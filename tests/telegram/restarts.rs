@@ -1,11 +1,11 @@
 //! Killing and stopping the gateway.
 
-use std::process::Command;
+use rustix::process::Signal;
 
-use super::{FIRST, Gateway, bash, recounting, tags, text_of};
+use super::{FIRST, Gateway, recounting, tags, text_of};
 use crate::{
     assert_contains,
-    support::{Reply, Run, Server, eventually},
+    support::{Reply, Server, eventually, signal},
 };
 
 const IN_DOUBT: &str = "you may have it twice";
@@ -42,7 +42,7 @@ fn ids_that_start_again_lower_are_not_discarded() {
 #[test]
 fn a_turn_that_was_cut_short_goes_on_without_its_calls_running_again() {
     let model = Server::new([
-        bash("echo ran >> runs"),
+        Reply::bash("echo ran >> runs"),
         Reply::text("This never ends.").hang(),
         Reply::text("Finished."),
         Reply::text("Next."),
@@ -62,7 +62,7 @@ fn a_turn_that_was_cut_short_goes_on_without_its_calls_running_again() {
 
 #[test]
 fn a_button_from_before_a_restart_approves_nothing() {
-    let model = Server::new([bash("touch old"), bash("touch new")]);
+    let model = Server::new([Reply::bash("touch old"), Reply::bash("touch new")]);
     let mut gateway = Gateway::started(model, &[]);
     gateway.write(FIRST, "Go.");
     let old = gateway.hear(FIRST, "touch old");
@@ -93,7 +93,7 @@ fn a_signal_ends_it_cleanly_and_the_next_start_takes_up_the_turn() {
     gateway.await_requests(1);
     for is_last in [false, true] {
         let process = gateway.process.as_mut().unwrap();
-        Run::of(Command::new("kill").arg(process.id().to_string())).success();
+        signal(process, Signal::TERM);
         assert_eq!(process.wait().unwrap().code(), Some(0));
         if !is_last {
             gateway.start(&[]);

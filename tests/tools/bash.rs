@@ -1,4 +1,4 @@
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::fs;
 
 use serde_json::json;
 
@@ -65,10 +65,7 @@ fn commands_inherit_the_environment_but_no_provider_key() {
     let project = Project::new();
     let lab = json!({ "api": "chat", "baseUrl": "http://127.0.0.1:1/v1", "apiKeyEnv": "LAB_KEY" });
     project.settings(&json!({ "providers": { "lab": lab } }));
-    let server = Server::new([
-        Reply::call("bash", json!({ "command": "env" })),
-        Reply::text("Ok"),
-    ]);
+    let server = Server::new([Reply::bash("env"), Reply::text("Ok")]);
     let mut agent = project.command_for(&server, &["-p", "Go.", "-y"]);
     Run::of(agent.env("LAB_KEY", "lab-key").env("OTHER", "kept")).success();
     let environment = &server.last_request().tool_results()[0];
@@ -81,17 +78,13 @@ fn commands_inherit_the_environment_but_no_provider_key() {
 #[test]
 fn the_project_cannot_supply_the_shell() {
     let project = Project::new();
-    let impostor = project.write("bin/bash", "#!/bin/sh\necho impostor\n");
-    fs::set_permissions(impostor, PermissionsExt::from_mode(0o755)).unwrap();
+    project.write_program("bin/bash", "#!/bin/sh\necho impostor\n");
     let path = format!(
         "{}/bin:bin:{}",
         project.root.display(),
         std::env::var("PATH").unwrap()
     );
-    let server = Server::new([
-        Reply::call("bash", json!({ "command": "echo a" })),
-        Reply::text("Ok"),
-    ]);
+    let server = Server::new([Reply::bash("echo a"), Reply::text("Ok")]);
     Run::of(
         project
             .command_for(&server, &["-p", "Go.", "-y"])
@@ -130,8 +123,7 @@ fn a_gigabyte_of_output_fills_neither_memory_nor_disk() {
 
 #[test]
 fn a_failing_command_is_an_error_result() {
-    let reply = Reply::call("bash", json!({ "command": "true" }))
-        .and_call("bash", json!({ "command": "false" }));
+    let reply = Reply::bash("true").and_call("bash", json!({ "command": "false" }));
     let events = events(&Project::new(), reply);
     let finished = events
         .iter()

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Server, eventually, is_running},
+    support::{Project, Reply, Server, calls::bash, eventually, is_running},
 };
 
 fn start(command: &str) -> (&'static str, Value) {
@@ -19,10 +19,6 @@ fn job(action: &str, id: u32) -> (&'static str, Value) {
 
 fn until(test: &str) -> String {
     format!("until {test}; do sleep 0.01; done")
-}
-
-fn bash(command: &str) -> (&'static str, Value) {
-    ("bash", json!({ "command": command }))
 }
 
 #[test]

@@ -18,13 +18,8 @@ use crate::{
 /// The events of one turn that starts with `reply`.
 fn events(project: &Project, reply: Reply) -> Vec<Value> {
     let server = Server::new([reply, Reply::text("Done.")]);
-    let run = project
-        .turn(&server, &["-y", "--output-format", "stream-json"])
-        .success();
-    run.stdout
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect()
+    let flags = ["-y", "--output-format", "stream-json"];
+    project.turn(&server, &flags).success().events()
 }
 
 /// The file that a clipped result names.

@@ -5,11 +5,12 @@ use std::{
     process::{Child, Stdio},
 };
 
+use rustix::process::Signal;
 use serde_json::json;
 
 use crate::{
     assert_contains,
-    support::{Project, Reply, Run, Server, eventually, is_running},
+    support::{Project, Reply, Server, eventually, find, is_running, require, signal},
 };
 
 /// It leaves its id in the file `pid`.
@@ -22,24 +23,21 @@ fn commands(project: &Project) -> Vec<String> {
         format!("{SLEEPER} | cat"),
         format!("({SLEEPER} &); sleep 300"),
     ];
-    if cfg!(target_os = "linux") && project.program("timeout").arg("--help").output().is_ok() {
-        commands.push(format!("timeout 300 {SLEEPER}; true"));
-    } else {
-        eprintln!("skipped the case that needs `timeout` on Linux");
-    }
-    if cfg!(target_os = "linux") && project.program("setsid").arg("--help").output().is_ok() {
-        commands.push(format!("setsid {SLEEPER}; true"));
+    let programs = find("timeout").and(find("setsid"));
+    if cfg!(target_os = "linux") && require(programs, "leaving a process group").is_some() {
         // An orphan, in the session of a grandchild.
         project.write("orphan", format!("({SLEEPER} &); sleep 300"));
-        commands.push("setsid sh -c 'setsid sh orphan; true'; true".to_owned());
-    } else {
-        eprintln!("skipped the cases that need `setsid` on Linux");
+        commands.extend([
+            format!("timeout 300 {SLEEPER}; true"),
+            format!("setsid {SLEEPER}; true"),
+            "setsid sh -c 'setsid sh orphan; true'; true".to_owned(),
+        ]);
     }
     commands
 }
 
 fn start(project: &Project, command: &str) -> (Server, Child) {
-    let call = Reply::call("bash", json!({ "command": command }));
+    let call = Reply::bash(command);
     let server = Server::new([call, Reply::text("Done.")]);
     let flags = ["-p", "Go.", "-y", "--output-format", "stream-json"];
     let events = File::create(project.root.join("events")).unwrap();
@@ -51,11 +49,8 @@ fn start(project: &Project, command: &str) -> (Server, Child) {
 }
 
 fn sleeper_id(project: &Project) -> String {
-    let path = project.root.join("pid");
-    let read = || fs::read_to_string(&path).unwrap_or_default();
-    eventually("the sleeper starts", || read().ends_with('\n'));
-    let id = read();
-    fs::remove_file(&path).unwrap();
+    let id = project.wait_for_line("pid");
+    fs::remove_file(project.root.join("pid")).unwrap();
     id
 }
 
@@ -63,12 +58,11 @@ fn sleeper_id(project: &Project) -> String {
 fn an_interrupt_or_a_kill_ends_the_command() {
     let project = Project::new();
     for command in commands(&project) {
-        for (signal, code) in [("-INT", Some(130)), ("-KILL", None)] {
+        for (sent, code) in [(Signal::INT, Some(130)), (Signal::KILL, None)] {
             let (_server, mut agent) = start(&project, &command);
             let sleeper = sleeper_id(&project);
             assert!(is_running(&sleeper));
-            let kill = format!("kill {signal} {}", agent.id());
-            Run::of(project.program("sh").args(["-c", &kill])).success();
+            signal(&agent, sent);
             assert_eq!(agent.wait().unwrap().code(), code);
             eventually(&format!("{command} ends"), || !is_running(&sleeper));
         }

@@ -3,24 +3,15 @@ use std::{
     os::unix::fs::{PermissionsExt, symlink},
 };
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{assert_contains, support::Project};
-
-fn read(path: &str) -> (&'static str, Value) {
-    ("read", json!({ "path": path }))
-}
-
-fn write(path: &str, content: &str) -> (&'static str, Value) {
-    ("write", json!({ "path": path, "content": content }))
-}
-
-fn edit(path: &str, old: &str, new: &str) -> (&'static str, Value) {
-    (
-        "edit",
-        json!({ "path": path, "old_text": old, "new_text": new }),
-    )
-}
+use crate::{
+    assert_contains,
+    support::{
+        Project,
+        calls::{edit, read, write},
+    },
+};
 
 #[test]
 fn a_new_file_gets_its_folders_and_can_be_written_again() {

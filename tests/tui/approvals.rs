@@ -6,7 +6,7 @@ use super::*;
 use crate::{assert_contains, assert_lacks, support::Reply};
 
 fn runs(command: &str) -> Server {
-    let call = Reply::call("bash", json!({ "command": command }));
+    let call = Reply::bash(command);
     Server::new([call, Reply::text("Done.")])
 }
 
@@ -63,7 +63,7 @@ fn each_answer_reaches_the_tool_and_the_model() {
 
 #[test]
 fn always_saves_the_rule_that_it_shows_and_the_next_call_does_not_ask() {
-    let touch = || Reply::call("bash", json!({"command": "touch made"}));
+    let touch = || Reply::bash("touch made");
     let server = Server::new([touch(), touch(), Reply::text("Done.")]);
     let project = Project::new();
     let mut terminal = open(&project, &server, &["Go."]);

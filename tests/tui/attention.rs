@@ -12,7 +12,7 @@ const NOTICE: &str = "\x1b]9;";
 /// Runs a turn that needs an approval, after `report` of the focus.
 fn turn(project: &Project, variables: &[(&str, &str)], report: &str) -> Terminal {
     let server = Server::scripted(|request| match request.tool_results()[..] {
-        [] => Reply::call("bash", json!({"command": "touch made"})),
+        [] => Reply::bash("touch made"),
         _ => Reply::text("All \x1b]0;x\x07good.\nMore."),
     });
     let mut command = project.command_for(&server, &[]);

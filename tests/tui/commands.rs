@@ -32,7 +32,7 @@ fn a_first_message_that_is_a_command_runs_as_one() {
     let (project, server) = (with_probe(&commands()), Server::new([]));
     settled(&open(&project, &server, &["/say first"]), "│ first");
     let unknown = open(&project, &server, &["/sya first"]);
-    assert_contains!(unknown.wait_for("No command /sya"), "│ › /sya first");
+    unknown.wait_for_all(&["No command /sya", "│ › /sya first"]);
     assert_eq!(
         Terminal::start(&project.command_for(&server, &["/exit"])).exit_code(),
         0
@@ -51,7 +51,7 @@ fn a_command_runs_during_a_turn_and_closing_its_menu_does_not_interrupt() {
     terminal.send(ESC);
     terminal.wait_until("the menu closes", |text| !text.contains("Say it back"));
     terminal.send("y meanwhile\r");
-    assert_contains!(terminal.wait_for("│ meanwhile"), "Working");
+    terminal.wait_for_all(&["│ meanwhile", "Working"]);
 }
 
 #[test]
@@ -66,23 +66,23 @@ fn the_menu_lists_names_and_the_arrows_choose_one() {
     terminal.send(&format!("{DOWN}{DOWN}{UP}{UP}\r"));
     settled(&terminal, "│ Hello there.");
     terminal.send("/xit\r");
-    assert_contains!(terminal.wait_for("No command /xit"), "  /exit");
+    terminal.wait_for_all(&["No command /xit", "  /exit"]);
 }
 
 #[test]
 fn arguments_are_completed_only_when_the_user_picks_one() {
-    for (keys, said) in [
-        ("\r", "a"),
-        ("\t\r", "apple"),
-        ("\x1b[B\x1b[B\r", "apricot"),
-        ("\x1b[A\ts\r", "avocados"),
+    for (keys, draft, said) in [
+        ("", "a", "a"),
+        ("\t", "apple", "apple"),
+        ("\x1b[B\x1b[B", "a", "apricot"),
+        ("\x1b[A\ts", "avocados", "avocados"),
     ] {
         let (mut terminal, _project, _server) = open_probe(&commands());
         terminal.send("/sa\ta");
-        terminal.wait_until("the options show", |text| {
-            text.contains("apricot") && text.contains("│ › /say a ")
-        });
+        terminal.wait_for_all(&["apricot", "│ › /say a "]);
         terminal.send(keys);
+        terminal.wait_for(&format!("│ › /say {draft} "));
+        terminal.send("\r");
         settled(&terminal, &format!("    │ {said}\n"));
     }
 }
@@ -91,9 +91,9 @@ fn arguments_are_completed_only_when_the_user_picks_one() {
 fn a_key_runs_its_command_and_no_draft_is_lost() {
     let (mut terminal, _project, _server) = open_probe(&commands());
     terminal.send("my words\x01\x1b[15~");
-    assert_contains!(settled(&terminal, "│ Hello there."), "│ › my words");
+    settled_with(&terminal, &["│ Hello there.", "│ › my words"]);
     terminal.send("\x1bg");
-    assert_contains!(terminal.wait_for("│   a hint"), "│ › my words");
+    terminal.wait_for_all(&["│   a hint", "│ › my words"]);
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn a_stuck_command_never_delays_typing_and_esc_ends_it() {
             text.matches(&op.to_uppercase()).count() == 2
         });
         terminal.send("typed");
-        assert_contains!(terminal.wait_for("│ › typed"), "Running /do");
+        terminal.wait_for_all(&["│ › typed", "Running /do"]);
         terminal.send(ESC);
         settled(&terminal, "✗ Interrupted.");
         terminal.send(CTRL_C);
@@ -125,7 +125,7 @@ fn esc_ends_a_stuck_tool() {
         let mut terminal = open(&project, &server, &["Go."]);
         terminal.wait_for("│ begun");
         terminal.send(ESC);
-        assert_contains!(settled(&terminal, "Interrupted."), "✗ probe");
+        settled_with(&terminal, &["Interrupted.", "✗ probe"]);
     }
 }
 
@@ -143,16 +143,18 @@ fn a_plugin_can_start_a_turn_and_a_new_session() {
         Reply::text("A clean slate."),
     ]);
     let mut terminal = open(&project, &server, &["/nudge"]);
-    let screen = terminal.wait_for("    Carry");
-    for text in ["`probe` sent a prompt", "› Carry on.", "Working"] {
-        assert_contains!(screen, text);
-    }
+    terminal.wait_for_all(&[
+        "    Carry",
+        "`probe` sent a prompt",
+        "› Carry on.",
+        "Working",
+    ]);
     terminal.send(ESC);
     settled(&terminal, "Interrupted.");
     terminal.send("/afresh\r");
     terminal.wait_until("the transcript is new", |text| !text.contains("Carry"));
     terminal.send("Hello.\r");
-    assert_contains!(settled(&terminal, "A clean slate."), "openai:test in ");
+    settled_with(&terminal, &["A clean slate.", "openai:test in "]);
     assert_lacks!(server.last_request().text(), "Carry on.");
 }
 
@@ -198,5 +200,5 @@ fn a_compaction_shows_its_progress_and_result_and_esc_ends_it() {
     terminal.send(ESC);
     settled(&terminal, "The conversation stays as it was.");
     terminal.send("/compact\r");
-    assert_contains!(settled(&terminal, "· Compacted "), " → ");
+    settled_with(&terminal, &["· Compacted ", " → "]);
 }

@@ -50,7 +50,7 @@ fn each_answer_reaches_the_plugin() {
         let (mut terminal, _project, _server) = open_probe(&asking(op));
         for (round, (keys, answer)) in answers.iter().enumerate() {
             terminal.send(&format!("/ask {round}\r"));
-            assert_contains!(terminal.wait_for(READY), "╔ The plugin probe asks ═");
+            terminal.wait_for_all(&[READY, "╔ The plugin probe asks ═"]);
             terminal.send(keys);
             settled(&terminal, &format!("› /ask {round}\n    │ {answer}\n"));
         }
@@ -91,9 +91,9 @@ fn options_that_do_not_fit_are_counted_and_can_be_reached() {
     );
     let (project, server) = (Project::new(), Server::new([call]));
     let mut terminal = Terminal::sized(&project.command_for(&server, &["Go."]), 60, 15);
-    assert_contains!(terminal.wait_for("› plan 1 "), " 1/20 ");
+    terminal.wait_for_all(&["› plan 1 ", " 1/20 "]);
     terminal.send(&DOWN.repeat(19));
-    assert_contains!(terminal.wait_for("› plan 20"), " 20/20 ");
+    terminal.wait_for_all(&["› plan 20", " 20/20 "]);
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn a_long_question_scrolls_inside_a_frame_that_its_text_cannot_change() {
         assert_contains!(screen, text);
     }
     terminal.send("\x1b[F");
-    assert_contains!(terminal.wait_for("║ the end"), "The plugin probe asks");
+    terminal.wait_for_all(&["║ the end", "The plugin probe asks"]);
     assert_lacks!(terminal.output(), "\x1b]0;");
 }
 

@@ -4,7 +4,6 @@ use std::env;
 
 use portable_pty::{PtySize, native_pty_system};
 use rustix::process::Signal;
-use serde_json::json;
 use tokio::{runtime::Builder, sync::mpsc::unbounded_channel};
 
 use super::*;
@@ -44,7 +43,7 @@ fn each_way_to_quit_restores_the_terminal() {
 fn a_signal_restores_the_terminal_and_ends_the_running_command() {
     for signal in [Signal::TERM, Signal::HUP, Signal::INT] {
         let command = "echo $$ > pid; echo step $((6 * 7)); exec sleep 300";
-        let server = Server::new([Reply::call("bash", json!({ "command": command }))]);
+        let server = Server::new([Reply::bash(command)]);
         let project = Project::new();
         let mut terminal = open(&project, &server, &["-y", "Go."]);
         terminal.wait_for("step 42");

@@ -40,9 +40,15 @@ fn open(project: &Project, server: &Server, args: &[&str]) -> Terminal {
 /// The screen once it shows `part` and no turn is running.
 #[track_caller]
 fn settled(terminal: &Terminal, part: &str) -> String {
-    let screen = terminal.wait_until(&format!("the turn ends with {part:?}"), |text| {
+    settled_with(terminal, &[part])
+}
+
+#[track_caller]
+fn settled_with(terminal: &Terminal, parts: &[&str]) -> String {
+    let screen = terminal.wait_until(&format!("the turn ends with {parts:?}"), |text| {
         let is_busy = text.contains("Esc to interrupt") || text.contains("Allow ");
-        !is_busy && timeless(text).contains(part)
+        let text = timeless(text);
+        !is_busy && parts.iter().all(|part| text.contains(part))
     });
     timeless(&screen)
 }

@@ -10,9 +10,9 @@ fn the_palette_runs_a_command_or_an_action_and_leaves_the_draft_alone() {
     terminal.send(&format!("my words{CTRL_P}\rmode"));
     insta::assert_snapshot!("palette", dialog(&terminal.wait_for("│ › mode ")));
     terminal.send("\x15next mode\r");
-    assert_contains!(terminal.wait_for("edit mode"), "› my words");
+    terminal.wait_for_all(&["edit mode", "› my words"]);
     terminal.send(&format!("{CTRL_P}stts\r"));
-    assert_contains!(settled(&terminal, "› /status"), "› my words");
+    settled_with(&terminal, &["› /status", "› my words"]);
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn a_changed_plugin_runs_once_it_is_approved_with_no_restart() {
         terminal.wait_for("the old widget");
 
         change(&project);
-        assert_contains!(terminal.wait_for("/trust"), "probe");
+        terminal.wait_for_all(&["/trust", "probe"]);
         terminal.send("/old\r");
         assert_lacks!(settled(&terminal, "the old command"), "the next widget");
 
@@ -68,5 +68,5 @@ fn a_declined_change_leaves_the_approved_version_running() {
     terminal.send("n");
     settled(&terminal, EMPTY_PROMPT);
     terminal.send("/reload\r/old\r");
-    assert_contains!(settled(&terminal, "the old command"), "the old widget");
+    settled_with(&terminal, &["the old command", "the old widget"]);
 }

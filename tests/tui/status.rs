@@ -13,7 +13,7 @@ fn it_follows_the_branch_the_window_and_the_plugins_that_wait() {
     project.write(".agent/plugins/fresh/plugin.js", "");
     project.settings(&json!({"providers": {"openai": {"contextWindow": 100_000}}}));
     let server = Server::new([
-        Reply::call("bash", json!({"command": "git switch -q -c topic"})),
+        Reply::bash("git switch -q -c topic"),
         Reply::text("Done.").input_tokens(42_000),
     ]);
     let mut terminal = Terminal::sized(&project.command_for(&server, &["-y"]), 110, 24);

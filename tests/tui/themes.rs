@@ -43,7 +43,9 @@ fn the_bundled_themes_are_offered_by_completion_and_in_a_dialog() {
     let background = |terminal: &Terminal| terminal.cell_of("ask mode").bgcolor();
     terminal.send("/theme lig");
     terminal.wait_for("  light");
-    terminal.send("\t\r");
+    terminal.send("\t");
+    terminal.wait_for("│ › /theme light");
+    terminal.send("\r");
     eventually("it is light", || background(&terminal) == Color::Idx(231));
 
     terminal.send("/theme\r");

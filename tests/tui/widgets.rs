@@ -74,7 +74,7 @@ fn spans_have_their_styles_and_no_escape_codes() {
         {"text": "soft", "color": "#ff8000", "italic": true},
     ]]);
     let (terminal, _project, _server) = open_probe(&json!({"widgets": [ticking(reply(spans))]}));
-    assert_contains!(terminal.wait_for("loudsoft"), "plain");
+    terminal.wait_for_all(&["loudsoft", "plain"]);
     assert_lacks!(terminal.output(), "\x1b]52");
     let (loud, soft) = (terminal.cell_of("loud"), terminal.cell_of("soft"));
     assert_eq!((loud.fgcolor(), loud.bold()), (vt100::Color::Idx(1), true));
@@ -142,10 +142,7 @@ fn the_sidebar_comes_and_goes_with_the_todo_list() {
     assert!(!has_sidebar(&terminal.text()));
     terminal.send("Plan.\r");
     settled(&terminal, "Done.");
-    assert_contains!(
-        terminal.wait_for("│  ● Fix the handling of carriage\n"),
-        "│    returns\n"
-    );
+    terminal.wait_for_all(&["│  ● Fix the handling of carriage\n", "│    returns\n"]);
     terminal.resize(60, 12);
     assert_lacks!(terminal.wait_for("┆ ● Fix the handling"), "┆ ✓");
     terminal.resize(110, 24);

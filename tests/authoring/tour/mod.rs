@@ -251,8 +251,7 @@ impl Tour {
         terminal.wait_for("Hello, we.");
         terminal.send("/ask\r");
         for (question, keys) in [("Sure?", "y"), ("Which?", "\x1b[B\r"), ("Who?", "ada\r")] {
-            let is_ready = |text: &str| text.contains(question) && text.contains("Esc declines");
-            terminal.wait_until(question, is_ready);
+            terminal.wait_for_all(&[question, "Esc declines"]);
             terminal.send(keys);
         }
         terminal.wait_for("› true 1 ada");

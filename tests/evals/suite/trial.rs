@@ -28,7 +28,9 @@ use super::{
 /// For a task's setup or check, which may have to compile the script engine.
 const SCRIPT_LIMIT: Duration = Duration::from_secs(180);
 const FIRST_COMMIT: &str = "git init -q -b main; git add -A; git commit -qm 'Start the project'";
-const GIT_IDENTITY: &str = "[user]\nname = Eval\nemail = eval@example.com\n";
+/// Upkeep would go on in the background, while a check reads the repository.
+const GIT_SETTINGS: &str =
+    "[user]\nname = Eval\nemail = eval@example.com\n[maintenance]\nauto = false\n";
 /// The exit status for wrong usage or settings.
 const CANNOT_START: i32 = 2;
 
@@ -116,7 +118,7 @@ impl<'a> Scratch<'a> {
             fs::create_dir_all(path.parent().unwrap_or(&root))?;
             fs::write(path, content)?;
         }
-        fs::write(home.path().join(".gitconfig"), GIT_IDENTITY)?;
+        fs::write(home.path().join(".gitconfig"), GIT_SETTINGS)?;
         let compiled = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled");
         fs::create_dir_all(&compiled)?;
         fs::create_dir_all(&cache)?;

@@ -107,10 +107,8 @@ fn a_server_ends_with_the_agent_even_if_that_is_killed() {
     let project = user_of(&with(server, "startupWait", 600_000));
     let model = Server::new([]);
     let mut agent = project.command_for(&model, &["-p", "Go."]).spawn().unwrap();
-    eventually("it starts", || {
-        project.exists("pid") && project.read("pid").ends_with('\n')
-    });
+    let pid = project.wait_for_line("pid");
     agent.kill().unwrap();
     agent.wait().unwrap();
-    eventually("it ends", || !is_running(&project.read("pid")));
+    eventually("it ends", || !is_running(&pid));
 }

@@ -1,10 +1,7 @@
 //! Servers in the terminal interface.
 
 use super::*;
-use crate::{
-    assert_contains,
-    support::{Reply, Server, Terminal, eventually, is_running},
-};
+use crate::support::{Reply, Server, Terminal, eventually, is_running};
 
 fn open(project: &Project, model: &Server) -> Terminal {
     let terminal = Terminal::sized(&project.command_for(model, &["-y"]), 120, 60);
@@ -30,9 +27,7 @@ fn the_first_screen_does_not_wait_and_mcp_shows_the_state_tools_and_log() {
     terminal.wait_for("All done.");
     assert_eq!(model.last_request().tool_results(), ["echo got {}"]);
     terminal.send("/mcp db\r");
-    let screen = terminal.wait_for("Warming up");
-    assert_contains!(screen, "db  ready  8 tools");
-    assert_contains!(screen, "mcp__db__structured");
+    terminal.wait_for_all(&["Warming up", "db  ready  8 tools", "mcp__db__structured"]);
 }
 
 #[test]
@@ -74,10 +69,7 @@ fn a_servers_form_is_asked_field_by_field_until_the_answers_fit() {
             ("colour (2 of 3)", "\x1b[B\r"),
             ("note (3 of 3)", "\r"),
         ] {
-            let screen = terminal.wait_until(question, |screen| {
-                screen.contains(question) && screen.contains("Esc declines")
-            });
-            assert_contains!(screen, "The MCP server db asks");
+            terminal.wait_for_all(&[question, "The MCP server db asks", "Esc declines"]);
             terminal.send(keys);
         }
         terminal.wait_for("All done.");

@@ -2,26 +2,16 @@
 
 use std::{
     io::{self, BufRead, BufReader, Read},
-    process::{Child, Stdio},
+    process::Stdio,
     thread,
 };
 
 use super::*;
 use crate::{
     assert_contains,
-    authoring::{find, require},
     mcp::PATIENCE,
-    support::{Reply, Run, Server, repository},
+    support::{Reply, Run, Running, Server, find, repository, require},
 };
-
-struct Listening(Child);
-
-impl Drop for Listening {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
-}
 
 #[test]
 fn the_reference_server_works_over_standard_streams() {
@@ -42,7 +32,7 @@ fn the_reference_server_works_over_http() {
         .args([repository().join("tests/mcp/loopback.mjs"), program])
         .arg("streamableHttp");
     node.stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut server = Listening(node.spawn().unwrap());
+    let mut server = Running(node.spawn().unwrap());
     let mut output = BufReader::new(server.0.stdout.take().unwrap());
     let port = (output.by_ref().lines())
         .find_map(|line| Some(line.unwrap().strip_prefix("port ")?.to_owned()))

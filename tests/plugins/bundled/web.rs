@@ -1,10 +1,8 @@
 //! `web_fetch` and `web_search`, against servers on loopback sockets.
 
 use std::{
-    io::{BufRead, BufReader, Write},
-    net::TcpListener,
+    io::Write,
     sync::mpsc::{self, Receiver},
-    thread,
 };
 
 use serde_json::{Value, json};
@@ -12,7 +10,7 @@ use serde_json::{Value, json};
 use super::project;
 use crate::{
     assert_contains, assert_lacks,
-    support::{Project, Reply, Run, Server},
+    support::{Project, Reply, Run, Server, listen},
 };
 
 const PAGE: &str = "<!doctype html><title>The guide</title><style>p { color: red }</style>\
@@ -22,21 +20,15 @@ const PAGE: &str = "<!doctype html><title>The guide</title><style>p { color: red
 /// Answers every request with `head`, which starts at the status, and `body`. Gives its address,
 /// and the head of each request.
 fn site(head: &str, body: impl ToString) -> (String, Receiver<String>) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
     let body = body.to_string();
     let reply = format!("HTTP/1.1 {head}\r\nconnection: close\r\n\r\n{body}");
     let (sender, requests) = mpsc::channel();
-    thread::spawn(move || {
-        for mut socket in listener.incoming().flatten() {
-            let lines = BufReader::new(&socket).lines().map_while(Result::ok);
-            let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
-            // The test may have no use for the request, and the client may leave early.
-            sender.send(head.join("\n")).ok();
-            socket.write_all(reply.as_bytes()).ok();
-        }
+    let address = listen(move |visit, mut socket| {
+        // The test may have no use for the request.
+        sender.send(visit.head).ok();
+        socket.write_all(reply.as_bytes())
     });
-    (url, requests)
+    (format!("http://{address}"), requests)
 }
 
 fn with(settings: Value) -> Project {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{assert_values, call, script_at, tool, with_script};
+use super::{assert_values, call, tool, with_script};
 use crate::{
     assert_contains, assert_lacks,
     support::{Project, Reply, Run, Server, Terminal},
@@ -140,7 +140,7 @@ fn settings_and_context_are_plain_values() {
     project.settings(&json!({ "plugins": { "settings": { "p": { "units": "feet" } } } }));
     let fields = json!({ "settings": { "units": "metres", "depth": 2 } });
     let source = tool("return { settings, ...context };");
-    script_at(&project, "p", fields, &source);
+    project.script_at("p", fields, &source);
     let seen = project.call(&["--plugin", "p", "-s", "one"], "t", json!({}));
     let mut seen: serde_json::Value = serde_json::from_str(&seen).unwrap();
     let [used, window] = ["tokensUsed", "window"].map(|key| seen[key].take().as_u64().unwrap());
@@ -245,9 +245,7 @@ fn a_script_asks_the_user_and_drafts_a_prompt() {
     terminal.wait_for("openai:test");
     terminal.send("/ask \r");
     for (question, keys) in [("Sure?", "y"), ("Which?", "\x1b[B\r"), ("Who?", "Ada\r")] {
-        terminal.wait_until(question, |screen| {
-            screen.contains(question) && screen.contains("Esc declines")
-        });
+        terminal.wait_for_all(&[question, "Esc declines"]);
         terminal.send(keys);
     }
     terminal.wait_for("› true plum Ada");

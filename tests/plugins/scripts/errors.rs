@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{call, script_at, tool, with_script};
+use super::{call, tool, with_script};
 use crate::{assert_contains, assert_lacks, support::Project};
 
 /// Asserts that each script fails the check with these words, and with none about WebAssembly.
@@ -18,7 +18,7 @@ fn assert_fail(cases: &[(&str, &[&str])]) {
     project.write("p/node_modules/a/index.js", "");
     project.write("outside.js", "");
     for (source, words) in cases {
-        script_at(&project, "p", json!({}), source);
+        project.script_at("p", json!({}), source);
         let run = project.run(&["plugin", "check", "p"]);
         assert_eq!(run.code, Some(1), "{source}: {run:#?}");
         for part in *words {
@@ -145,7 +145,7 @@ fn an_export_of_the_wrong_shape_says_what_to_do() {
 #[test]
 fn typescript_is_told_to_bundle() {
     let project = Project::new();
-    script_at(&project, "p", json!({ "main": "plugin.ts" }), "");
+    project.script_at("p", json!({ "main": "plugin.ts" }), "");
     call(&project).failure(1, "Write it as plugin.js, or bundle it");
 }
 
@@ -237,7 +237,7 @@ fn assert_recovers(limits: serde_json::Value, cases: &[(&str, &str)]) {
     );
     let body = format!("return 'case' in input ? [{bodies}][input.case]() : 'Well.';");
     let project = Project::new();
-    script_at(&project, "p", json!({ "limits": limits }), &tool(&body));
+    project.script_at("p", json!({ "limits": limits }), &tool(&body));
     let calls =
         (0..cases.len()).flat_map(|case| [("t", json!({ "case": case })), ("t", json!({}))]);
     let results = project.calls(&["--plugin", "p"], &Vec::from_iter(calls));
@@ -294,6 +294,6 @@ fn garbage_in_cycles_does_not_use_up_the_memory() {
         return 'Well.';";
     let project = Project::new();
     let fields = json!({ "limits": { "memoryMb": 16 } });
-    script_at(&project, "p", fields, &tool(body));
+    project.script_at("p", fields, &tool(body));
     assert_eq!(call(&project).success().stdout, "Well.\n");
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{call, script_at, tool, with_script};
+use super::{call, tool, with_script};
 use crate::{
     assert_contains, assert_lacks,
     support::{Project, Reply, Run, Server, Terminal, repository},
@@ -103,8 +103,7 @@ fn a_widget_can_be_text_lines_or_nothing_and_is_redrawn() {
     let project = with_script(json!({}), source);
     let server = Server::new([]);
     let terminal = Terminal::sized(&project.command_for(&server, &["--plugin", "p"]), 120, 30);
-    let parts = ["┆ one", "┆ two", "┆ three", "┆ 4", "tick 3"];
-    let screen = terminal.wait_until("all show", |text| parts.iter().all(|it| text.contains(it)));
+    let screen = terminal.wait_for_all(&["┆ one", "┆ two", "┆ three", "┆ 4", "tick 3"]);
     assert_lacks!(screen, "asleep");
     assert_lacks!(screen, "undefined");
 }
@@ -118,7 +117,7 @@ fn modules_and_json_are_imported_however_they_were_saved() {
         export function shared() {}\r
         export const tools = { t: { run: () => [double(data.n), late, `a\r\nb`] } };\r\n";
     let project = Project::new();
-    script_at(&project, "p", json!({ "main": "./src/Main.MJS" }), source);
+    project.script_at("p", json!({ "main": "./src/Main.MJS" }), source);
     project.write("p/src/data.json", "\u{feff}{\r\n  \"n\": 21\r\n}\r\n");
     project.write("p/src/late.mjs", "export const late = 'late';");
     project.write("p/two.json", "2");
@@ -138,7 +137,7 @@ fn no_two_plugins_share_an_instance() {
                 run: () => globalThis.seen = `${{globalThis.seen ?? ''}}{name} `,
             }} }};"
         );
-        script_at(&project, name, json!({}), &source);
+        project.script_at(name, json!({}), &source);
     }
     let calls = ["one", "two", "one"].map(|name| (name, json!({})));
     let results = project.calls(&["--plugin", "one", "--plugin", "two"], &calls);
@@ -171,7 +170,7 @@ fn an_edit_to_an_imported_file_needs_trust_again() {
     let project = Project::new();
     let folder = project.home.join("plugins/p");
     fs::create_dir_all(&folder).unwrap();
-    fs::rename(script_at(&project, "p", json!({}), source), &folder).unwrap();
+    fs::rename(project.script_at("p", json!({}), source), &folder).unwrap();
     project.write(folder.join("text.json"), r#""Trusted.""#);
     project.trust_plugin("p");
     let say = || Run::of(&mut project.command(&["-p", "/say"]));

@@ -45,6 +45,10 @@ impl Reply {
         Self::text("").and_call(tool, input)
     }
 
+    pub(crate) fn bash(command: &str) -> Self {
+        Self::call("bash", json!({ "command": command }))
+    }
+
     pub(crate) fn error(status: u16, message: impl Into<String>) -> Self {
         Self::json(json!({ "error": { "message": message.into() } })).status(status)
     }

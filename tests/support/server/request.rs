@@ -8,6 +8,7 @@ use std::{
 use serde_json::Value;
 
 use super::api::{self, Api, Step, items, text_of};
+use crate::support::Visit;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
@@ -76,27 +77,12 @@ impl Request {
 
     /// The next request on a connection, or none if the client has closed it.
     pub(super) fn read(reader: &mut impl BufRead) -> io::Result<Option<Self>> {
-        let mut lines = reader.by_ref().lines();
-        let Some(first) = lines.next().transpose()? else {
-            return Ok(None);
-        };
-        let mut headers = BTreeMap::new();
-        for line in lines {
-            let line = line?;
-            let Some((name, value)) = line.split_once(':') else {
-                break;
-            };
-            headers.insert(name.to_lowercase(), value.trim().to_owned());
-        }
-        let length = headers.get("content-length");
-        let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
-        reader.read_exact(&mut body)?;
-        Ok(Some(Self {
-            path: first.split(' ').nth(1).unwrap_or_default().to_owned(),
-            method: first.split(' ').next().unwrap_or_default().to_owned(),
-            headers,
-            body: serde_json::from_slice(&body).unwrap_or_default(),
-            text: String::from_utf8(body).unwrap(),
+        Ok(Visit::read(reader)?.map(|visit| Self {
+            path: visit.path().to_owned(),
+            method: visit.method().to_owned(),
+            headers: BTreeMap::from_iter(visit.headers().map(|it| (it.0, it.1.to_owned()))),
+            body: serde_json::from_slice(&visit.body).unwrap_or_default(),
+            text: String::from_utf8(visit.body).unwrap(),
         }))
     }
 

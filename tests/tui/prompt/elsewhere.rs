@@ -96,6 +96,6 @@ fn a_clipboard_with_no_image_says_so() {
         script(&project, "wl-paste", reader);
         let mut terminal = open_with(&project, &server, &[("WAYLAND_DISPLAY", "test")]);
         terminal.send(CTRL_V);
-        assert_contains!(terminal.wait_for(problem), EMPTY_PROMPT);
+        terminal.wait_for_all(&[problem, EMPTY_PROMPT]);
     }
 }

@@ -31,13 +31,9 @@ fn numbered_lines(count: usize) -> String {
 }
 
 /// A shell script in the user's `bin`.
-fn script(project: &Project, name: &str, body: &str) -> PathBuf {
-    let path = project.write(
-        project.user.join("bin").join(name),
-        format!("#!/bin/sh\n{body}\n"),
-    );
-    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
-    path
+fn script(project: &Project, name: &str, body: &str) {
+    let path = project.user.join("bin").join(name);
+    project.write_program(path, &format!("#!/bin/sh\n{body}\n"));
 }
 
 fn listener() -> Server {
@@ -84,7 +80,7 @@ fn an_unknown_command_stays_in_the_prompt() {
     let (project, server) = (Project::new(), listener());
     let mut terminal = open(&project, &server, &[]);
     terminal.send("/exti\r");
-    assert_contains!(terminal.wait_for("No command /exti"), "│ › /exti");
+    terminal.wait_for_all(&["No command /exti", "│ › /exti"]);
 }
 
 #[test]
@@ -103,10 +99,10 @@ fn a_tall_draft_scrolls_and_comes_back_as_it_shrinks() {
     let (project, server) = (Project::new(), listener());
     let mut terminal = open(&project, &server, &[]);
     terminal.send(&format!("first{}last", "\n".repeat(20)));
-    assert_contains!(terminal.wait_for("last"), "│ ↑ ");
+    terminal.wait_for_all(&["last", "│ ↑ "]);
     terminal.send(&"\x7f".repeat(23));
     terminal.send("second");
-    assert_contains!(terminal.wait_for("second"), "│ › first");
+    terminal.wait_for_all(&["second", "│ › first"]);
     assert_eq!(submit(&mut terminal, &server), "first\nsecond");
 }
 

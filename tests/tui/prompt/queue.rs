@@ -6,10 +6,7 @@ use super::*;
 fn held(project: &Project) -> (Terminal, Server) {
     project.settings(&json!({"permissions": {"allow": ["bash"]}}));
     let command = "echo HOLD$((1+1)); until [ -e go ]; do sleep 0.02; done";
-    let server = Server::new([
-        Reply::call("bash", json!({ "command": command })),
-        Reply::text("Got it."),
-    ]);
+    let server = Server::new([Reply::bash(command), Reply::text("Got it.")]);
     let terminal = open(project, &server, &["Start."]);
     terminal.wait_for("HOLD2");
     (terminal, server)
@@ -41,9 +38,9 @@ fn the_newest_can_be_taken_back() {
     let project = Project::new();
     let (mut terminal, server) = held(&project);
     terminal.send(&format!("Keep this\rNot this\r{UP}"));
-    assert_contains!(terminal.wait_for("│ › Not this"), "› Keep this · queued\n");
+    terminal.wait_for_all(&["│ › Not this", "› Keep this · queued\n"]);
     project.write("go", "");
-    assert_contains!(settled(&terminal, "Got it."), "│ › Not this");
+    settled_with(&terminal, &["Got it.", "│ › Not this"]);
     assert_contains!(server.last_request().text(), "Keep this");
     assert_lacks!(server.last_request().text(), "Not this");
 }

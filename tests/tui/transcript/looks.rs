@@ -65,7 +65,7 @@ fn a_click_unfolds_one_block_and_a_key_all_of_them() {
     terminal.wait_until("it is folded", |text| text.starts_with(folded));
 
     terminal.send(CTRL_O);
-    assert_contains!(terminal.wait_for("apple"), "│ 105");
+    terminal.wait_for_all(&["apple", "│ 105"]);
     terminal.send(CTRL_O);
     terminal.wait_until("all is folded", |text| text.starts_with(folded));
 }

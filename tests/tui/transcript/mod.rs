@@ -60,7 +60,8 @@ fn unfinished(text: &str) -> Reply {
 
 #[test]
 fn the_first_screen_names_the_model_the_folder_and_the_keys() {
-    let terminal = open(&Project::new(), &Server::new([]), &[]);
+    let (project, server) = (Project::new(), Server::new([]));
+    let terminal = open(&project, &server, &[]);
     insta::assert_snapshot!("welcome", versionless(&terminal.text()));
 }
 
@@ -68,7 +69,7 @@ fn the_first_screen_names_the_model_the_folder_and_the_keys() {
 fn with_no_model_it_opens_on_setup() {
     let project = Project::new();
     let terminal = Terminal::start(&project.command(&[]));
-    assert_contains!(terminal.wait_for("Set up a model"), "no model");
+    terminal.wait_for_all(&["Set up a model", "no model"]);
 }
 
 #[test]
@@ -78,26 +79,26 @@ fn text_shows_as_it_streams_and_stays_after_an_interrupt() {
         let project = Project::new();
         let mut terminal = open(&project, &server, &[]);
         terminal.send("Hello.\r");
-        assert_contains!(terminal.wait_for("Half a rep"), "Let me think.");
+        terminal.wait_for_all(&["Half a rep", "Let me think."]);
 
         terminal.send(key);
-        assert_contains!(settled(&terminal, "Interrupted."), "▸ Thought");
+        settled_with(&terminal, &["Interrupted.", "▸ Thought"]);
 
         terminal.send("Go on.\r");
-        assert_contains!(settled(&terminal, "Going on."), "Half a rep");
+        settled_with(&terminal, &["Going on.", "Half a rep"]);
     }
 }
 
 #[test]
 fn a_command_shows_its_output_live_and_esc_ends_it() {
     let command = "echo $$ > pid; echo step $((6 * 7)); exec sleep 300";
-    let server = Server::new([Reply::call("bash", json!({ "command": command }))]);
+    let server = Server::new([Reply::bash(command)]);
     let project = Project::new();
     let mut terminal = open(&project, &server, &["-y", "Go."]);
-    assert_contains!(terminal.wait_for("step 42"), "● bash");
+    terminal.wait_for_all(&["step 42", "● bash"]);
     terminal.wait_for("sleep 300 · ");
     terminal.send(ESC);
-    assert_contains!(settled(&terminal, "Interrupted."), "✗ bash");
+    settled_with(&terminal, &["Interrupted.", "✗ bash"]);
     eventually("the command ends", || !is_running(&project.read("pid")));
 }
 
@@ -106,7 +107,7 @@ fn esc_ends_the_wait_for_a_retry() {
     let server = Server::new([Reply::error(429, "Slow down.").header("retry-after", "50")]);
     let project = Project::new();
     let mut terminal = open(&project, &server, &["Go."]);
-    assert_contains!(terminal.wait_for("Retrying in "), "Slow down.");
+    terminal.wait_for_all(&["Retrying in ", "Slow down."]);
     terminal.send(ESC);
     assert_lacks!(settled(&terminal, "Interrupted."), "Retrying");
     assert_eq!(server.requests().len(), 1);
@@ -117,7 +118,7 @@ fn a_providers_error_shows_in_its_own_words() {
     let server = Server::new([Reply::error(400, "Unknown flavour.")]);
     let project = Project::new();
     let terminal = open(&project, &server, &["Go."]);
-    assert_contains!(settled(&terminal, "flavour"), "✗ ");
+    settled_with(&terminal, &["flavour", "✗ "]);
 }
 
 #[test]
@@ -231,7 +232,7 @@ fn the_users_own_command_shows_as_typed_and_again_on_resuming() {
     let mut terminal = open(&project, &server, &[]);
     terminal.send("!seq 6\r");
     let output: String = (1..=6).map(|n| format!("    │ {n}\n")).collect();
-    assert_contains!(settled(&terminal, "› !seq 6"), output);
+    settled_with(&terminal, &["› !seq 6", &output]);
     terminal.send("Go.\r");
     settled(&terminal, "Done.");
     terminal.send(CTRL_D);
