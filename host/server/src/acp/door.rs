@@ -44,7 +44,7 @@ struct Open(Arc<Mutex<HashMap<acp::SessionId, UnboundedSender<Order>>>>);
 
 impl Open {
     fn lock(&self) -> MutexGuard<'_, HashMap<acp::SessionId, UnboundedSender<Order>>> {
-        agent_core::lock(&self.0)
+        crate::lock(&self.0)
     }
 
     /// The future ends when the session is free again, and says whether it was open.

@@ -10,8 +10,9 @@ use std::{
     time::SystemTime,
 };
 
-use agent_core::lock;
 use agent_runtime::{Journal, SessionStore};
+
+use crate::lock;
 
 pub(super) struct Leases {
     store: Arc<dyn SessionStore>,

@@ -19,7 +19,6 @@ use std::{
     time::Duration,
 };
 
-use agent_core::lock;
 use agent_runtime::{Agent, Builder, Error, sessions::Sessions};
 use futures::future::join_all;
 use tokio::{
@@ -34,6 +33,7 @@ pub(super) use self::{
     thread::Thread,
 };
 use super::error::{Failure, Kind};
+use crate::lock;
 
 /// How many idle threads keep their engines, and so their plugins' instances.
 const WARM: usize = 16;

@@ -5,7 +5,6 @@ use std::{
     sync::{Arc, Mutex, MutexGuard},
 };
 
-use agent_core::lock;
 use agent_protocol::{Answer, Event, Message, Mode, Outcome, Prompt, Request};
 use agent_runtime::{Summary, sessions::Export};
 use tokio::sync::{Notify, oneshot};
@@ -14,7 +13,10 @@ use super::{
     Extent, Snapshot, Subscription, Threads,
     state::{Replay, State},
 };
-use crate::http::error::{Failure, Kind};
+use crate::{
+    http::error::{Failure, Kind},
+    lock,
+};
 
 #[derive(Default)]
 pub(super) struct Shared {
