@@ -44,6 +44,15 @@ verify() {
         fail "$1 does not match its checksum, so nothing was installed. Try again"
 }
 
+# Other programs have this name too.
+refuse_stranger() {
+    [ -e "$1" ] || return 0
+    case $("$1" --version </dev/null 2>/dev/null) in
+        "agent "[0-9]*) ;;
+        *) fail "$1 is another program, or does not run. Move it away, or set AGENT_PREFIX" ;;
+    esac
+}
+
 # The binary changes last and in one step, so an earlier one works until then, even while it runs.
 place() {
     staged=$prefix/bin/.agent.$$
@@ -68,6 +77,7 @@ main() {
     esac
     command -v curl >/dev/null || fail "curl is missing. Install it"
     find_target
+    refuse_stranger "$prefix/bin/agent"
 
     scratch=$(mktemp -d) staged=
     trap 'rm -rf "$scratch" ${staged:+"$staged"}' EXIT

@@ -93,9 +93,9 @@ fn a_release_that_is_damaged_missing_or_unfit_leaves_the_installed_one() {
     let (project, archive) = (&release.project, format!("{}.tar.gz", release.name));
     let fails = |message| {
         Run::of(&mut release.installer()).failure(1, message);
-        assert_eq!(release.installed(), "old\n");
+        assert_eq!(release.installed(), "agent 1\n");
         let page = project.read(project.user.join(".local/share/man/man1/agent.1"));
-        assert_eq!(page, "echo old");
+        assert_eq!(page, "echo agent 1");
         assert_eq!(
             fs::read_dir(project.user.join(".local/bin"))
                 .unwrap()
@@ -103,19 +103,31 @@ fn a_release_that_is_damaged_missing_or_unfit_leaves_the_installed_one() {
             1
         );
     };
-    release.publish("echo old");
+    release.publish("echo agent 1");
     Run::of(&mut release.installer()).success();
     let old_checksum = project.read(format!("{archive}.sha256"));
 
     release.publish("exit 1");
     fails("does not run here");
-    release.publish("echo new");
+    release.publish("echo agent 2");
     for checksum in [&*old_checksum, "", "<html>"] {
         project.write(format!("{archive}.sha256"), checksum);
         fails("does not match its checksum");
     }
     fs::remove_file(project.root.join(format!("{archive}.sha256"))).unwrap();
     fails("cannot download");
+}
+
+#[test]
+fn another_program_of_the_same_name_is_not_replaced() {
+    let release = Release::new();
+    release.publish("echo agent 1");
+    let path = release.project.user.join(".local/bin/agent");
+    release
+        .project
+        .write_program(path, "#!/bin/sh\necho 2026.1\n");
+    Run::of(&mut release.installer()).failure(1, "bin/agent is another program");
+    assert_eq!(release.installed(), "2026.1\n");
 }
 
 #[test]
