@@ -103,7 +103,7 @@ fn an_unfit_session_does_not_stop_the_list() {
 }
 
 #[test]
-fn a_search_goes_on_past_an_unfit_ignore_file_and_names_it() {
+fn a_search_leaves_out_what_an_unfit_ignore_file_covers_and_names_it() {
     for path in [".gitignore", ".git/info/exclude", "inner/.ignore"] {
         for unfit in UNFIT {
             let project = project_with(path, unfit);
@@ -113,11 +113,12 @@ fn a_search_goes_on_past_an_unfit_ignore_file_and_names_it() {
                 .and_call("read", json!({ "path": "notez.txt" }));
             let (run, results) = turn(&project, &[], reply);
             run.success();
+            let is_searched = path.starts_with("inner");
             for result in &results[..2] {
-                assert_contains!(result, "notes.txt");
+                assert_eq!(result.contains("notes.txt"), is_searched);
                 assert_contains!(result, format!("{path} is not a regular file of at most"));
             }
-            assert_contains!(results[2], "Did you mean notes.txt?");
+            assert_eq!(results[2].contains("Did you mean notes.txt?"), is_searched);
         }
     }
 }
@@ -132,9 +133,11 @@ fn a_long_ignore_file_is_obeyed_unless_it_is_mostly_wildcards() {
         let project = Project::new();
         project.write(".gitignore", format!("*.txt\n{filler}\n"));
         project.write("notes.txt", "");
-        let reply = Reply::call("glob", json!({ "pattern": "*.txt" }));
+        project.write("notes.md", "");
+        let reply = Reply::call("glob", json!({ "pattern": "notes.*" }));
         let (_, results) = turn(&project, &[], reply);
-        assert_eq!(results[0].contains("notes.txt"), !is_obeyed);
+        assert!(!results[0].contains("notes.txt"));
+        assert_eq!(results[0].contains("notes.md"), is_obeyed);
         assert_eq!(results[0].contains("lines with wildcards"), !is_obeyed);
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The walker reads whatever has the name, and a cloned repository can link that to a device.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use agent_system::files;
 use bstr::ByteSlice;
@@ -12,36 +12,33 @@ const MAX_BYTES: u64 = 1_000_000;
 /// The lines that have wildcards become regexes, which are slow to compile.
 const MAX_WILDCARD_BYTES: u64 = 100_000;
 
-pub(super) fn unfit_in(folder: &Path) -> Option<PathBuf> {
-    let mut files = NAMES.iter().map(|name| folder.join(name));
-    files.find(|file| is_unfit(file))
+/// A note for the model, if `folder` must be left out.
+pub(super) fn unfit_in(folder: &Path) -> Option<String> {
+    NAMES.iter().find_map(|name| unfit(&folder.join(name)))
 }
 
-/// Among those that apply from the start of a walk.
-pub(super) fn unfit_around(start: &Path) -> Option<PathBuf> {
-    start.ancestors().find_map(|folder| {
-        let excludes = || Some(folder.join(".git/info/exclude")).filter(|file| is_unfit(file));
-        unfit_in(folder).or_else(excludes)
-    })
+/// Likewise, for all the files that apply from the start of a walk.
+pub(super) fn unfit_around(start: &Path) -> Option<String> {
+    let excludes = |folder: &Path| unfit(&folder.join(".git/info/exclude"));
+    let mut folders = start.ancestors();
+    folders.find_map(|folder| unfit_in(folder).or_else(|| excludes(folder)))
 }
 
-/// For the model.
-pub(super) fn note(file: &Path, consequence: &str) -> String {
-    let file = file.display();
-    format!(
-        "[{file} is not a regular file of at most {MAX_BYTES} bytes, and {MAX_WILDCARD_BYTES} in \
-         lines with wildcards, so {consequence}.]\n"
-    )
-}
-
-fn is_unfit(file: &Path) -> bool {
-    file.metadata().is_ok_and(|found| match found.len() {
-        _ if !found.is_file() => !found.is_dir(),
-        // The endless files of /proc claim to be empty.
-        0 => file.is_symlink(),
-        1..=MAX_WILDCARD_BYTES => false,
-        length => length > MAX_BYTES || wildcard_bytes(file) > MAX_WILDCARD_BYTES,
-    })
+fn unfit(file: &Path) -> Option<String> {
+    let found = file.metadata().ok().filter(|found| !found.is_dir())?;
+    // The endless files of /proc claim to be empty.
+    let may_be_endless = !found.is_file() || (found.len() == 0 && file.is_symlink());
+    let problem = if may_be_endless || found.len() > MAX_BYTES {
+        format!("is not a regular file of at most {MAX_BYTES} bytes")
+    } else if found.len() > MAX_WILDCARD_BYTES && wildcard_bytes(file) > MAX_WILDCARD_BYTES {
+        format!("has more than {MAX_WILDCARD_BYTES} bytes in lines with wildcards")
+    } else {
+        return None;
+    };
+    Some(format!(
+        "[{} {problem}, so the folders that it covers were not searched. Tell the user.]\n",
+        file.display()
+    ))
 }
 
 fn wildcard_bytes(file: &Path) -> u64 {

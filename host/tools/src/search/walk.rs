@@ -31,19 +31,15 @@ fn telling_walker(
     // Requiring git is what keeps a .gitignore above a repository from applying inside it.
     let in_repository = start.ancestors().any(|folder| folder.join(".git").exists());
     let mut walker = WalkBuilder::new(start);
-    let unfit = ignores::unfit_around(start);
-    if let Some(file) = &unfit {
-        tell(ignores::note(file, "no ignore file was obeyed"));
+    // To search without the file would show what it hides.
+    let is_closed = ignores::unfit_around(start).map(&tell).is_some();
+    if is_closed {
         walker.standard_filters(false);
     }
     let is_open = move |entry: &DirEntry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        let reads_ignores = is_folder && unfit.is_none();
-        let file = reads_ignores.then(|| ignores::unfit_in(entry.path()));
-        let told = file
-            .flatten()
-            .inspect(|file| tell(ignores::note(file, "its folder was left out")));
-        told.is_none()
+        let is_unfit = || ignores::unfit_in(entry.path()).map(&tell).is_some();
+        !(is_closed || is_folder && is_unfit())
     };
     walker
         .hidden(false)
