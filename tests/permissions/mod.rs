@@ -163,6 +163,7 @@ fn a_deny_rule_that_would_match_nothing_stops_the_run() {
         ("read(.env), read(*.pem)", "it holds several rules"),
         ("Bash(rm:*) Bash(curl:*)", "it holds several rules"),
         ("bash(rm *, curl *)", "each command needs a rule"),
+        ("bash(rm\u{a0}*)", "it holds the invisible character U+00A0"),
     ] {
         let run = Project::new().turn(&Server::new([]), &["--deny", rule]);
         run.failure(2, &format!("`{rule}` is not a rule: {problem}"));

@@ -55,6 +55,12 @@ impl Rule {
         if effect == Effect::Deny && pattern.is_some_and(has_second_rule) {
             return Err("it holds several rules, which must be given one by one".to_owned());
         }
+        if let (Effect::Deny, Some(unseen)) = (effect, text.chars().find(is_unseen)) {
+            let code = u32::from(unseen);
+            return Err(format!(
+                "it holds the invisible character U+{code:04X}, so type it anew or put `*` there"
+            ));
+        }
         if effect == Effect::Deny && tool == "bash" && pattern.is_some_and(is_command_list) {
             let problem = "each command needs a rule of its own, \
                 and an argument that ends in a comma needs quotes";
@@ -160,6 +166,11 @@ fn split(text: &str) -> Result<(String, Option<&str>), &'static str> {
 fn is_tool_name(text: &str) -> bool {
     let fits = |c: char| c.is_ascii_alphanumeric() || "_-*".contains(c);
     !text.is_empty() && text.chars().all(fits)
+}
+
+/// What comes along with text that is copied from a page, and looks like a space or like nothing.
+fn is_unseen(c: &char) -> bool {
+    (c.is_whitespace() && !c.is_ascii()) || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')
 }
 
 fn unquoted(pattern: &str) -> &str {
