@@ -127,7 +127,7 @@ fn a_damaged_record_is_replaced_only_by_an_approval_which_says_so_and_keeps_it()
     for damaged in damages {
         project.write(trust.join(record), damaged);
         let untrust = project.run(&["plugin", "untrust", "keeper"]);
-        untrust.failure(1, "is damaged");
+        untrust.failure(1, "Mend it and try again, delete it");
         assert_eq!(project.read(trust.join(record)), damaged);
         let run = project.run(&["plugin", "trust", "keeper", "-y"]).success();
         assert_contains!(run.stderr, "user.json was damaged");
@@ -138,6 +138,15 @@ fn a_damaged_record_is_replaced_only_by_an_approval_which_says_so_and_keeps_it()
     kept.sort();
     assert_eq!(kept, damages);
     assert_eq!(greet_and_read(&project)[0], "hi");
+}
+
+#[test]
+fn a_record_that_is_too_large_is_named_with_the_way_out() {
+    let project = Project::new();
+    write_keeper(&project, "hi");
+    project.write(project.home.join("trust/user.json"), " ".repeat(17_000_000));
+    let trust = project.run(&["plugin", "trust", "keeper", "-y"]);
+    trust.failure(1, "user.json is too large for a record of trust. Move it");
 }
 
 #[test]

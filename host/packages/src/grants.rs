@@ -92,7 +92,12 @@ struct Stored<T> {
 pub enum TrustError {
     #[error("cannot use {path}: {cause}. Check its permissions and the disk's free space")]
     Io { path: PathBuf, cause: io::Error },
-    #[error("{path} is damaged ({cause}), so nothing in it is trusted. Mend it, or approve again")]
+    #[error("{path} is too large for a record of trust. Move it away, and approve again")]
+    TooLarge { path: PathBuf },
+    #[error(
+        "{path} is damaged ({cause}), so nothing in it is trusted. Mend it and try again, \
+         delete it, or approve anew"
+    )]
     Damaged {
         path: PathBuf,
         cause: serde_json::Error,
@@ -119,8 +124,13 @@ impl TrustStore {
     }
 
     fn read(path: PathBuf) -> Result<Grants, TrustError> {
-        let Some(bytes) = files::optional(files::read_path(&path, MAX_BYTES)).map_err(at(&path))?
-        else {
+        let bytes = match files::read_path(&path, MAX_BYTES) {
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                return Err(TrustError::TooLarge { path });
+            }
+            bytes => files::optional(bytes).map_err(at(&path))?,
+        };
+        let Some(bytes) = bytes else {
             return Ok(Grants::default());
         };
         let damaged = |cause| TrustError::Damaged {
