@@ -76,6 +76,22 @@ fn commands_inherit_the_environment_but_no_provider_key() {
 }
 
 #[test]
+fn a_shell_that_is_uninstalled_gives_way_to_the_next() {
+    let project = Project::new();
+    let folder = project.user.join("bin");
+    project.write_program(folder.join("bash"), "#!/bin/sh\nrm \"$0\" && echo gone\n");
+    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    let server = Server::new([
+        Reply::bash("true"),
+        Reply::bash("echo a"),
+        Reply::text("Ok"),
+    ]);
+    let mut agent = project.command_for(&server, &["-p", "Go.", "-y"]);
+    Run::of(agent.env("PATH", path)).success();
+    assert_eq!(server.last_request().tool_results(), ["gone", "a"]);
+}
+
+#[test]
 fn the_project_cannot_supply_the_shell() {
     let project = Project::new();
     project.write_program("bin/bash", "#!/bin/sh\necho impostor\n");

@@ -8,6 +8,7 @@ mod line;
 use std::{
     env, io,
     os::unix::process::ExitStatusExt,
+    path::PathBuf,
     pin::pin,
     process::ExitStatus,
     sync::{
@@ -170,12 +171,19 @@ impl Bash {
         })
     }
 
+    fn shell(&self) -> PathBuf {
+        // A project must not supply the shell, but a workspace at `/` holds the system's own.
+        let project = Some(self.toolkit.workspace.root()).filter(|root| root.parent().is_some());
+        let find = || find_program("bash", project).unwrap_or("/bin/sh".into());
+        match self.toolkit.shell.get_or_init(find) {
+            known if known.exists() => known.clone(),
+            _ => find(),
+        }
+    }
+
     fn command(&self, call: &Call) -> Command {
         let workspace = &self.toolkit.workspace;
-        // A project must not supply the shell, but a workspace at `/` holds the system's own.
-        let project = Some(workspace.root()).filter(|root| root.parent().is_some());
-        let find_shell = || find_program("bash", project).unwrap_or("/bin/sh".into());
-        let mut command = Command::new(self.toolkit.shell.get_or_init(find_shell));
+        let mut command = Command::new(self.shell());
         command
             .args(["-c", "--", &self.line.text])
             .current_dir(workspace.cwd())
