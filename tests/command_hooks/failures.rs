@@ -14,6 +14,7 @@ fn a_hook_that_fails_is_reported_and_blocks_nothing() {
             "(exit status: 1), and only status 2 blocks. Oops.",
         ),
         ("./missing.sh", "No such file"),
+        ("./saved.sh", "CRLF line endings"),
         ("echo '{\"decision\": block}'", "its reply cannot be read"),
         ("echo '{\"decision\": \"nope\"}'", "unknown variant `nope`"),
         (
@@ -22,6 +23,7 @@ fn a_hook_that_fails_is_reported_and_blocks_nothing() {
         ),
     ] {
         let project = hooked("PreToolUse", "", command);
+        project.write_program("saved.sh", "#!/bin/sh\r\nexit 2\r\n");
         let run = project.turn(&runs("touch made"), &["-y"]).success();
         assert_contains!(
             run.stderr,

@@ -75,9 +75,15 @@ impl Verdict {
                     ..Self::default()
                 })
             }
-            _ => {
+            code => {
                 let (status, said) = (output.status, shortened(stderr, MAX_QUOTED_CHARS));
-                let failure = format!("it failed ({status}), and only status 2 blocks. {said}");
+                let hint = match code {
+                    // The shell could not start it, and its own words for this cause mislead.
+                    Some(126 | 127) => "If the script has CRLF line endings, save it with LF. ",
+                    _ => "",
+                };
+                let failure =
+                    format!("it failed ({status}), and only status 2 blocks. {hint}{said}");
                 Err(failure.trim_end().to_owned())
             }
         }
