@@ -57,7 +57,7 @@ def main() -> None:
             # The first run fills the caches, as compiling a plugin is not hot.
             rig.contender = agent
             run(rig)
-            program = [*CALLGRIND, f"--callgrind-out-file={profile}", binary]
+            program: list[str | Path] = [*CALLGRIND, f"--callgrind-out-file={profile}", binary]
             rig.contender = replace(agent, program=program)
             run(rig)
             for name in sorted(called(profile, binary)):
