@@ -5,6 +5,7 @@ use std::{
     io::{self, Read, Write},
     os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt},
     path::Path,
+    sync::LazyLock,
     thread,
     time::{Duration, Instant},
 };
@@ -15,9 +16,10 @@ use tempfile::NamedTempFile;
 
 use crate::paths;
 
-/// A child shares its parent's locks until it has started its program, so a lock can outlast the
-/// process that took it by a moment.
-const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+/// A child shares its parent's locks until it has started its program, so a lock can outlast a
+/// killed agent by a moment. Only a process's first second of locking waits for that, since the
+/// wait holds up its thread.
+static PATIENT_UNTIL: LazyLock<Instant> = LazyLock::new(|| Instant::now() + Duration::from_secs(1));
 const LOCK_PAUSE: Duration = Duration::from_millis(5);
 
 /// Opens a regular file that the gate has judged.
@@ -125,7 +127,7 @@ pub fn open_private(path: &Path) -> io::Result<File> {
 /// Like [`open_private`], and locks the file until it is dropped. It fails with `WouldBlock` if
 /// another keeps it locked.
 pub fn lock_private(path: &Path) -> io::Result<File> {
-    let limit = Instant::now() + LOCK_PATIENCE;
+    let limit = *PATIENT_UNTIL;
     loop {
         let file = open_private(path)?;
         match file.try_lock() {

@@ -166,5 +166,23 @@ impl Drop for OpenFile {
         if self.file.metadata().is_ok_and(|file| file.len() == 0) {
             _ = fs::remove_file(&self.path);
         }
+        // Closing would leave the lock with a child that another thread is starting.
+        _ = self.file.unlock();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_journal_gives_up_its_lock_even_while_a_child_shares_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.jsonl");
+        let mut journal = OpenFile::lock(&path).unwrap();
+        journal.append("{}").unwrap();
+        let _shared = journal.file.try_clone().unwrap();
+        drop(journal);
+        assert!(OpenFile::lock(&path).is_ok());
     }
 }
