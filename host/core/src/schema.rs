@@ -1,8 +1,9 @@
 //! Compiles a tool's schema, unless checking one value against it could take for ever.
 
-use std::{collections::HashSet, ptr, slice, sync::Arc};
+use std::{borrow::Cow, collections::HashSet, ptr, slice, sync::Arc};
 
 use jsonschema::{Draft, ReferencingError, Registry, Uri};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
 /// The keywords that name another schema.
@@ -17,14 +18,52 @@ const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "el
 const IN_PLACE_BY_NAME: [&str; 2] = ["dependentSchemas", "dependencies"];
 /// The validator's address for a schema that has no `$id`.
 const NO_ID: &str = "json-schema:///";
+/// What a URI's fragment cannot hold, beside all that is not ASCII.
+const UNFIT_FOR_FRAGMENT: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'#')
+    .add(b'<')
+    .add(b'>')
+    .add(b'[')
+    .add(b'\\')
+    .add(b']')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
 
 pub fn compile_schema(schema: &Value) -> Result<jsonschema::Validator, String> {
-    if has_references(schema) && !is_bounded(schema).map_err(|error| error.to_string())? {
-        return Err(format!(
-            "its references unfold into more than {MAX_BRANCHES} branches or {MAX_DEPTH} levels"
-        ));
+    let mut schema = Cow::Borrowed(schema);
+    if has_references(&schema) {
+        encode_references(schema.to_mut());
+        if !is_bounded(&schema).map_err(|error| error.to_string())? {
+            return Err(format!(
+                "its references unfold into more than {MAX_BRANCHES} branches or {MAX_DEPTH} levels"
+            ));
+        }
     }
-    jsonschema::validator_for(schema).map_err(|error| error.to_string())
+    jsonschema::validator_for(&schema).map_err(|error| error.to_string())
+}
+
+/// Generators of schemas write a type's name as it is, as in `#/$defs/Page[Item]`.
+fn encode_references(schema: &mut Value) {
+    match schema {
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                match field.as_str().and_then(|text| text.strip_prefix('#')) {
+                    Some(fragment) if REFERENCES.contains(&key.as_str()) => {
+                        let fragment = utf8_percent_encode(fragment, UNFIT_FOR_FRAGMENT);
+                        *field = format!("#{fragment}").into();
+                    }
+                    _ => encode_references(field),
+                }
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(encode_references),
+        _ => {}
+    }
 }
 
 pub fn has_references(schema: &Value) -> bool {
@@ -236,6 +275,19 @@ mod tests {
                 compile_schema(&schema(18)).unwrap_err().contains("unfold"),
                 "{target}"
             );
+        }
+    }
+
+    #[test]
+    fn a_reference_may_spell_a_name_as_it_is() {
+        for name in ["用户", "My Type", "Page[Item]", "Map<K|V>"] {
+            let schema = json!({
+                "properties": { "a": { "$ref": format!("#/$defs/{name}") } },
+                "$defs": { name: { "type": "integer" } },
+            });
+            let validator = compile_schema(&schema).unwrap();
+            assert!(validator.is_valid(&json!({ "a": 1 })));
+            assert!(!validator.is_valid(&json!({ "a": "b" })));
         }
     }
 
