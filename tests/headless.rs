@@ -225,6 +225,15 @@ fn wrong_usage_exits_2_with_its_cause_and_leaves_no_session() {
 }
 
 #[test]
+fn a_mistyped_subcommand_is_not_taken_for_a_prompt() {
+    let project = Project::new();
+    let (slip, singular) = (project.run(&["doctro"]), project.run(&["session", "list"]));
+    slip.failure(2, "Did you mean `agent doctor`?");
+    singular.failure(2, "Did you mean `agent sessions`?");
+    project.run(&["--", "doctro"]).failure(2, "terminal");
+}
+
+#[test]
 fn a_prompt_that_is_a_subcommands_name_is_still_a_prompt() {
     let (project, server) = (Project::new(), Server::new([Reply::text("Ok.")]));
     project.write(

@@ -1,6 +1,9 @@
 //! The command line, as typed.
 
-use std::path::{Path, PathBuf};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use agent_protocol::{Mode, split_command};
 use agent_runtime::{Agent, Builder, ProjectFiles, SessionChoice};
@@ -54,6 +57,7 @@ impl Cli {
                 directory,
             };
         }
+        Self::refuse_mistyped_subcommand();
         let cli = Self::parse();
         if let Some(command) = &cli.command
             && cli.run.conflicts_with(command)
@@ -65,6 +69,26 @@ impl Cli {
                 .exit();
         }
         cli
+    }
+
+    /// It would otherwise go to the model, as a prompt.
+    fn refuse_mistyped_subcommand() {
+        let first = env::args_os().nth(1).unwrap_or_default();
+        let word = first.to_string_lossy();
+        // Too many short words are one slip from `man` or `mcp`.
+        if word.len() < 4 {
+            return;
+        }
+        let mut command = Self::command();
+        let names = command.get_subcommands().map(clap::Command::get_name);
+        let slips = names.map(|name| (strsim::damerau_levenshtein(&word, name), name));
+        if let Some((1, name)) = slips.min() {
+            let problem = format!(
+                "there is no such subcommand. Did you mean `agent {name}`? \
+                 To send the word as a prompt, put `--` before it"
+            );
+            command.error(ErrorKind::InvalidSubcommand, problem).exit();
+        }
     }
 }
 
