@@ -35,7 +35,8 @@ def called(profile: Path, binary: Path) -> set[str]:
     names, is_ours = set(), False
     for line in profile.read_text().splitlines():
         if line.startswith("ob="):
-            is_ours = line.removeprefix("ob=") == str(binary)
+            # Valgrind knows no file for the section that an earlier list has made.
+            is_ours = line.removeprefix("ob=") in (str(binary), "???")
         elif is_ours and (found := re.match(r"fn=([A-Za-z_][\w$.]*)", line)):
             names.add(prefix(found[1]))
     return names
