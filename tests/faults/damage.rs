@@ -114,6 +114,10 @@ fn a_damaged_record_never_trusts_a_projects_changed_settings() {
         assert_eq!(fs::read(&record).unwrap(), damaged);
     });
     replace(&record, b"\0\0");
+    project.write(".agent/settings.local.json", allow("write(c)"));
+    let list = project.run(&["config", "list"]).success();
+    assert_eq!(list.stderr.matches("is damaged").count(), 1);
+    fs::remove_file(project.root.join(".agent/settings.local.json")).unwrap();
     project.run(&["trust", "-y"]).success();
     assert_lacks!(write(), "Refused");
 }

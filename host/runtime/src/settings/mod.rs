@@ -70,6 +70,8 @@ impl Effective {
         let (mut document, mut warnings) = (json!({}), Vec::new());
         for (_, layer) in &mut layers {
             merge(&mut document, layer.document.clone(), "");
+            // Each of a project's files would tell of the same damaged trust record.
+            layer.warnings.retain(|warning| !warnings.contains(warning));
             warnings.append(&mut layer.warnings);
         }
         let mut settings = Settings::deserialize(&document).map_err(Error::usage)?;
