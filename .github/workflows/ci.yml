@@ -51,5 +51,6 @@ jobs:
           persist-credentials: false
       - run: rustup default 1.95
       - uses: Swatinem/rust-cache@v2
+      - run: cargo check --locked --workspace --all-targets
       - run: cargo build --locked --bin agent
       - run: AGENT_BIN=target/debug/agent .ci/check-install archive

@@ -40,10 +40,9 @@ fn lines_that_do_not_run_to_their_end_set_nothing_and_give_a_warning() {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn the_sandbox_takes_exported_variables_less_secrets() {
-    let Some(project) = crate::sandbox::sandboxed() else {
+    let Some(project) = crate::support::sandboxed() else {
         return;
     };
     let hook = r#"echo 'export A=1 DB_PASSWORD=2' >>"$CLAUDE_ENV_FILE""#;

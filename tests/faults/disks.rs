@@ -7,8 +7,7 @@ use serde_json::json;
 use super::{entries, worker, write_keeper};
 use crate::{
     assert_contains, assert_lacks,
-    sandbox::sandboxed,
-    support::{Project, Reply, Run, Server},
+    support::{Project, Reply, Run, Server, sandboxed},
 };
 
 const PAGE: usize = 4096;

@@ -4,7 +4,10 @@ use std::{os::unix::fs::symlink, path::Path};
 
 use serde_json::{Value, json};
 
-use crate::{assert_contains, assert_lacks, sandbox::sandboxed, support::Project};
+use crate::{
+    assert_contains, assert_lacks,
+    support::{Project, sandboxed},
+};
 
 const UNATTENDED: [&str; 3] = ["--mode", "auto", "-y"];
 

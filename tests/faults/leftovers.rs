@@ -23,7 +23,7 @@ fn the_next_sandbox_removes_a_killed_ones_folder_but_not_a_running_ones() {
 
     use crate::support::{Reply, Run, Server, eventually};
 
-    let Some(project) = crate::sandbox::sandboxed() else {
+    let Some(project) = crate::support::sandboxed() else {
         return;
     };
     project.share_compiled_code();

@@ -129,10 +129,7 @@ fn commands_searches_hooks_and_rewind_work_in_folders_with_any_name() {
         ("grep", json!({ "pattern": "четыре" })),
         ("glob", json!({ "pattern": "**/メモ *.txt" })),
     ];
-    #[cfg(target_os = "linux")]
-    let auto = crate::sandbox::sandboxed().map(|_| "auto");
-    #[cfg(not(target_os = "linux"))]
-    let auto = None;
+    let auto = crate::support::sandboxed().map(|_| "auto");
     for mode in ["ask"].into_iter().chain(auto) {
         let results = project.calls(&["-y", "--mode", mode, "-s", mode], &calls);
         assert_contains!(results[0], project.root.display());

@@ -9,18 +9,10 @@ use std::{os::unix::fs::symlink, path::PathBuf, process::Command};
 
 use serde_json::Value;
 
-use crate::support::{Project, Reply, Run, Server, calls::bash, require};
+use crate::support::{Project, Reply, Run, Server, calls::bash, sandboxed};
 
 const AUTO: [&str; 2] = ["--mode", "auto"];
 const HINT: &str = "[This ran in the sandbox.";
-
-/// None, after saying that the test is skipped, where bubblewrap does not work.
-pub(crate) fn sandboxed() -> Option<Project> {
-    let trial = "--unshare-all --ro-bind / / --proc /proc true".split(' ');
-    let ran = Command::new("bwrap").args(trial).output();
-    let works = ran.is_ok_and(|ran| ran.status.success());
-    require(works.then(Project::new), "the sandbox")
-}
 
 /// Runs the commands in one turn of `auto` mode, in an agent that `adjust` may change.
 fn results(project: &Project, commands: &[&str], adjust: impl FnOnce(&mut Command)) -> Vec<String> {

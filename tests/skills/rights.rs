@@ -52,10 +52,9 @@ fn a_skills_files_are_read_without_a_question_and_never_written() {
     assert_contains!(project.call(&["-y"], "write", input), "trust records");
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_skills_scripts_run_in_the_sandbox() {
-    let Some(project) = crate::sandbox::sandboxed().map(equipped) else {
+    let Some(project) = crate::support::sandboxed().map(equipped) else {
         return;
     };
     for name in ["ours", "theirs", "kits"] {

@@ -1,7 +1,7 @@
 //! A subagent may do no more than its parent.
 
 use super::*;
-use crate::{assert_contains, assert_lacks, sandbox::sandboxed};
+use crate::{assert_contains, assert_lacks, support::sandboxed};
 
 #[test]
 fn the_mode_the_rules_and_the_choice_of_tools_bind_it() {

@@ -9,7 +9,7 @@ mod server;
 mod site;
 mod terminal;
 
-pub(crate) use machine::{find, require};
+pub(crate) use machine::{find, require, sandboxed};
 pub(crate) use plugins::repository;
 pub(crate) use processes::{PATIENCE, Run, Running, eventually, is_running, signal};
 pub(crate) use project::Project;

@@ -108,10 +108,9 @@ fn a_user_can_read_the_whole_of_their_own_long_output() {
     assert_contains!(gateway.model.last_request().tool_results()[1], "\t50001");
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_sandboxed_command_cannot_read_other_sessions() {
-    let Some(project) = crate::sandbox::sandboxed() else {
+    let Some(project) = crate::support::sandboxed() else {
         return;
     };
     let earlier = Server::new([Reply::text("Private.")]);
