@@ -75,8 +75,8 @@ impl Cli {
     fn refuse_mistyped_subcommand() {
         let first = env::args_os().nth(1).unwrap_or_default();
         let word = first.to_string_lossy();
-        // Too many short words are one slip from `man` or `mcp`.
-        if word.len() < 4 {
+        // Too many short words are one slip from `man` or `mcp`, and `/sessions` is no slip.
+        if word.len() < 4 || !word.chars().all(char::is_alphabetic) {
             return;
         }
         let mut command = Self::command();
